@@ -1,0 +1,112 @@
+"""Drive REPLs on real terminals, by name.
+
+    import repldrive as rd
+
+    rd.new("py", ["python3"])
+    rd.send_command("py", "6 * 7")
+    rd.get("py").wait_for("42")
+    print(rd.capture("py"))
+    rd.kill("py")
+
+`repldrive.aio` has the same names, awaitable.
+"""
+
+__version__ = "0.1.0"
+
+# Each name is imported when it is first used, so that importing this package costs next to nothing.
+_HOMES = {
+    "api.default": (
+        "new kill has capture send_text send_enter send_command wait_for_ready session_done get "
+        "list_sessions new_session kill_session has_session capture_pane"
+    ),
+    "api.session": "Session",
+    "api.table": "Table",
+    "api.terminal": "Terminal",
+    "constants": "PROMPT_SETTLE READY_GLYPH READY_POLL_INTERVAL",
+    "errors": (
+        "ReplDriveError SessionExistsError NoSuchSessionError SpawnError LimitError InputError "
+        "NotReadyError WaitTimeoutError ExitedError BlockedError HumanRequiredError "
+        "NotSubmittedError CommandError ReadOnlyError SealedError"
+    ),
+    "formats.snapshot": "Snapshot",
+    "process.environment": "CLAUDE_LOGIN_ENV scrub_claude_code_env",
+    "profiles.profile": "Profile",
+    "protocol.results": "Chunk Dialog Info Match Phase",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+
+__all__ = [
+    "BlockedError",
+    "CLAUDE_LOGIN_ENV",
+    "Chunk",
+    "CommandError",
+    "Dialog",
+    "ExitedError",
+    "HumanRequiredError",
+    "Info",
+    "InputError",
+    "LimitError",
+    "Match",
+    "NoSuchSessionError",
+    "NotReadyError",
+    "NotSubmittedError",
+    "PROMPT_SETTLE",
+    "Phase",
+    "Profile",
+    "READY_GLYPH",
+    "READY_POLL_INTERVAL",
+    "ReadOnlyError",
+    "ReplDriveError",
+    "SealedError",
+    "Session",
+    "SessionExistsError",
+    "Snapshot",
+    "SpawnError",
+    "Table",
+    "Terminal",
+    "WaitTimeoutError",
+    "capture",
+    "capture_pane",
+    "get",
+    "has",
+    "has_session",
+    "kill",
+    "kill_session",
+    "list_sessions",
+    "new",
+    "new_session",
+    "scrub_claude_code_env",
+    "send_command",
+    "send_enter",
+    "send_text",
+    "session_done",
+    "wait_for_ready",
+]
+
+TYPE_CHECKING = False  # importing it from `typing` would take longer than all the rest
+if TYPE_CHECKING:
+    from repldrive import aio as aio
+    from repldrive.api.default import new, kill, has, capture, send_text, send_enter, send_command, wait_for_ready, session_done, get, list_sessions, new_session, kill_session, has_session, capture_pane
+    from repldrive.api.session import Session
+    from repldrive.api.table import Table
+    from repldrive.api.terminal import Terminal
+    from repldrive.constants import PROMPT_SETTLE, READY_GLYPH, READY_POLL_INTERVAL
+    from repldrive.errors import ReplDriveError, SessionExistsError, NoSuchSessionError, SpawnError, LimitError, InputError, NotReadyError, WaitTimeoutError, ExitedError, BlockedError, HumanRequiredError, NotSubmittedError, CommandError, ReadOnlyError, SealedError
+    from repldrive.formats.snapshot import Snapshot
+    from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
+    from repldrive.profiles.profile import Profile
+    from repldrive.protocol.results import Chunk, Dialog, Info, Match, Phase
+else:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name == "aio":
+            return import_module("repldrive.aio")
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'repldrive' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"repldrive.{_HOME_OF[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "aio", "__version__"]

@@ -1,0 +1,266 @@
+"""The handle of one session."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import Self
+
+import regex
+
+from repldrive import checks
+from repldrive.api.calling import Caller, blocking, finish
+from repldrive.errors import InputError
+from repldrive.formats.snapshot import Snapshot
+from repldrive.protocol import requests as r
+from repldrive.protocol.results import Chunk, Dialog, Info, Match, SessionRef
+
+#: Text to find as it is, a compiled pattern, or several of either.
+What = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
+
+#: Default seconds for a wait or a write.
+TIMEOUT = 30.0
+#: Default seconds for what may have to wait out a program's start.
+START_TIMEOUT = 60.0
+#: Default characters in one `read`.
+READ_LIMIT = 2**24
+
+_SHARED_FLAGS = {re.I: regex.I, re.S: regex.S, re.X: regex.X, re.A: regex.A}
+
+
+class Calls:
+    """What can be done to a session, whether it is given by its name or by its handle."""
+
+    def __init__(self, call: Caller, target: str | SessionRef) -> None:
+        self._call = call
+        self._target = target
+
+    async def kill(self, *, tree: bool = True) -> None:
+        """Ends the program and all that it started, and returns when they are gone.
+
+        `tree=False` ends only the program and hangs up its terminal, which spares `nohup` and `setsid` jobs.
+        """
+        await self._call(r.Kill(self._target, tree))
+
+    async def has(self) -> bool:
+        """Whether the program is still running."""
+        return await self._call(r.IsRunning(self._target))
+
+    async def capture(self, *, history: bool | int = False, join: bool = False, ansi: bool = False) -> str:
+        """The screen as text: no trailing spaces, no blank rows at the end, no final newline.
+
+        `history` adds what scrolled off: all of it, or that many rows. `join` undoes soft wraps. `ansi` keeps styles.
+        """
+        return await self._call(r.Capture(self._target, history, join, ansi))
+
+    async def send_text(self, text: str, *, timeout: float | None = TIMEOUT) -> int:
+        """Writes `text` verbatim, with no Enter, to whatever is reading. Returns a mark for `since=`."""
+        return await self._call(r.SendText(self._target, timeout, text))
+
+    async def send_enter(self, *, timeout: float | None = TIMEOUT) -> int:
+        """Writes one carriage return, to whatever is reading. Returns a mark for `since=`."""
+        return await self._call(r.SendText(self._target, timeout, "\r"))
+
+    async def send_command(
+        self, text: str, *, settle: float | None = None, literal: bool = False, timeout: float | None = START_TIMEOUT
+    ) -> int:
+        """Submits `text`, exactly once, in the way that the program needs. Returns a mark for `since=`.
+
+        It waits for a program that is starting, and types ahead into one that is busy. At a dialog it raises
+        BlockedError, at a password prompt HumanRequiredError, and after exit ExitedError. `settle` forces a fixed
+        pause before Enter. `literal=True` keeps an agent from reading the text as a command.
+        """
+        return await self._call(r.Submit(self._target, timeout, text, settle, literal))
+
+    async def wait_for_ready(
+        self, timeout: float | None = START_TIMEOUT, *, dismiss: bool = True, answers: Mapping[str, str] | None = None
+    ) -> None:
+        """Returns once the program takes input, having answered the start-up dialogs that its profile knows.
+
+        `answers={"text on the dialog": "option label"}` adds to those answers or overrides them; with
+        `dismiss=False` only `answers` apply. Any other dialog, an exit or the timeout raises NotReadyError.
+        """
+        given = dict(answers) if isinstance(answers, Mapping) else answers or {}
+        await self._call(r.WaitForReady(self._target, timeout, dismiss, given))
+
+
+class AsyncSession(Calls):
+    """One session. It stays bound to it whatever becomes of the name, and kills it at the end of an `async with`."""
+
+    def __init__(self, call: Caller, ref: SessionRef) -> None:
+        super().__init__(call, ref)
+        self._ref = ref
+
+    @property
+    def name(self) -> str:
+        return self._ref.name
+
+    @property
+    def pid(self) -> int:
+        return self._ref.pid
+
+    def __repr__(self) -> str:
+        return f"<Session {self.name!r}, pid {self.pid}>"
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.kill()
+
+    async def session_done(self) -> threading.Event:
+        """An event that is set when the program exits."""
+        done = threading.Event()
+        self._call.client.submit(r.AwaitEnd(self._ref)).add_done_callback(lambda _: done.set())
+        if not await self.has():
+            done.set()
+        return done
+
+    async def wait_for(
+        self, what: What, *, since: int | None = None, anywhere: bool = False, timeout: float | None = TIMEOUT
+    ) -> Match:
+        """Waits for text, a compiled pattern, or the first of a list of them.
+
+        It searches what the program drew since the last send, or since the mark `since`: lines that scrolled off
+        count, and the echo does not. `anywhere=True` searches the whole screen instead. In a pattern, `^` and `$`
+        match at each line.
+        """
+        return await self._call(r.WaitFor(self._ref, timeout, _patterns(what), since, anywhere))
+
+    async def wait_until_gone(self, what: What, *, timeout: float | None = TIMEOUT) -> None:
+        """Waits until none of `what` is on the screen. If it has not appeared yet, that is at once."""
+        await self._call(r.WaitUntilGone(self._ref, timeout, _patterns(what)))
+
+    async def wait_for_quiet(self, seconds: float, *, timeout: float | None = TIMEOUT) -> None:
+        """Waits until there has been no input or output for `seconds`, or the program has exited."""
+        await self._call(r.WaitForQuiet(self._ref, timeout, seconds))
+
+    async def wait_for_exit(self, *, timeout: float | None = TIMEOUT) -> int:
+        """Waits for the exit and the last output, and returns the exit code: negative for a signal."""
+        return await self._call(r.WaitForExit(self._ref, timeout))
+
+    async def send_keys(self, *keys: str, timeout: float | None = TIMEOUT) -> int:
+        """Presses named keys, such as "C-c", "ctrl-c", "Up", "page-down" or "q". Returns a mark for `since=`."""
+        return await self._call(r.SendKeys(self._ref, timeout, list(keys)))
+
+    async def paste(self, text: str, *, timeout: float | None = TIMEOUT) -> int:
+        """Writes `text`, marked as a paste if the program asked for that. Returns a mark for `since=`."""
+        return await self._call(r.SendText(self._ref, timeout, text, paste=True))
+
+    async def click(self, row: int, col: int, *, timeout: float | None = TIMEOUT) -> int:
+        """Clicks the left button on a cell, counted from 0. Returns a mark for `since=`."""
+        return await self._call(r.Click(self._ref, timeout, row, col))
+
+    async def scroll(self, lines: int, *, timeout: float | None = TIMEOUT) -> int:
+        """Turns the mouse wheel: down if `lines` is positive, up if negative. Returns a mark for `since=`."""
+        return await self._call(r.Scroll(self._ref, timeout, lines))
+
+    @property
+    def dialog(self) -> Awaitable[Dialog | None]:
+        """The dialog that is waiting for an answer, if any: `await session.dialog`."""
+        return self._call(r.GetDialog(self._ref))
+
+    async def choose(self, label: str, *, timeout: float | None = TIMEOUT) -> int:
+        """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
+
+        Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
+        """
+        return await self._call(r.Choose(self._ref, timeout, label))
+
+    async def read(self, since: int = 0, *, limit: int | None = READ_LIMIT) -> Chunk:
+        """Up to `limit` characters of output, with soft wraps undone, after an earlier chunk's cursor or a mark."""
+        return await self._call(r.Read(self._ref, since, limit))
+
+    async def snapshot(self) -> Snapshot:
+        """The screen as it is now, with its styles and cursor."""
+        return await self._call(r.TakeSnapshot(self._ref))
+
+    async def info(self) -> Info:
+        """The session's phase, the evidence for it, and its other facts."""
+        return await self._call(r.Describe(self._ref))
+
+    async def resize(self, *, rows: int, cols: int) -> None:
+        """Changes the terminal's size, and tells the program."""
+        await self._call(r.Resize(self._ref, rows, cols))
+
+    def human(self) -> AsyncSession:
+        """The same session, acting as the person, whom `access=` does not restrict."""
+        return AsyncSession(self._call.as_human(), self._ref)
+
+
+class Session:
+    """One session. It stays bound to it whatever becomes of the name, and kills it at the end of a `with`.
+
+    After a kill, its last screen and its exit code can still be read.
+    """
+
+    def __init__(self, twin: AsyncSession) -> None:
+        self._aio = twin
+
+    @property
+    def name(self) -> str:
+        return self._aio.name
+
+    @property
+    def pid(self) -> int:
+        return self._aio.pid
+
+    def __repr__(self) -> str:
+        return repr(self._aio)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    @property
+    def dialog(self) -> Dialog | None:
+        """The dialog that is waiting for an answer, if any."""
+        return finish(self._aio._call(r.GetDialog(self._aio._ref)))
+
+    def human(self) -> Session:
+        """The same session, acting as the person, whom `access=` does not restrict."""
+        return Session(self._aio.human())
+
+    kill = blocking(AsyncSession.kill)
+    has = blocking(AsyncSession.has)
+    capture = blocking(AsyncSession.capture)
+    send_text = blocking(AsyncSession.send_text)
+    send_enter = blocking(AsyncSession.send_enter)
+    send_command = blocking(AsyncSession.send_command)
+    wait_for_ready = blocking(AsyncSession.wait_for_ready)
+    session_done = blocking(AsyncSession.session_done)
+    wait_for = blocking(AsyncSession.wait_for)
+    wait_until_gone = blocking(AsyncSession.wait_until_gone)
+    wait_for_quiet = blocking(AsyncSession.wait_for_quiet)
+    wait_for_exit = blocking(AsyncSession.wait_for_exit)
+    send_keys = blocking(AsyncSession.send_keys)
+    paste = blocking(AsyncSession.paste)
+    click = blocking(AsyncSession.click)
+    scroll = blocking(AsyncSession.scroll)
+    choose = blocking(AsyncSession.choose)
+    read = blocking(AsyncSession.read)
+    snapshot = blocking(AsyncSession.snapshot)
+    info = blocking(AsyncSession.info)
+    resize = blocking(AsyncSession.resize)
+
+
+def _patterns(what: What) -> list[r.Pattern]:
+    items = list(what) if isinstance(what, list | tuple) else [what]
+    if not items:
+        raise InputError("there is nothing to wait for: the list is empty")
+    return [_pattern(item) for item in items]
+
+
+def _pattern(item: object) -> r.Pattern:
+    if isinstance(item, re.Pattern | regex.Pattern):
+        checks.text("a pattern", item.pattern)
+        if isinstance(item, regex.Pattern):
+            return r.Pattern(item.pattern, item.flags)
+        return r.Pattern(item.pattern, sum(ours for theirs, ours in _SHARED_FLAGS.items() if item.flags & theirs))
+    if not isinstance(item, str) or not item:
+        raise InputError(f"wait for some text, a compiled pattern, or a list of them; got {item!r}")
+    checks.text("the text to wait for", item)
+    return r.Pattern(item)

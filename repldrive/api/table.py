@@ -1,0 +1,225 @@
+"""Sessions by name."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Coroutine, Generator, Iterable, Mapping
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self
+
+from repldrive import checks
+from repldrive.api.calling import BlockingCaller, Caller, blocking, finish
+from repldrive.api.session import START_TIMEOUT, TIMEOUT, AsyncSession, Calls, Session
+from repldrive.client.local import LocalClient
+from repldrive.errors import NoSuchSessionError
+from repldrive.process import launch
+from repldrive.process.launch import Command, StrPath
+from repldrive.profiles import catalog
+from repldrive.profiles.profile import Profile
+from repldrive.protocol import requests as r
+from repldrive.protocol.results import Access, Info
+
+P = ParamSpec("P")
+
+#: Running sessions in one table, unless it is given another limit. Linux has 4,096 terminals by default.
+MAX_SESSIONS = 4096
+
+
+class _Opening(Coroutine[Any, Any, AsyncSession]):
+    """What the awaitable `new` returns, so that `async with new(...)` works as well as `await new(...)`."""
+
+    def __init__(self, coroutine: Coroutine[Any, Any, AsyncSession]) -> None:
+        self._coroutine = coroutine
+
+    def send(self, value: Any) -> Any:
+        return self._coroutine.send(value)
+
+    def throw(self, *error: Any) -> Any:  # type: ignore[override]
+        return self._coroutine.throw(*error)
+
+    def close(self) -> None:
+        self._coroutine.close()
+
+    def __await__(self) -> Generator[Any, None, AsyncSession]:
+        return self._coroutine.__await__()
+
+    async def __aenter__(self) -> AsyncSession:
+        self._session = await self._coroutine
+        return self._session
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.kill()
+
+
+def _opening(
+    method: Callable[Concatenate[Any, P], Coroutine[Any, Any, AsyncSession]],
+) -> Callable[Concatenate[Any, P], _Opening]:
+    @wraps(method)
+    def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> _Opening:
+        return _Opening(method(self, *args, **kwargs))
+
+    return call
+
+
+def _blocking_handle(
+    method: Callable[Concatenate[Any, P], Coroutine[Any, Any, AsyncSession]],
+) -> Callable[Concatenate[Any, P], Session]:
+    @wraps(method)
+    def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> Session:
+        return Session(finish(method(self._aio, *args, **kwargs)))
+
+    return call
+
+
+class AsyncTable:
+    """A private table of sessions, which kills them at the end of an `async with`."""
+
+    def __init__(self, max_sessions: int = MAX_SESSIONS) -> None:
+        checks.integer("max_sessions", max_sessions, 1)
+        self._call = Caller(LocalClient.with_new_engine(max_sessions))
+
+    @classmethod
+    def _using(cls, call: Caller) -> Self:
+        table = cls.__new__(cls)
+        table._call = call
+        return table
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Kills every session in the table."""
+        await self._call(r.KillAll())
+
+    @_opening
+    async def new(
+        self,
+        name: str,
+        argv: Command = None,
+        *,
+        cwd: StrPath | None = None,
+        env: Mapping[str, str | None] | None = None,
+        inherit_env: bool = True,
+        keep_env: Iterable[str] = (),
+        rows: int = 50,
+        cols: int = 200,
+        history: int = 10_000,
+        profile: Profile | StrPath | None = None,
+        record: StrPath | None = None,
+        access: Access = "collaborate",
+    ) -> AsyncSession:
+        """Starts `argv` on a terminal, with no shell between. A string is split; None is the user's shell.
+
+        The child gets the caller's environment, less a parent Claude Code's and the caller's terminal's variables,
+        or with `inherit_env=False` only the essentials. Names that match a glob in `keep_env` stay. `env` is laid
+        over the result; a value of None unsets. `history` is the number of scrolled-off lines kept. `profile` is a
+        built-in name, a TOML file or a Profile. `record` is a path for an asciicast recording.
+
+        A running session of that name raises SessionExistsError; one that has exited is replaced.
+        """
+        checks.name(name)
+        request = r.New(
+            name=name,
+            launch=launch.prepare(argv, cwd=cwd, env=env, inherit_env=inherit_env, keep_env=keep_env),
+            rows=rows,
+            cols=cols,
+            history=history,
+            profile=None if profile is None else catalog.load(profile),
+            record=None if record is None else os.path.abspath(launch.path_text("record", record)),
+            access=access,
+        )
+        return AsyncSession(self._call, await self._call(request))
+
+    async def get(self, name: str) -> AsyncSession:
+        """The handle of the session that has this name now."""
+        return AsyncSession(self._call, await self._call(r.Find(name)))
+
+    async def list_sessions(self) -> list[Info]:
+        """Every session in the order of their starts, those that exited and were not killed included."""
+        return await self._call(r.List())
+
+    async def session_done(self, name: str) -> threading.Event | None:
+        """An event that is set when the program exits; None for an unknown name."""
+        try:
+            return await (await self.get(name)).session_done()
+        except NoSuchSessionError:
+            return None
+
+    async def kill(self, name: str) -> None:
+        """Ends the program and all that it started, and forgets the session. An unknown name is success."""
+        await Calls(self._call, name).kill()
+
+    async def has(self, name: str) -> bool:
+        """Whether a session has this name and is still running."""
+        return await Calls(self._call, name).has()
+
+    async def capture(self, name: str, *, history: bool | int = False, join: bool = False, ansi: bool = False) -> str:
+        return await Calls(self._call, name).capture(history=history, join=join, ansi=ansi)
+
+    async def send_text(self, name: str, text: str, *, timeout: float | None = TIMEOUT) -> int:
+        return await Calls(self._call, name).send_text(text, timeout=timeout)
+
+    async def send_enter(self, name: str, *, timeout: float | None = TIMEOUT) -> int:
+        return await Calls(self._call, name).send_enter(timeout=timeout)
+
+    async def send_command(
+        self,
+        name: str,
+        text: str,
+        *,
+        settle: float | None = None,
+        literal: bool = False,
+        timeout: float | None = START_TIMEOUT,
+    ) -> int:
+        return await Calls(self._call, name).send_command(text, settle=settle, literal=literal, timeout=timeout)
+
+    async def wait_for_ready(
+        self,
+        name: str,
+        timeout: float | None = START_TIMEOUT,
+        *,
+        dismiss: bool = True,
+        answers: Mapping[str, str] | None = None,
+    ) -> None:
+        await Calls(self._call, name).wait_for_ready(timeout, dismiss=dismiss, answers=answers)
+
+    capture.__doc__ = Calls.capture.__doc__
+    send_text.__doc__ = Calls.send_text.__doc__
+    send_enter.__doc__ = Calls.send_enter.__doc__
+    send_command.__doc__ = Calls.send_command.__doc__
+    wait_for_ready.__doc__ = Calls.wait_for_ready.__doc__
+
+    new_session = new
+    kill_session = kill
+    has_session = has
+    capture_pane = capture
+
+
+class Table:
+    """A private table of sessions, which kills them at the end of a `with`."""
+
+    def __init__(self, max_sessions: int = MAX_SESSIONS) -> None:
+        self._aio = AsyncTable._using(BlockingCaller(AsyncTable(max_sessions)._call.client))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    close = blocking(AsyncTable.close)
+    new = new_session = _blocking_handle(AsyncTable.new)
+    get = _blocking_handle(AsyncTable.get)
+    list_sessions = blocking(AsyncTable.list_sessions)
+    session_done = blocking(AsyncTable.session_done)
+    kill = kill_session = blocking(AsyncTable.kill)
+    has = has_session = blocking(AsyncTable.has)
+    capture = capture_pane = blocking(AsyncTable.capture)
+    send_text = blocking(AsyncTable.send_text)
+    send_enter = blocking(AsyncTable.send_enter)
+    send_command = blocking(AsyncTable.send_command)
+    wait_for_ready = blocking(AsyncTable.wait_for_ready)

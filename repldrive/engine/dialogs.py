@@ -1,0 +1,159 @@
+"""Answers a dialog by label: move, read the highlight back, confirm."""
+
+from __future__ import annotations
+
+import time
+
+from repldrive.engine.menus import Menu, without_number
+from repldrive.engine.observer import Look
+from repldrive.engine.phase import SILENCE
+from repldrive.engine.session import Session
+from repldrive.engine.watch import Deadline
+from repldrive.errors import BlockedError, InputError, ReplDriveError
+from repldrive.process.interface import Activity
+from repldrive.protocol.requests import Choose
+from repldrive.protocol.results import Phase
+from repldrive.vt.keys import encode_key
+
+#: Seconds that a dialog is left alone. Programs drop keys at first, lest typing answer it; 150 ms was the most seen.
+DIALOG_SETTLE = 0.3
+#: Seconds after which an arrow key that was read and did nothing is taken to have been dropped.
+DROPPED_AFTER = 0.5
+#: Dropped keys after which the menu is taken not to move at all.
+MAX_DROPPED = 4
+#: Seconds that the highlight must stay put before Enter, when a key taken for dropped may yet act.
+HIGHLIGHT_HOLD = 0.5
+
+
+async def choose(session: Session, request: Choose) -> int:
+    deadline = Deadline(request.timeout)
+    async with session.turn_to_write(deadline):
+        look = await session.until_look(is_legible, deadline)
+        if look is None or look.phase is Phase.EXITED:
+            raise session.failure(f"a dialog in which to choose {request.label!r}", deadline)
+        if look.state.menu is None:
+            message = f"{session.name!r} shows no menu to choose {request.label!r} from; its phase is {look.phase}"
+            raise session.error(InputError, message)
+        index = option_index(session, look.state.menu, request.label)
+        send = session.keyboard.note(None, look.facts.terminal, enter=False, repaints=bool(look.facts.profile.input_box))
+        await Answer(session, look.state.menu, deadline).choose(index)
+        return send.mark.encode()
+
+
+def is_legible(look: Look) -> bool:
+    """A dialog, if there is one, has stood long enough to be whole and to be listening."""
+    if look.phase is Phase.STARTING:
+        return False
+    return look.phase is not Phase.DIALOG or look.dialog_age >= (DIALOG_SETTLE if look.state.menu else SILENCE)
+
+
+def option_index(session: Session, menu: Menu, label: str) -> int:
+    wanted = _comparable(label)
+    options = [_comparable(option) for option in menu.options]
+    found = [index for index, option in enumerate(options) if option == wanted] or [
+        index for index, option in enumerate(options) if wanted and option.startswith(wanted)
+    ]
+    if len(found) == 1:
+        return found[0]
+    among = ", ".join(repr(menu.options[index]) for index in found or range(len(options)))
+    problem = "fits more than one option" if found else "is none of the options"
+    raise session.error(InputError, f"{label!r} {problem}: {among}. Nothing was written.")
+
+
+def _comparable(label: str) -> str:
+    return " ".join(without_number(label.strip()).casefold().replace("’", "'").split())
+
+
+class Answer:
+    """The caller holds the keyboard, and has seen the menu settle."""
+
+    def __init__(self, session: Session, menu: Menu, deadline: Deadline) -> None:
+        self._session = session
+        self._menu = menu
+        self._deadline = deadline
+
+    async def choose(self, index: int) -> None:
+        session, label = self._session, self._menu.options[index]
+        dropped = 0
+        look = await self._same_menu()
+        while True:
+            menu = self._menu
+            if menu.options[menu.selected] == label:
+                if not dropped or not await self._highlight_moves(HIGHLIGHT_HOLD):
+                    break
+            elif look.facts.terminal.canonical:
+                # Arrow keys cannot reach a program that reads whole lines; it can only want the option's number.
+                await self._type_number(look, index)
+                return
+            else:
+                await self._press("down" if menu.options.index(label) > menu.selected else "up", look)
+                dropped += not await self._highlight_moves(DROPPED_AFTER)
+                if dropped > MAX_DROPPED:
+                    raise self._refusal(f"its highlight does not move to {label!r}")
+            look = await self._same_menu()
+            if label not in self._menu.options or not self._deadline.remaining:
+                raise session.failure(f"the highlight to reach {label!r}; nothing was confirmed", self._deadline)
+        await self.close_with("enter")
+
+    async def _type_number(self, look: Look, index: int) -> None:
+        if f"{index + 1}. {self._menu.options[index]}" not in self._menu.text.replace(") ", ". "):
+            raise self._refusal("it reads whole lines, so its highlight cannot be moved")
+        await self._session.write(str(index + 1).encode(), self._deadline, canonical=True)
+        await self.close_with("enter")
+
+    async def close_with(self, key: str) -> None:
+        """Presses the key once, and returns when the program has acted on it."""
+        session = self._session
+        before = await self._same_menu()
+        await self._press(key, before)
+        pressed_at = time.monotonic()
+
+        def has_acted(look: Look) -> bool:
+            menu, page, terminal = look.state.menu, look.facts.page, look.facts.terminal
+            if menu is None or menu.identity != self._menu.identity:
+                return True
+            if terminal.unread or page.version == before.facts.page.version:
+                return False
+            if menu.version == self._menu.version:  # left standing, with the program's next output below it
+                return page.cursor_y > menu.bottom and page.text != before.facts.page.text or bool(terminal.canonical)
+            # Drawn again: the same question once more, or a last frame before it goes.
+            return terminal.activity is Activity.READING or time.monotonic() - pressed_at > SILENCE
+
+        if not await session.until_look(has_acted, self._deadline):
+            raise session.failure(f"the dialog to close after {key.title()}, which was not repeated", self._deadline)
+        session.observer.dealt_with_version = before.facts.page.version
+
+    async def _same_menu(self) -> Look:
+        look = await self._session.look()
+        if look.phase is Phase.EXITED:
+            raise self._session.failure("its dialog to be answered", self._deadline)
+        if look.state.menu is None or look.state.menu.heading != self._menu.heading:
+            raise self._refusal("it changed or closed meanwhile")
+        self._menu = look.state.menu
+        return look
+
+    async def _press(self, key: str, look: Look) -> None:
+        data = encode_key(key, self._session.screen.mode).encode()
+        await self._session.write(data, self._deadline, canonical=look.facts.terminal.canonical)
+
+    async def _highlight_moves(self, patience: float) -> bool:
+        """Time counts only once the program has read its input."""
+        selected = self._menu.options[self._menu.selected]
+        since = time.monotonic()
+
+        def has_moved(look: Look) -> bool:
+            return look.state.dialog is not None and look.state.dialog.selected not in (selected, None)
+
+        def is_decided(look: Look) -> bool:
+            nonlocal since
+            if look.facts.terminal.unread:
+                since = time.monotonic()
+            return has_moved(look) or time.monotonic() - since >= patience
+
+        look = await self._session.until_look(is_decided, self._deadline)
+        return look is not None and has_moved(look)
+
+    def _refusal(self, why: str) -> ReplDriveError:
+        state = self._session.observer.look().state
+        message = f"the dialog of {self._session.name!r} was not answered, because {why}; nothing was confirmed"
+        return self._session.error(BlockedError, message, dialog=state.dialog, phase=state.phase)

@@ -1,0 +1,52 @@
+"""The screen as the rules read it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from repldrive.vt.cells import to_text
+from repldrive.vt.screen import Screen
+
+
+class Page:
+    """Valid for one version of the screen. Rows lose their trailing spaces, except those before the cursor."""
+
+    def __init__(self, screen: Screen) -> None:
+        self._rows = screen.rows
+        self.version = screen.version
+        self.cursor_y = screen.cursor.y
+        self.cursor_visible = not screen.cursor.hidden
+        self.full_screen = screen.on_alternate
+        self.before_cursor = screen.rows[self.cursor_y].text_before(screen.cursor.x)
+        self.lines = [row.text.rstrip(" ") if row.cells else "" for row in screen.rows]
+        self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
+        self.text = "\n".join(self.lines).rstrip("\n")
+        #: The last row with text.
+        self.last_y = self.text.count("\n")
+
+    def row_version(self, y: int) -> int:
+        return self._rows[y].version
+
+    def row_of(self, index: int) -> int:
+        """The row that holds `text[index]`."""
+        return self.text.count("\n", 0, index)
+
+    def solid(self, y: int) -> str:
+        """The row with dim text blanked: dim text is a hint, not something that was typed."""
+        row, line = self._rows[y], self.lines[y]
+        if not any(style.dim for style in row.styles):
+            return line
+        runs = ((to_text(cells), style) for cells, style in row.runs(len(row.cells)))
+        return "".join(" " * len(text) if style.dim else text for text, style in runs)[: len(line)].ljust(len(line))
+
+    def solid_text(self, start: int, end: int) -> str:
+        """`text[start:end]`, likewise."""
+        first = self.row_of(start)
+        skip = start - (self.text.rfind("\n", 0, start) + 1)
+        return "\n".join(map(self.solid, range(first, self.row_of(end) + 1)))[skip : skip + end - start]
+
+    @cached_property
+    def cursor_ends_row(self) -> bool:
+        """Nothing follows the cursor but a hint, or a second prompt set well apart on the right."""
+        after = self.solid(self.cursor_y)[len(self.before_cursor) :]
+        return not after[:4].strip()

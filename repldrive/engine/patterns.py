@@ -1,0 +1,65 @@
+"""Runs patterns on the loop, where one that backtracks for ever would stop every session."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import regex
+
+from repldrive.errors import InputError
+from repldrive.protocol.requests import Pattern
+from repldrive.protocol.results import Match
+
+#: Seconds for one search, plus the same again for each million characters.
+TIME_LIMIT = 0.25
+
+#: The start and end of text that a match may overlap, but may not lie within.
+Span = tuple[int, int]
+
+
+@lru_cache(256)
+def _compiled(source: str, flags: int) -> regex.Pattern[str]:
+    try:
+        return regex.compile(source, flags | regex.MULTILINE)
+    except regex.error as error:
+        raise InputError(f"the pattern {source!r} is not valid: {error}") from None
+
+
+def search(source: str | None, text: str, start: int = 0, flags: int = 0) -> regex.Match[str] | None:
+    """`^` and `$` match at each line. No pattern matches nothing."""
+    if source is None:
+        return None
+    try:
+        return _compiled(source, flags).search(text, start, timeout=TIME_LIMIT * (1 + len(text) / 1e6))
+    except TimeoutError:
+        raise InputError(f"the pattern {source!r} ran for too long; it may backtrack without end") from None
+
+
+def earliest(patterns: Sequence[Pattern], text: str, old: Sequence[Span] = ()) -> Match | None:
+    """The match that starts first; among equals, that of the pattern listed first."""
+    found = [hit for index, pattern in enumerate(patterns) if (hit := _first(index, pattern, text, old))]
+    return min(found, key=lambda hit: hit[0])[1] if found else None
+
+
+def _first(index: int, pattern: Pattern, text: str, old: Sequence[Span]) -> tuple[int, Match] | None:
+    start = 0
+    while start <= len(text):
+        if pattern.flags is None:
+            start = text.find(pattern.source, start)
+            if start < 0:
+                return None
+            match = Match(index, pattern.source, ())
+        else:
+            found = search(pattern.source, text, start, pattern.flags)
+            if found is None:
+                return None
+            start, match = found.start(), Match(index, found[0], found.groups())
+        if not any(first <= start and start + len(match.text) <= last for first, last in old):
+            return start, match
+        start += 1 if pattern.flags is None else max(len(match.text), 1)
+    return None
+
+
+def describe(patterns: Sequence[Pattern]) -> str:
+    return " or ".join(repr(p.source[:200]) if p.flags is None else f"the pattern {p.source[:200]!r}" for p in patterns)

@@ -1,0 +1,55 @@
+"""Types what a pipe would have delivered, each line when the program asks for it, so the screen is always the same."""
+
+from __future__ import annotations
+
+from repldrive.engine.observer import Look
+from repldrive.engine.phase import PROMPT_HOLD, SILENCE
+from repldrive.engine.sending import send_bytes
+from repldrive.engine.session import Session
+from repldrive.engine.watch import Deadline
+from repldrive.process.interface import Activity
+from repldrive.protocol.requests import PipeIn
+from repldrive.protocol.results import Phase
+
+#: End-of-file keys that a program in raw mode gets, one for each of its prompts. It may be ignoring them.
+MAX_RAW_ENDS = 3
+
+_END_OF_FILE = b"\x04"
+
+
+async def pipe_in(session: Session, request: PipeIn) -> int:
+    deadline = Deadline(request.timeout)
+
+    async def type_when_asked(data: bytes) -> Look:
+        look = await session.until_look(lambda look: _asks(look) and (data != _END_OF_FILE or _can_end(look)), deadline)
+        if look is None:
+            raise session.failure("it to ask for input", deadline)
+        await send_bytes(session, deadline, lambda _: data, data.decode(errors="replace"))
+        return look
+
+    if request.data:
+        await type_when_asked(request.data)
+        return session.keyboard.last_mark.encode()
+    # The end of a pipe is there for every later reader too; on a terminal it must be typed for each.
+    raw_ends = 0
+    while raw_ends < MAX_RAW_ENDS:
+        look = await type_when_asked(_END_OF_FILE)
+        raw_ends += not look.facts.terminal.canonical
+    return session.keyboard.last_mark.encode()
+
+
+def _asks(look: Look) -> bool:
+    terminal, quiet_for = look.facts.terminal, look.facts.quiet_for
+    if terminal.unread or look.phase is Phase.EXITED:
+        return False
+    if terminal.activity is Activity.WORKING:  # but one that peeks at a raw terminal between sleeps is never seen to read
+        return not terminal.canonical and look.facts.row_steady_for > SILENCE / 2
+    if look.phase not in (Phase.STARTING, Phase.BUSY):
+        return True
+    return (terminal.activity is Activity.POLLING or look.facts.touched) and quiet_for > PROMPT_HOLD
+
+
+def _can_end(look: Look) -> bool:
+    """To a full-screen program, Ctrl-D is only a key, and would change the screen."""
+    page = look.facts.page
+    return bool(look.facts.terminal.canonical) or (page.cursor_visible and not page.full_screen)

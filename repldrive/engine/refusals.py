@@ -1,0 +1,50 @@
+"""The errors for a program that is in no state to take what the caller has for it."""
+
+from __future__ import annotations
+
+from repldrive.engine.observer import Look
+from repldrive.engine.session import Session
+from repldrive.engine.watch import Deadline
+from repldrive.errors import BlockedError, HumanRequiredError, NotReadyError
+from repldrive.protocol.results import Phase
+
+
+def blocked(session: Session, look: Look, outcome: str) -> BlockedError:
+    kind = HumanRequiredError if look.phase is Phase.PASSWORD else BlockedError
+    message = f"{session.name!r} {_obstacle(look)} {outcome} {_way_on(look)}"
+    return session.error(kind, message, dialog=look.state.dialog, phase=look.phase)
+
+
+def not_ready(session: Session, look: Look, deadline: Deadline, outcome: str, *, in_time: bool = False) -> NotReadyError:
+    """`in_time` says that the wait was given up on purpose, and not for lack of time."""
+    state = look.state
+    if look.phase is Phase.EXITED:
+        reason, message = "exited", f"{session.how_it_ended} before it was ready. {outcome}"
+    elif in_time:
+        reason, message = "blocked", f"{_obstacle(look)} {outcome} {_way_on(look)}"
+    else:
+        reason = "timeout"
+        message = (
+            f"was not ready within {deadline}; its phase is {state.phase}: {state.evidence}. {outcome}"
+            " Allow more time, or, if the screen shows it ready, describe its prompt with profile=Profile(ready=...)."
+        )
+    message = f"{session.name!r} " + message.replace("  ", " ").strip()
+    return session.error(NotReadyError, message, reason=reason, exit_code=session.exit_code, dialog=state.dialog)
+
+
+def _obstacle(look: Look) -> str:
+    dialog = look.state.dialog
+    if dialog is None:
+        return "is asking for a password."
+    if not dialog.options:
+        return f"is waiting for an answer ({look.state.evidence})."
+    return f"is at a dialog with the options {', '.join(map(repr, dialog.options))}."
+
+
+def _way_on(look: Look) -> str:
+    dialog = look.state.dialog
+    if dialog is None:
+        return "To type one, use send_text and send_enter."
+    if not dialog.options:
+        return "Answer it with send_keys."
+    return 'Answer it with choose(label), or with wait_for_ready(answers={"text on the dialog": "label"}).'

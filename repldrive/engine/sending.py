@@ -1,0 +1,86 @@
+"""Unchecked input: text, keys, a paste and the mouse go to whatever is reading, whatever the phase."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from repldrive import checks
+from repldrive.engine.patterns import search
+from repldrive.engine.phase import SILENCE
+from repldrive.engine.session import Session
+from repldrive.engine.watch import Deadline
+from repldrive.errors import InputError
+from repldrive.process.interface import Activity, TerminalView
+from repldrive.protocol.requests import Click, Scroll, SendKeys, SendText
+from repldrive.vt import keys
+
+
+async def send_text(session: Session, request: SendText) -> int:
+    def encode(modes: set[int]) -> bytes:
+        return (keys.encode_paste(request.text, modes) if request.paste else request.text).encode()
+
+    return await send_bytes(session, Deadline(request.timeout), encode, request.text)
+
+
+async def send_keys(session: Session, request: SendKeys) -> int:
+    def encode(modes: set[int]) -> bytes:
+        return "".join(keys.encode_key(key, modes) for key in request.keys).encode()
+
+    return await send_bytes(session, Deadline(request.timeout), encode, encode(set()).decode())
+
+
+async def click(session: Session, request: Click) -> int:
+    checks.integer("row", request.row, 0, session.screen.lines - 1)
+    checks.integer("col", request.col, 0, session.screen.columns - 1)
+    return await send_bytes(session, Deadline(request.timeout), partial(keys.encode_click, request.row, request.col))
+
+
+async def scroll(session: Session, request: Scroll) -> int:
+    middle = session.screen.lines // 2, session.screen.columns // 2
+    return await send_bytes(session, Deadline(request.timeout), partial(keys.encode_scroll, request.lines, *middle))
+
+
+async def send_bytes(
+    session: Session, deadline: Deadline, encode: Callable[[set[int]], bytes], text: str | None = None
+) -> int:
+    """`encode` is given the modes in force when it is this write's turn. `text` is what may be echoed."""
+    screen, keyboard = session.screen, session.keyboard
+    async with session.turn_to_write(deadline):
+        await session.pump.catch_up()
+        if session.exited:
+            raise session.failure("it to take input; nothing was written", deadline)
+        terminal = await room_for(session, encode(screen.mode), deadline.within(SILENCE))
+        data = encode(screen.mode)
+        enter = data.endswith((b"\r", b"\n"))
+        profile = session.observer.profile
+        row = screen.rows[screen.cursor.y].text_before(screen.cursor.x)
+        secret = (terminal.canonical and not terminal.echo) or (not terminal.echo and search(profile.password, row))
+        home = session.observer.home
+        ahead = bool(terminal.canonical and home and not home.canonical)
+        send = keyboard.note(None if secret else text, terminal, enter=enter, ahead=ahead, repaints=bool(profile.input_box))
+        await session.write(data, deadline, canonical=terminal.canonical, secret=bool(secret))
+        return send.mark.encode()
+
+
+async def room_for(session: Session, data: bytes, deadline: Deadline) -> TerminalView:
+    """The terminal's modes, once they let `data` through whole. In canonical mode the kernel cuts a long line."""
+    process = session.process
+    terminal = process.view(activity=False)
+    if not terminal.canonical or (length := session.keyboard.longest_line(data)) <= process.line_limit:
+        return terminal
+
+    def is_decided() -> bool:
+        # A program that is starting, or between two prompts, may be about to go raw.
+        view = process.view()
+        return not view.canonical or view.activity in (Activity.READING, Activity.POLLING)
+
+    await session.watchers.until(is_decided, deadline, poll=True)
+    terminal = process.view(activity=False)
+    if terminal.canonical:
+        raise session.error(
+            InputError,
+            f"a line of {length:,} bytes cannot reach {session.name!r} whole: its terminal is in canonical mode, where"
+            f" the kernel keeps {process.line_limit:,}. Nothing was written. Split the line, or pass the text in a file.",
+        )
+    return terminal

@@ -1,0 +1,292 @@
+"""Submission: check the phase, write, see the text taken, check again, send one Enter, confirm."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+
+from repldrive.constants import PROMPT_SETTLE
+from repldrive.engine import phase
+from repldrive.engine.echo import squash
+from repldrive.engine.keyboard import Send
+from repldrive.engine.observer import Look
+from repldrive.engine.patterns import search
+from repldrive.engine.refusals import blocked, not_ready
+from repldrive.engine.sending import room_for
+from repldrive.engine.session import Session
+from repldrive.engine.watch import Deadline
+from repldrive.errors import InputError, NotSubmittedError
+from repldrive.process.interface import Activity
+from repldrive.profiles.profile import Profile
+from repldrive.protocol.requests import Submit
+from repldrive.protocol.results import Phase
+from repldrive.vt.keys import encode_paste
+from repldrive.vt.modes import Mode
+
+#: Characters at the end of the text that are looked for on the screen.
+TAIL = 24
+#: Seconds after an Enter that an agent gets to show that a turn began, once its box is empty. A slash command shows none.
+TURN_GRACE = 0.6
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_BLOCKED = (Phase.DIALOG, Phase.PASSWORD)
+_TAKES_INPUT = (Phase.READY, Phase.INPUT)
+
+
+async def submit(session: Session, request: Submit) -> int:
+    submission = Submission(session, request.text, Deadline(request.timeout), request.settle, request.literal)
+    job = asyncio.ensure_future(submission.run())
+    try:
+        return await asyncio.shield(job)
+    except asyncio.CancelledError:
+        # Half a submission would fuse with the next one, so one that has begun to write is left to finish.
+        if not submission.send:
+            job.cancel()
+        job.add_done_callback(lambda done: done.cancelled() or done.exception())
+        raise
+
+
+class Submission:
+    def __init__(
+        self, session: Session, text: str, deadline: Deadline, settle: float | None = None, literal: bool = False
+    ) -> None:
+        self._session = session
+        self._text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if control := _CONTROL.search(self._text):
+            raise InputError(
+                f"the text has the control character {control[0]!r} at index {control.start()}, which the program"
+                " would take for a key. Nothing was written. Remove it, or use send_text or send_keys."
+            )
+        self._deadline = deadline
+        self._settle = settle
+        self._literal = literal
+        #: Set just before the first byte is written.
+        self.send: Send | None = None
+
+    async def run(self) -> int:
+        session = self._session
+        async with session.turn_to_write(self._deadline):
+            look = await self._reader()
+            text = _protected(self._text, look.facts.profile, self._literal)
+            if look.facts.terminal.canonical:
+                await self._to_line_reader(look, text)
+            elif _is_line_editor(look) and self._settle is None:
+                await self._to_line_editor(look, text)
+            else:
+                await self._in_two_steps(look, text)
+            assert self.send
+            return self.send.mark.encode()
+
+    # Finding the reader
+
+    async def _reader(self) -> Look:
+        """Waits until text would reach the program that it is meant for."""
+        session, keyboard = self._session, self._session.keyboard
+        look = await session.until_look(self._can_type, self._deadline) or session.observer.look()
+        if look.phase is Phase.EXITED:
+            raise session.failure("it to take a command; nothing was written", self._deadline)
+        if look.phase in _BLOCKED:
+            raise blocked(session, look, "Nothing was written.")
+        if not self._can_type(look):
+            raise not_ready(session, look, self._deadline, "Nothing was written.")
+        box = phase.draft(look.facts)
+        if (keyboard.stranded and box != "") or (box and not keyboard.draft and self._is_leftover(box)):
+            raise session.error(
+                NotSubmittedError,
+                f"{session.name!r} has unsent text on its input line, which this would be joined to. Nothing was"
+                ' written. Clear the line, for example with send_keys("C-c"), or submit it with send_enter().',
+            )
+        return look
+
+    def _is_leftover(self, box: str) -> bool:
+        """An agent that is interrupted puts the prompt back into its box."""
+        entered = self._session.keyboard.entered
+        return entered is not None and any(squash(box) in squash(typed.text) for typed in entered.typed)
+
+    def _can_type(self, look: Look) -> bool:
+        session, facts = self._session, look.facts
+        if look.phase in (*_TAKES_INPUT, *_BLOCKED, Phase.EXITED):
+            return True
+        if facts.profile.input_box and (phase.draft(facts) is not None or not facts.terminal.canonical):
+            return phase.draft(facts) is not None and look.phase is not Phase.STARTING
+        if look.phase is Phase.STARTING:
+            is_blind = facts.terminal.activity is Activity.UNKNOWN and not facts.profile.input_box
+            return is_blind and time.monotonic() - session.observer.started_at > phase.SILENCE
+        if facts.home and not facts.home.canonical:
+            # Typed ahead, a tab would complete and a long line would be cut; those wait for the editor to be back.
+            if "\t" in self._text or session.keyboard.longest_line(self._text.encode()) > session.process.line_limit:
+                return not facts.terminal.canonical and not facts.home.line_editor
+            # Most commands end, or ask their question, in a moment. Until then the modes are in flux.
+            return time.monotonic() - session.keyboard.entered_at > PROMPT_SETTLE
+        return True
+
+    def _note(self, look: Look, text: str, *, enter: bool) -> None:
+        facts = look.facts
+        ahead = look.phase not in _TAKES_INPUT
+        self._session.observer.engaged = True
+        self.send = self._session.keyboard.note(
+            text, facts.terminal, enter=enter, ahead=ahead, repaints=bool(facts.profile.input_box)
+        )
+
+    async def _write(self, look: Look, text: str) -> None:
+        session = self._session
+        was_stranded, session.keyboard.stranded = session.keyboard.stranded, True
+        await session.write(text.encode(), self._deadline, canonical=look.facts.terminal.canonical)
+        session.keyboard.stranded = was_stranded
+
+    # The three kinds of reader
+
+    async def _to_line_reader(self, look: Look, text: str) -> None:
+        """The kernel gathers the line, so text and Enter can go together."""
+        await room_for(self._session, text.encode(), Deadline(0))
+        self._note(look, text, enter=self._settle is None)
+        if self._settle is None:
+            await self._write(look, text + "\r")
+        else:
+            await self._write(look, text)
+            await self._enter_after(self._settle)
+
+    async def _to_line_editor(self, look: Look, text: str) -> None:
+        session = self._session
+        self._note(look, text, enter=True)
+        if Mode.BRACKETED_PASTE in session.screen.mode:
+            await self._write(look, (text and encode_paste(text, session.screen.mode)) + "\r")
+            return
+        # Each line runs as it is entered, and meanwhile the terminal is canonical, so each waits for its prompt.
+        lines = text.split("\n")
+        for count, line in enumerate(lines):
+            if count:
+                look = await self._next_prompt(line, count, len(lines))
+            if look.facts.terminal.line_editor:
+                line = line.replace("\t", "\x16\t")  # Ctrl-V, so that the tab is inserted and does not complete
+            await self._write(look, line + "\r")
+
+    async def _next_prompt(self, line: str, count: int, total: int) -> Look:
+        session = self._session
+        self._text = line
+        look = await session.until_look(self._can_type, self._deadline)
+        if look is None or look.phase in (*_BLOCKED, Phase.EXITED):
+            state = session.observer.look().state
+            message = f"only {count} of {total} lines were submitted to {session.name!r}; then its phase was {state.phase}"
+            raise session.error(NotSubmittedError, f"{message} ({state.evidence})")
+        session.keyboard.note_next_line(line)
+        return look
+
+    async def _in_two_steps(self, look: Look, text: str) -> None:
+        """Such a program may take an Enter that comes with the text as part of it."""
+        session, profile = self._session, look.facts.profile
+        self._note(look, text, enter=False)
+        if text:
+            await self._write(look, self._pasted(text, profile))
+        session.keyboard.stranded = bool(text)
+        pause = self._settle
+        if pause is None and text and await self._see_taken(look, text):
+            pause = profile.enter_pause
+        await self._enter_after(pause or 0.0)
+
+    def _pasted(self, text: str, profile: Profile) -> str:
+        modes, limit = self._session.screen.mode, profile.paste_limit
+        if limit is None or self._literal:
+            return encode_paste(text, modes)
+        pieces = (line[start : start + limit] for line in re.findall(".*\n|.+", text) for start in range(0, len(line), limit))
+        return "".join(encode_paste(piece, modes) for piece in pieces)
+
+    async def _see_taken(self, before: Look, text: str) -> bool:
+        """Whether the program showed the text. If it does not, this returns once it has read it and had time to."""
+        session = self._session
+        tail = squash(text[-8 * TAIL :])[-TAIL:]
+        box_before = phase.draft(before.facts)
+        page_before = before.facts.page
+        read_at: float | None = None
+
+        def is_shown(look: Look) -> bool:
+            if box_before is not None:
+                box = phase.draft(look.facts)
+                return box is not None and box != box_before and squash(box).endswith(tail)
+            page = look.facts.page
+            return not look.facts.terminal.echo and page.text != page_before.text and tail in squash(page.text)
+
+        def is_taken(look: Look) -> bool:
+            nonlocal read_at
+            terminal, now = look.facts.terminal, time.monotonic()
+            if look.phase in _BLOCKED:
+                return True
+            if terminal.unread:
+                read_at = None
+                return False
+            read_at = read_at or now
+            if is_shown(look):
+                return True
+            if box_before is not None and tail and phase.draft(look.facts) in (box_before, None):
+                return False
+            # Where nothing says whether it has read, a program that has drawn nothing may not have begun to.
+            is_blind = terminal.unread is None and look.facts.page.text == page_before.text
+            return now - read_at >= (phase.SILENCE if is_blind else PROMPT_SETTLE)
+
+        look = await session.until_look(is_taken, self._deadline)
+        if look is None:
+            raise self._not_entered("it did not take the text in time")
+        return is_shown(look)
+
+    async def _enter_after(self, pause: float) -> None:
+        session, keyboard = self._session, self._session.keyboard
+        if pause:
+            await session.watchers.pause(Deadline(pause))
+        look = await session.look()
+        if look.phase is Phase.EXITED:
+            raise self._not_entered("it exited")
+        if look.phase in _BLOCKED:
+            keyboard.stranded = True
+            raise blocked(session, look, "It appeared after the text was written, so Enter was not sent.")
+        assert self.send
+        keyboard.note_enter(self.send)
+        await session.write(b"\r", self._deadline, canonical=look.facts.terminal.canonical)
+        keyboard.stranded = False
+        if phase.draft(look.facts):
+            await self._confirm(look)
+
+    async def _confirm(self, before: Look) -> None:
+        """Returns when the agent's state is that of the new turn, so that no wait is ended by the last one's."""
+        session = self._session
+        emptied_at: float | None = None
+
+        def is_confirmed(look: Look) -> bool:
+            nonlocal emptied_at
+            if look.phase in (*_BLOCKED, Phase.EXITED):
+                return True
+            if phase.draft(look.facts) == phase.draft(before.facts):
+                return False
+            emptied_at = emptied_at or time.monotonic()
+            has_begun = look.phase is Phase.BUSY or look.facts.report is not before.facts.report
+            return has_begun or time.monotonic() - emptied_at >= TURN_GRACE
+
+        if not await session.until_look(is_confirmed, self._deadline) and not emptied_at:
+            session.keyboard.stranded = True
+            raise session.error(
+                NotSubmittedError,
+                f"{session.name!r} got the text and one Enter, but after {self._deadline} the text is still in its input"
+                " box. Enter was not repeated; look at the screen before you send it again.",
+            )
+
+    def _not_entered(self, why: str) -> Exception:
+        session = self._session
+        if session.exited:
+            return session.failure("it to take the text; Enter was not sent", self._deadline)
+        return session.error(NotSubmittedError, f"the text was written to {session.name!r}, but {why}; Enter was not sent")
+
+
+def _is_line_editor(look: Look) -> bool:
+    facts = look.facts
+    if facts.profile.input_box and phase.draft(facts) is not None:
+        return False
+    if look.phase in _TAKES_INPUT and not facts.has_draft:
+        prompt = facts.page.before_cursor
+    else:
+        prompt = facts.last_prompt or ""
+    return facts.terminal.line_editor or bool(search(facts.profile.editor_prompt, prompt))
+
+
+def _protected(text: str, profile: Profile, literal: bool) -> str:
+    before = " " if literal and search(profile.command, text) else ""
+    return before + text + (" " if search(profile.unsent, text[-TAIL:]) else "")

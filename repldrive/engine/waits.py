@@ -1,0 +1,90 @@
+"""Waits for text, for its absence, for quiet and for exit."""
+
+from __future__ import annotations
+
+import time
+
+from repldrive.engine import patterns
+from repldrive.engine.page import Page
+from repldrive.engine.search import RepaintingSearch, ScrollingSearch
+from repldrive.engine.session import Session
+from repldrive.engine.transcript import Mark, live_lines
+from repldrive.engine.watch import Deadline
+from repldrive.errors import ExitedError
+from repldrive.protocol.requests import Pattern, WaitFor, WaitForExit, WaitForQuiet, WaitUntilGone
+from repldrive.protocol.results import Match, Phase
+
+
+async def wait_for(session: Session, request: WaitFor) -> Match:
+    deadline = Deadline(request.timeout)
+    screen, wanted = session.screen, request.patterns
+    since = session.keyboard.last_mark if request.since is None else Mark.decode(request.since, screen)
+    sends = [send for send in session.keyboard.sends if send.mark.version >= since.version]
+    box = session.observer.profile.input_box
+    search: RepaintingSearch | ScrollingSearch
+    if box and sends and sends[0].mark == since and sends[0].screen:
+        search = RepaintingSearch(screen, wanted, since, sends, box)
+    else:
+        search = ScrollingSearch(screen, wanted, since, sends)
+    lost = max(screen.history.first - since.line, 0)
+
+    def look() -> Match | None:
+        if session.pump.mid_frame:
+            return None
+        return _on_screen(session, wanted) if request.anywhere else search.look()
+
+    if match := await session.watchers.until(look, deadline):
+        return match
+    advice = ""
+    if not request.anywhere and _on_screen(session, wanted):
+        advice += " It is on the screen, but as the echo or from before the last send; anywhere=True would match it."
+    if lost and not request.anywhere:
+        advice += f" {lost:,} lines had left the history before the wait began; a larger history= would keep them."
+    state = session.observer.look().state
+    if state.phase is not Phase.EXITED:
+        advice += f" The phase is {state.phase}: {state.evidence}."
+    raise session.failure(patterns.describe(wanted), deadline, advice)
+
+
+def _on_screen(session: Session, wanted: list[Pattern]) -> Match | None:
+    """In the rows as shown, or else with soft wraps undone."""
+    screen = session.screen
+    match = patterns.earliest(wanted, Page(screen).text)
+    if match or not any(row.wrapped for row in screen.rows):
+        return match
+    shown = sum(not row.wrapped for row in screen.rows)
+    lines = live_lines(screen, screen.history.open_length)
+    hidden = sum(not row.wrapped for row in screen.live_rows) - shown
+    return patterns.earliest(wanted, "\n".join(line.text for line in lines[hidden:]))
+
+
+async def wait_until_gone(session: Session, request: WaitUntilGone) -> None:
+    deadline = Deadline(request.timeout)
+
+    def is_gone() -> bool:
+        return not (session.pump.mid_frame or session.pump.has_backlog or _on_screen(session, request.patterns))
+
+    if not await session.watchers.until(is_gone, deadline):
+        raise session.failure(f"{patterns.describe(request.patterns)} to leave the screen", deadline)
+
+
+async def wait_for_quiet(session: Session, request: WaitForQuiet) -> None:
+    deadline = Deadline(request.timeout)
+    while not session.exited:
+        await session.pump.catch_up()
+        quiet_for = time.monotonic() - max(session.observer.output_at, session.keyboard.written_at)
+        if quiet_for >= request.seconds and not session.process.has_output():
+            return
+        if not deadline.remaining:
+            raise session.failure(f"{request.seconds:g} s without output", deadline)
+        await session.watchers.pause(deadline.within(max(request.seconds - quiet_for, 0.001)))
+
+
+async def wait_for_exit(session: Session, request: WaitForExit) -> int:
+    deadline = Deadline(request.timeout)
+    await session.watchers.pause(deadline)
+    if not session.exited:
+        raise session.failure("it to exit", deadline, " It is still running; kill() ends it.")
+    if session.exit_code is None:
+        raise session.error(ExitedError, f"{session.name!r} {session.how_it_ended}: its parent, the warden, was killed")
+    return session.exit_code

@@ -1,0 +1,105 @@
+"""Waiting: a check is run again whenever something happens, until it has an answer or time is up."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from repldrive.constants import READY_POLL_INTERVAL
+
+T = TypeVar("T")
+
+#: Seconds to the first timed look after an event. A program needs about this long to go from its prompt to its read.
+FIRST_INTERVAL = 0.001
+INTERVAL_GROWTH = 1.4
+
+
+class Deadline:
+    def __init__(self, timeout: float | None) -> None:
+        self.timeout = timeout
+        self._at = math.inf if timeout is None else time.monotonic() + timeout
+
+    @property
+    def remaining(self) -> float:
+        return max(self._at - time.monotonic(), 0.0)
+
+    def within(self, seconds: float) -> Deadline:
+        return Deadline(min(max(seconds, 0.0), self.remaining))
+
+    def __str__(self) -> str:
+        return f"{self.timeout:g} s" if self.timeout is not None else "no time limit"
+
+
+class _Watcher(Generic[T]):
+    def __init__(self, check: Callable[[], T | None], poll: bool) -> None:
+        self._check = check
+        self._poll = poll
+        self._timer: asyncio.TimerHandle | None = None
+        self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
+
+    def look(self, last: bool = False, interval: float = 0.0) -> None:
+        self.stop()
+        if self.answer.done():
+            return
+        try:
+            found = self._check()
+        except Exception as error:
+            self.answer.set_exception(error)
+            return
+        if found or last:
+            self.answer.set_result(found or None)
+        elif self._poll:
+            self.look_after(interval)
+
+    def look_after(self, interval: float) -> None:
+        following = min(max(interval * INTERVAL_GROWTH, FIRST_INTERVAL), READY_POLL_INTERVAL)
+        self._timer = self.answer.get_loop().call_later(interval, self.look, False, following)
+
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+
+
+class Watchers:
+    """Checks run inside `notify`, so each sees every state of the screen before the next output replaces it."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[_Watcher[Any], None] = {}
+        self.closed = False
+
+    def notify(self) -> None:
+        for watcher in self._waiting:
+            watcher.look(last=self.closed)
+
+    def close(self) -> None:
+        """Nothing more will happen, so every wait ends."""
+        self.closed = True
+        self.notify()
+
+    async def until(self, check: Callable[[], T | None], deadline: Deadline, *, poll: bool = False) -> T | None:
+        """The check's first true result, or None at the deadline or at exit.
+
+        `poll` is for checks of things that raise no event: they are also run on a timer that slows down.
+        """
+        watcher = _Watcher(check, poll)
+        watcher.look(last=self.closed or not deadline.remaining)
+        if watcher.answer.done():
+            return watcher.answer.result()
+        self._waiting[watcher] = None
+        remaining = deadline.remaining
+        timer = asyncio.get_running_loop().call_later(remaining, watcher.look, True) if remaining < math.inf else None
+        try:
+            return await watcher.answer
+        finally:
+            del self._waiting[watcher]
+            watcher.stop()
+            if timer:
+                timer.cancel()
+
+    async def pause(self, deadline: Deadline) -> None:
+        """Lets time pass, unless the program exits."""
+        await self.until(lambda: None, deadline)

@@ -1,0 +1,103 @@
+"""Every error that repldrive raises. All of them pickle, with their attributes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from repldrive.protocol.results import Dialog, Phase
+
+
+class ReplDriveError(Exception):
+    """The base of them all. One about a session has its `name` and its last screen, `pane`."""
+
+    name: str | None = None
+    pane: str | None = None
+
+    def __init__(self, message: str = "", **details: Any) -> None:
+        super().__init__(message)
+        self.__dict__.update(details)
+
+    def __str__(self) -> str:
+        message = super().__str__()
+        if self.pane is None:
+            return message
+        return f"{message}\n--- screen of {self.name!r} ---\n{self.pane or '(blank)'}"
+
+
+class SessionExistsError(ReplDriveError):
+    """A live session already has that name."""
+
+
+class NoSuchSessionError(ReplDriveError):
+    """No session has that name."""
+
+
+class SpawnError(ReplDriveError):
+    """The program could not be started. `errno` says why, where the system did."""
+
+    errno: int | None = None
+
+
+class LimitError(ReplDriveError):
+    """There is no room for another session."""
+
+
+class InputError(ReplDriveError, ValueError):
+    """A bad argument, or text that cannot arrive whole. Nothing was written."""
+
+
+class NotReadyError(ReplDriveError):
+    """The program did not get to the point of taking input."""
+
+    reason: Literal["timeout", "exited", "blocked"] = "timeout"
+    exit_code: int | None = None
+    dialog: Dialog | None = None
+
+    def __init__(self, message: str = "", **details: Any) -> None:
+        super().__init__(message)
+        self.__setstate__(details)
+
+    def __setstate__(self, state: dict[str, Any] | None) -> None:
+        # Pickling drops a cause, so it is derived here rather than attached where the error is raised.
+        self.__dict__.update(state or {})
+        self.__cause__ = TimeoutError(*self.args) if self.reason == "timeout" else None
+
+
+class WaitTimeoutError(ReplDriveError, TimeoutError):
+    """A wait or a write ran out of time. After a write, `written` is how many bytes got through."""
+
+    written: int | None = None
+
+
+class ExitedError(ReplDriveError):
+    """The program ended first. `exit_code` is None if it cannot be known."""
+
+    exit_code: int | None = None
+
+
+class BlockedError(ReplDriveError):
+    """The program is waiting for the answer to a dialog or a question."""
+
+    dialog: Dialog | None = None
+    phase: Phase | None = None
+
+
+class HumanRequiredError(BlockedError):
+    """The program is asking for a password."""
+
+
+class NotSubmittedError(ReplDriveError):
+    """Text was not submitted, or the program did not confirm that it was. The message says how far it got."""
+
+
+class CommandError(ReplDriveError):
+    """A command ran and failed."""
+
+
+class ReadOnlyError(ReplDriveError):
+    """The session's access is "observe": only a person may write to it."""
+
+
+class SealedError(ReplDriveError):
+    """The session's access is "sealed": only a person may read it or write to it."""

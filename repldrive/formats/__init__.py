@@ -1,0 +1,1 @@
+"""Snapshots and recordings, and how they are written and read."""

@@ -1,0 +1,22 @@
+"""A live screen, and its history, as text."""
+
+from __future__ import annotations
+
+from repldrive.vt.row import Row
+from repldrive.vt.screen import Screen
+from repldrive.vt.styled import pack
+
+
+def capture(screen: Screen, *, history: bool | int = False, join: bool = False, ansi: bool = False) -> str:
+    rows = screen.rows
+    if history:
+        rows = screen.history.rows(screen.columns, None if history is True else history) + screen.live_rows
+    if not (join or ansi):
+        return "\n".join([row.text.rstrip(" ") if row.cells else "" for row in rows]).rstrip("\n")
+    return "".join([_row_text(row, join and row.wrapped, ansi) for row in rows]).rstrip("\n")
+
+
+def _row_text(row: Row, continues: bool, ansi: bool) -> str:
+    if continues:
+        return pack(row) if ansi else row.text
+    return (pack(row, row.visible_width) if ansi else row.text.rstrip(" ")) + "\n"

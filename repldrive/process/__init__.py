@@ -1,0 +1,1 @@
+"""Starts programs on terminals, and ends them."""

@@ -1,0 +1,130 @@
+"""The child's environment."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from functools import cache
+
+from repldrive.errors import InputError
+
+TERM = "xterm-256color"
+#: The session's own marker, by which its processes are known after they detach.
+MARKER = "REPLDRIVE_SESSION"
+
+#: Claude Code's login, provider and privacy settings, which a child needs although they look like a parent's state.
+CLAUDE_LOGIN_ENV = (
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CLAUDE_CODE_USE_*",
+    "CLAUDE_CODE_SKIP_*_AUTH",
+    "CLAUDE_CODE_GIT_BASH_PATH",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+)
+
+# Each tells a program that it is in some other terminal, with that terminal's size or abilities.
+_TERMINAL_NAMES = frozenset(
+    "TMUX TMUX_PANE STY WINDOW LINES COLUMNS TERMCAP TERM_PROGRAM TERM_PROGRAM_VERSION TERM_SESSION_ID COLORTERM "
+    "COLORFGBG LC_TERMINAL LC_TERMINAL_VERSION VTE_VERSION WINDOWID XTERM_VERSION WT_SESSION WT_PROFILE_ID "
+    "TERMINAL_EMULATOR TERM_FEATURES INSIDE_EMACS GPG_TTY SSH_TTY VSCODE_INJECTION VSCODE_SHELL_INTEGRATION".split()
+)
+_TERMINAL_PREFIXES = tuple(
+    "ALACRITTY_ ConEmu GHOSTTY_ GNOME_TERMINAL_ ITERM_ KITTY_ KONSOLE_ TERMINATOR_ TILIX_ WEZTERM_ ZELLIJ".split()
+)
+_ESSENTIAL = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE")
+_UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+
+
+def scrub_claude_code_env(env: Mapping[str, str] | None = None, *, keep: Iterable[str] = ()) -> dict[str, str]:
+    """A copy of `env` (by default `os.environ`) without `CLAUDECODE`, `CLAUDE_EFFORT` and every `CLAUDE_CODE_*`.
+
+    A Claude Code that inherits those takes itself for part of its parent's session. Names that match a glob in
+    `keep` stay; pass `keep=CLAUDE_LOGIN_ENV` to keep the login.
+    """
+    globs = _globs("keep", keep)
+    return {
+        name: value
+        for name, value in (os.environ if env is None else env).items()
+        if not (name in ("CLAUDECODE", "CLAUDE_EFFORT") or name.startswith("CLAUDE_CODE_")) or _matches(name, globs)
+    }
+
+
+def child_environment(
+    caller: Mapping[str, str], env: Mapping[str, str | None] | None, *, inherit: bool, keep: Iterable[str], cwd: str, marker: str
+) -> tuple[dict[str, str], list[str]]:
+    """The environment, and the names of the caller's variables that are not in it."""
+    globs = _globs("keep_env", keep)
+    if inherit:
+        scrubbed = scrub_claude_code_env(caller, keep=CLAUDE_LOGIN_ENV)
+        child = {name: value for name, value in scrubbed.items() if not _describes_terminal(name)}
+    else:
+        child = {name: caller[name] for name in _ESSENTIAL if name in caller}
+    if "PWD" in child:
+        child["PWD"] = cwd
+    child["TERM"] = TERM
+    _use_utf8(child)
+    child.update({name: value for name, value in caller.items() if _matches(name, globs)})
+    child[MARKER] = marker
+    for name, value in _checked(env).items():
+        if value is None:
+            child.pop(name, None)
+        else:
+            child[name] = value
+    return child, sorted(caller.keys() - child.keys())
+
+
+def _describes_terminal(name: str) -> bool:
+    return name in _TERMINAL_NAMES or name.startswith(_TERMINAL_PREFIXES)
+
+
+def _globs(what: str, globs: Iterable[str]) -> list[str]:
+    listed = [globs] if isinstance(globs, str) or not isinstance(globs, Iterable) else list(globs)
+    if not all(isinstance(glob, str) for glob in listed):
+        raise InputError(f"{what} must be names or globs, each a str")
+    return listed
+
+
+def _matches(name: str, globs: list[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs)
+
+
+def _checked(env: Mapping[str, str | None] | None) -> dict[str, str | None]:
+    if env is None:
+        return {}
+    if not isinstance(env, Mapping):
+        raise InputError(f"env must be a mapping, not {type(env).__name__}")
+    checked = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in env.items()}
+    for name, value in checked.items():  # a value may be a secret, so no message shows one
+        if not isinstance(name, str) or not name or "=" in name or "\0" in name:
+            raise InputError(f"env: {name!r} cannot be a variable's name, which is a str with no '=' and no NUL")
+        if value is not None and not isinstance(value, str):
+            raise InputError(f"env: the value of {name} must be a str or None, not {type(value).__name__}")
+        if value and "\0" in value:
+            raise InputError(f"env: the value of {name} contains a NUL character")
+    return checked
+
+
+def _use_utf8(env: dict[str, str]) -> None:
+    deciding = next((name for name in ("LC_ALL", "LC_CTYPE") if env.get(name)), "LANG")
+    if not _is_usable_utf8(env.get(deciding, "")):
+        env[deciding] = _UTF8_LOCALE
+    env.setdefault("LANG", _UTF8_LOCALE)
+
+
+@cache
+def _is_usable_utf8(locale: str) -> bool:
+    if "utf8" not in locale.lower().replace("-", ""):
+        return False
+    if sys.platform != "linux" or locale == _UTF8_LOCALE:
+        return True
+    # Containers often name a locale that they lack, and readline then mangles all but ASCII.
+    # `newlocale` finds out without changing this process's own.
+    import ctypes
+
+    libc = ctypes.CDLL(None)
+    libc.newlocale.restype = ctypes.c_void_p
+    handle = libc.newlocale(1, os.fsencode(locale), None)  # 1 is LC_CTYPE_MASK
+    if handle:
+        libc.freelocale(ctypes.c_void_p(handle))
+    return bool(handle)

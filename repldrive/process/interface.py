@@ -1,0 +1,79 @@
+"""What the engine needs of a program on a terminal, on any platform."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
+
+from repldrive.protocol.requests import Launch
+
+
+class Activity(Enum):
+    """What the foreground job is doing, as far as the kernel shows."""
+
+    #: Asleep on the terminal and on nothing else.
+    READING = auto()
+    #: Watching the terminal among other things, as an event loop does whether or not it is busy.
+    POLLING = auto()
+    #: Running, or asleep on something else.
+    WORKING = auto()
+    UNKNOWN = auto()
+
+
+class TerminalView(NamedTuple):
+    """The terminal from the program's side. None stands for what the platform cannot tell."""
+
+    #: The kernel gathers whole lines before the program sees them.
+    canonical: bool | None = None
+    echo: bool | None = None
+    #: The modes are those that readline and its kin set.
+    line_editor: bool = False
+    #: Input is waiting that the program has not read.
+    unread: bool | None = None
+    foreground: int | None = None
+    activity: Activity = Activity.UNKNOWN
+
+
+class Process(Protocol):
+    """Every method is called on the engine's loop, and none blocks it."""
+
+    pid: int
+    #: Bytes in one line that the terminal holds in canonical mode; it drops the rest.
+    line_limit: int
+
+    def start(self, on_output: Callable[[bytes], None], on_exit: Callable[[int | None], None]) -> None:
+        """`on_exit` comes last, once the output has been drained. Its code is None if that cannot be known."""
+
+    def pause_output(self) -> None: ...
+
+    def resume_output(self) -> None: ...
+
+    def has_output(self) -> bool:
+        """Whether there is output that `on_output` has not been given yet."""
+
+    def write(self, data: memoryview) -> int:
+        """Writes what fits, and returns how much that was."""
+
+    def when_writable(self, callback: Callable[[], None]) -> None: ...
+
+    def resize(self, rows: int, cols: int) -> None: ...
+
+    def view(self, *, activity: bool = True) -> TerminalView:
+        """`activity=False` leaves out the costly part."""
+
+    def foreground_group(self) -> int | None: ...
+
+    def cwd(self) -> str | None: ...
+
+    def command_lines(self) -> list[list[str]]:
+        """Those of the program and of what it has started."""
+
+    async def kill(self, tree: bool) -> list[int]:
+        """Returns once all are gone, with the ids of any that the system would not let us end."""
+
+
+async def spawn(launch: Launch, rows: int, cols: int) -> Process:
+    from repldrive.process.posix import PosixProcess
+
+    return await PosixProcess.spawn(launch, rows, cols)

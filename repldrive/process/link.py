@@ -1,0 +1,200 @@
+"""The host's end of the line to its warden."""
+
+from __future__ import annotations
+
+import asyncio
+import atexit
+import contextlib
+import errno
+import importlib.util
+import os
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from repldrive.process import wire
+
+#: Seconds that an exiting host waits for the warden to end the sessions: a little over its longest kill.
+SHUTDOWN_TIMEOUT = 8.0
+
+_START = "import sys; sys.path += sys.argv[1:]; from repldrive.process.warden import main; main(0)"
+
+
+class Spawned(NamedTuple):
+    pid: int
+    master: int
+    terminal: str | None
+
+
+class _Ward(NamedTuple):
+    pid: int
+    on_exit: Callable[[int | None], None]
+
+
+class WardenLink:
+    """Starts a warden when one is needed. If it dies, another takes over its sessions."""
+
+    def __init__(self) -> None:
+        self._warden: subprocess.Popen[bytes] | None = None
+        self._socket: socket.socket | None = None
+        self._outgoing = bytearray()
+        self._incoming = bytearray()
+        self._masters: deque[int | None] = deque()
+        self._spawning: dict[str, tuple[asyncio.Future[Spawned], Callable[[int | None], None]]] = {}
+        self._killing: dict[str, tuple[asyncio.Future[list[int]], bool]] = {}
+        self._wards: dict[str, _Ward] = {}
+        self._heard_from = False
+        self._exiting = False
+
+    async def spawn(self, marker: str, request: dict[str, Any], on_exit: Callable[[int | None], None]) -> Spawned:
+        """Raises OSError."""
+        self._send("spawn", marker, request)
+        future = asyncio.get_running_loop().create_future()
+        self._spawning[marker] = future, on_exit
+        spawned: Spawned = await future
+        return spawned
+
+    async def kill(self, marker: str, tree: bool) -> list[int]:
+        self._send("kill", marker, tree)
+        future = asyncio.get_running_loop().create_future()
+        self._killing[marker] = future, tree
+        survivors: list[int] = await future
+        return survivors
+
+    def _send(self, *message: Any) -> None:
+        if self._socket is None:
+            self._start()
+        self._outgoing += wire.encode(*message)
+        self._flush()
+
+    def _flush(self) -> None:
+        assert self._socket
+        with contextlib.suppress(BlockingIOError, ConnectionError):  # the reader notices a dead warden
+            del self._outgoing[: self._socket.send(self._outgoing)]
+        if self._outgoing:
+            asyncio.get_running_loop().add_writer(self._socket, self._flush)
+        else:
+            asyncio.get_running_loop().remove_writer(self._socket)
+
+    def _start(self) -> None:
+        # It needs only these packages, and nothing of the host's site, start-up files or standard streams.
+        specs = map(importlib.util.find_spec, ("repldrive", "pexpect", "ptyprocess", "psutil"))
+        folders = dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin)
+        env = {name: value for name, value in os.environ.items() if name == "PYTHONHOME" or name[:6] != "PYTHON"}
+        ours, theirs = socket.socketpair()
+        with theirs, contextlib.ExitStack() as on_failure:
+            on_failure.enter_context(ours)
+            self._warden = subprocess.Popen(
+                [sys.executable, "-S", "-P", "-c", _START, *folders],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                env=env,
+                start_new_session=True,
+            )
+            on_failure.pop_all()
+        self._socket = ours
+        self._heard_from = False
+        ours.setblocking(False)
+        asyncio.get_running_loop().add_reader(ours, self._receive)
+        for marker, ward in self._wards.items():
+            self._send("adopt", marker, ward.pid)
+        for marker, (_, tree) in self._killing.items():
+            self._send("kill", marker, tree)
+
+    def _receive(self) -> None:
+        assert self._socket
+        try:
+            data, masters, flags, _ = socket.recv_fds(self._socket, 1 << 16, 1, getattr(socket, "MSG_CMSG_CLOEXEC", 0))
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data:
+            self._warden_died()
+            return
+        self._heard_from = True
+        self._masters += masters or [None] * bool(flags & socket.MSG_CTRUNC)  # we had no descriptor free for it
+        self._incoming += data
+        for kind, marker, *details in wire.take_messages(self._incoming):
+            self._handle(kind, marker, *details)
+
+    def _handle(self, kind: str, marker: str, *details: Any) -> None:
+        if kind == "spawned":
+            pid, terminal = details
+            future, on_exit = self._spawning.pop(marker)
+            self._wards[marker] = _Ward(pid, on_exit)
+            master = self._masters.popleft()
+            if master is None:
+                future.set_exception(OSError(errno.EMFILE, os.strerror(errno.EMFILE)))
+            else:
+                future.set_result(Spawned(pid, master, terminal))
+        elif kind == "failed":
+            self._spawning.pop(marker)[0].set_exception(OSError(*details))
+        elif kind == "exited" and marker in self._wards:
+            self._wards[marker].on_exit(*details)
+        elif kind == "killed":
+            self._wards.pop(marker, None)
+            if marker in self._killing:
+                self._killing.pop(marker)[0].set_result(*details)
+
+    def _warden_died(self) -> None:
+        assert self._socket and self._warden
+        loop = asyncio.get_running_loop()
+        loop.remove_reader(self._socket)
+        loop.remove_writer(self._socket)
+        self._socket.close()
+        self._socket = None
+        self._outgoing.clear()
+        self._incoming.clear()
+        self._warden.wait()  # its end of the socket closes only as it exits
+        failure = OSError(None, f"repldrive's helper process ({sys.executable}) ended with {self._warden.returncode}")
+        while self._spawning:
+            self._spawning.popitem()[1][0].set_exception(failure)
+        if self._wards and not self._exiting:
+            # One that died without a word may be unable to start at all, and must not be restarted in a tight loop.
+            loop.call_later(0 if self._heard_from else 1, self._restart)
+
+    def _restart(self) -> None:
+        if self._socket is None:
+            try:
+                self._start()
+            except OSError:
+                asyncio.get_running_loop().call_later(1, self._restart)
+
+    def shut_down(self) -> None:
+        """At the host's exit, from any thread: returns once the sessions are gone."""
+        self._exiting = True
+        if (line := self._socket) and self._warden:
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                line.shutdown(socket.SHUT_WR)
+                self._warden.wait(SHUTDOWN_TIMEOUT)
+
+    def disown(self) -> None:
+        """In a forked child, whose copy of the socket would hide the host's death from the warden."""
+        if self._socket:
+            os.close(self._socket.detach())
+        if self._warden:
+            self._warden.returncode = 0  # it is not this process's child, so there is nothing to wait for
+
+
+_link = WardenLink()
+
+
+def current() -> WardenLink:
+    return _link
+
+
+def _after_fork() -> None:
+    global _link
+    _link.disown()
+    _link = WardenLink()
+
+
+os.register_at_fork(after_in_child=_after_fork)
+atexit.register(lambda: _link.shut_down())

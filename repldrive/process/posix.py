@@ -1,0 +1,267 @@
+"""A program on a POSIX pseudo-terminal. The warden starts and ends it; reads and writes are ours."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import errno
+import fcntl
+import os
+import select
+import struct
+import sys
+import termios
+from collections.abc import Callable
+
+from repldrive.constants import READY_POLL_INTERVAL
+from repldrive.errors import LimitError, SpawnError
+from repldrive.process import activity as kernel
+from repldrive.process import link
+from repldrive.process.interface import Activity, TerminalView
+from repldrive.protocol.requests import Launch
+
+#: Bytes read in one go. The kernel hands over at most 4 KiB a call.
+READ_LIMIT = 65_536
+#: Seconds after exit to wait for the end of output, which a background descendant can hold off for ever.
+DRAIN_TIMEOUT = 0.2
+#: Full reads at the end of that time: more than a terminal holds, so that only a live writer is cut off.
+FINAL_READS = 4
+
+_EXHAUSTED = {
+    errno.EMFILE: "this process is out of file descriptors; kill a session or raise `ulimit -n`",
+    errno.ENFILE: "the system is out of file descriptors",
+    errno.ENOSPC: "the system is out of pseudo-terminals; kill a session",
+    errno.EAGAIN: "the system allows no more processes or terminals; kill a session",
+    errno.ENOMEM: "the system is out of memory",
+}
+_DISABLED_KEY = b"\xff" if sys.platform == "darwin" else b"\0"
+_open_masters: set[int] = set()
+
+
+class PosixProcess:
+    line_limit = 4095 if sys.platform == "linux" else 1023
+
+    def __init__(self, marker: str) -> None:
+        self.pid = 0
+        self._marker = marker
+        self._loop = asyncio.get_running_loop()
+        self._master = -1
+        self._terminal: str | None = None
+        self._device: int | None = None
+        self._on_output: Callable[[bytes], None] | None = None
+        self._on_exit: Callable[[int | None], None] | None = None
+        self._exited = self._at_end = self._paused = False
+        self._exit_code: int | None = None
+        self._timer: asyncio.TimerHandle | None = None
+
+    @classmethod
+    async def spawn(cls, launch: Launch, rows: int, cols: int) -> PosixProcess:
+        self = cls(launch.marker)
+        request = {
+            "program": os.fsencode(launch.program),
+            "argv": [*map(os.fsencode, launch.argv)],
+            "cwd": os.fsencode(launch.cwd),
+            "env": {os.fsencode(name): os.fsencode(value) for name, value in launch.env.items()},
+            "umask": launch.umask,
+            "size": (rows, cols),
+        }
+        try:
+            self.pid, self._master, self._terminal = await link.current().spawn(self._marker, request, self._ended)
+        except OSError as error:
+            if error.errno == errno.EMFILE:  # it may have started, with no descriptor free here for its terminal
+                with contextlib.suppress(OSError):
+                    await self.kill(tree=True)
+            raise _spawn_error(launch, error) from None
+        _open_masters.add(self._master)
+        os.set_inheritable(self._master, False)
+        os.set_blocking(self._master, False)
+        if self._terminal and kernel.is_available():
+            with contextlib.suppress(OSError):
+                self._device = os.stat(self._terminal).st_rdev
+        return self
+
+    def start(self, on_output: Callable[[bytes], None], on_exit: Callable[[int | None], None]) -> None:
+        self._on_output, self._on_exit = on_output, on_exit
+        self.resume_output()
+
+    # Output
+
+    def pause_output(self) -> None:
+        if not self._paused and self._master >= 0:
+            self._paused = True
+            self._loop.remove_reader(self._master)
+
+    def resume_output(self) -> None:
+        if self._master >= 0:
+            self._paused = False
+            self._loop.add_reader(self._master, self._readable)
+
+    def has_output(self) -> bool:
+        return self._master >= 0 and not self._at_end and _is_readable(self._master)
+
+    def _readable(self) -> None:
+        self._read()
+        if self._at_end and self._exited:
+            self._finish()
+        elif self._at_end:
+            # Usually the exit is about to be reported. But a program may close its terminal and open it again.
+            self._loop.remove_reader(self._master)
+            self._set_timer(READY_POLL_INTERVAL, self.resume_output)
+
+    def _read(self) -> int:
+        chunks = []
+        size = 0
+        self._at_end = False
+        while size < READ_LIMIT and not self._at_end:
+            try:
+                chunks.append(os.read(self._master, READ_LIMIT - size))
+            except BlockingIOError:
+                break
+            except OSError:  # Linux says EIO where others return nothing
+                chunks.append(b"")
+            size += len(chunks[-1])
+            self._at_end = not chunks[-1]
+        if size and self._on_output:
+            self._on_output(b"".join(chunks))
+        return size
+
+    def _ended(self, code: int | None) -> None:
+        if not self._exited:
+            self._exited, self._exit_code = True, code
+            self._set_timer(0 if self._at_end else DRAIN_TIMEOUT, self._finish)
+
+    def _set_timer(self, delay: float, callback: Callable[[], None]) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self._loop.call_later(delay, callback)
+
+    def _finish(self) -> None:
+        if self._master < 0:
+            return
+        for _ in range(FINAL_READS):
+            if self._read() < READ_LIMIT:
+                break
+        if self._timer:
+            self._timer.cancel()
+        self._loop.remove_reader(self._master)
+        self._loop.remove_writer(self._master)
+        _open_masters.discard(self._master)
+        os.close(self._master)
+        self._master = -1
+        on_exit, self._on_exit, self._on_output = self._on_exit, None, None
+        if on_exit:
+            on_exit(self._exit_code)
+
+    # Input
+
+    def write(self, data: memoryview) -> int:
+        try:
+            return os.write(self._master, data)
+        except OSError:  # full, or closed at the other end; either way the writer races against exit
+            return 0
+
+    def when_writable(self, callback: Callable[[], None]) -> None:
+        def writable() -> None:
+            self._loop.remove_writer(self._master)
+            callback()
+
+        if self._at_end:  # a closed terminal always polls as ready
+            self._loop.call_later(READY_POLL_INTERVAL, callback)
+        elif self._master >= 0:
+            self._loop.add_writer(self._master, writable)
+
+    def resize(self, rows: int, cols: int) -> None:
+        with contextlib.suppress(OSError, ValueError):
+            fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, cols, 0, 0))
+
+    # Looking
+
+    def view(self, *, activity: bool = True) -> TerminalView:
+        try:
+            _, _, _, flags, _, _, keys = termios.tcgetattr(self._master)
+        except (termios.error, ValueError):
+            return TerminalView()
+        canonical = bool(flags & termios.ICANON)
+        # readline, libedit and zle keep the signal keys, and take Ctrl-V for themselves.
+        line_editor = not canonical and bool(flags & termios.ISIG) and keys[termios.VLNEXT] == _DISABLED_KEY
+        view = TerminalView(canonical, bool(flags & termios.ECHO), line_editor)
+        if not activity:
+            return view
+        # In this order: a reader that is asleep with nothing left to read has dealt with all that it was sent.
+        unread, group = self._has_unread_input(), self.foreground_group()
+        if self._exited:
+            doing = Activity.WORKING
+        elif self._device is None or group is None:
+            doing = Activity.UNKNOWN
+        else:
+            doing = kernel.activity(self.pid, group, self._device, canonical)
+        return view._replace(unread=unread, foreground=group, activity=doing)
+
+    def _has_unread_input(self) -> bool | None:
+        try:
+            terminal = os.open(self._terminal or "", os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        except OSError:
+            return None
+        try:
+            return _is_readable(terminal)
+        finally:
+            os.close(terminal)
+
+    def foreground_group(self) -> int | None:
+        try:
+            return os.tcgetpgrp(self._master) or None
+        except OSError:
+            return None
+
+    def cwd(self) -> str | None:
+        import psutil
+
+        for pid in filter(None, (self.foreground_group(), None if self._exited else self.pid)):
+            with contextlib.suppress(psutil.Error, OSError):
+                return psutil.Process(pid).cwd() or None
+        return None
+
+    def command_lines(self) -> list[list[str]]:
+        import psutil
+
+        lines = []
+        with contextlib.suppress(psutil.Error):
+            root = psutil.Process(self.pid)
+            for process in (root, *root.children(recursive=True)):
+                with contextlib.suppress(psutil.Error):
+                    lines.append(process.cmdline())
+        return lines
+
+    async def kill(self, tree: bool) -> list[int]:
+        survivors = await link.current().kill(self._marker, tree)
+        self._exited = True
+        self._finish()
+        return survivors
+
+
+def _is_readable(descriptor: int) -> bool:
+    if sys.platform != "linux":  # macOS cannot poll a terminal
+        return any(fcntl.ioctl(descriptor, termios.FIONREAD, b"\0\0\0\0"))
+    poller = select.poll()  # unlike FIONREAD, this counts bytes still on their way through the kernel
+    poller.register(descriptor, select.POLLIN)
+    return any(events & select.POLLIN for _, events in poller.poll(0))
+
+
+def _spawn_error(launch: Launch, error: OSError) -> Exception:
+    if error.errno in _EXHAUSTED:
+        return LimitError(f"cannot start {launch.argv[0]!r}: {_EXHAUSTED[error.errno]}")
+    hint = {
+        errno.ENOENT: " (is the interpreter on its #! line installed?)",
+        errno.ENOEXEC: " (a script needs a #! line)",
+        errno.EACCES: f" (on the program, or on the folder {launch.cwd})",
+    }.get(error.errno or 0, "")
+    return SpawnError(f"cannot start {launch.program}: {error.strerror}{hint}", errno=error.errno)
+
+
+def _close_inherited_masters() -> None:
+    """A forked worker's copies would keep the parent's terminals from ever hanging up."""
+    while _open_masters:
+        os.close(_open_masters.pop())
+
+
+os.register_at_fork(after_in_child=_close_inherited_masters)

@@ -1,0 +1,45 @@
+"""Small reads of Linux's /proc, where psutil has no answer or would scan every process for it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+
+
+def read(path: str) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        data = b""
+        while more := os.read(descriptor, 65_536):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
+
+
+def lists_children() -> bool:
+    return os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+
+
+def threads(pid: int) -> list[int]:
+    try:
+        return [int(name) for name in os.listdir(f"/proc/{pid}/task")]
+    except OSError:
+        return []
+
+
+def children(pid: int) -> list[int]:
+    found: list[int] = []
+    for thread in threads(pid):
+        try:
+            found += map(int, read(f"/proc/{pid}/task/{thread}/children").split())
+        except OSError:
+            continue
+    return found
+
+
+def with_descendants(pids: Iterable[int]) -> Iterator[int]:
+    waiting = list(pids)
+    for pid in waiting:
+        yield pid
+        waiting += children(pid)

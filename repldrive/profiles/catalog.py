@@ -1,0 +1,70 @@
+"""Finds profiles: built in, in a file, or by what is known of a program."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from functools import cache
+from pathlib import Path, PurePath
+
+import msgspec
+
+from repldrive.errors import InputError
+from repldrive.formats.textfile import read_text
+from repldrive.profiles.profile import Profile
+
+#: A profile is a page of text; anything this large is some other file.
+MAX_FILE_SIZE = 2**20
+
+_NOT_INHERITED = {"version", "name", "extends", "programs", "dialogs"}
+
+
+@cache
+def builtin() -> dict[str, Profile]:
+    profiles = {path.stem: _read(path) for path in sorted(Path(__file__).parent.glob("*.toml"))}
+    generic = profiles["generic"]
+    return {name: profile if profile is generic else _over(generic, profile) for name, profile in profiles.items()}
+
+
+def load(profile: Profile | str | os.PathLike[str]) -> Profile:
+    """The profile that a caller means, with all that it inherits filled in."""
+    if isinstance(profile, str) and profile in builtin():
+        return builtin()[profile]
+    known = ", ".join(builtin())
+    source = "profile"
+    if isinstance(profile, str | os.PathLike):
+        source = os.fspath(profile)
+        if not os.path.exists(source):
+            raise InputError(f"the profile {source!r} is neither a file nor built in ({known})")
+        profile = _read(Path(source))
+    elif not isinstance(profile, Profile):
+        raise InputError(f"profile must be a name, a path or a Profile, not {type(profile).__name__}")
+    if profile.extends not in builtin():
+        raise InputError(f"{source}: extends names {profile.extends!r}, which is not built in ({known})")
+    return _over(builtin()[profile.extends], profile)
+
+
+def for_program(path: str) -> Profile:
+    name = PurePath(path).name
+    return next((profile for profile in builtin().values() if name in profile.programs), builtin()["generic"])
+
+
+def for_app(app: str | None) -> Profile | None:
+    return next((profile for profile in builtin().values() if app and profile.app == app), None)
+
+
+def _read(path: Path) -> Profile:
+    text = read_text(path, MAX_FILE_SIZE)
+    try:
+        return msgspec.convert({"name": path.stem, **tomllib.loads(text)}, Profile)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _over(base: Profile, profile: Profile) -> Profile:
+    inherited = {
+        field: getattr(base, field)
+        for field in Profile.__struct_fields__
+        if field not in _NOT_INHERITED and getattr(profile, field) is None
+    }
+    return msgspec.structs.replace(profile, dialogs=profile.dialogs + base.dialogs, **inherited)

@@ -1,0 +1,119 @@
+"""One row of the screen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from repldrive.vt.cells import TAIL, Cells, concat, to_text
+from repldrive.vt.style import PLAIN, Style
+
+
+class Row:
+    """Cells and their styles, each only as long as needed: the rest is blank and plain.
+
+    `cells` ends where drawing ended, so a space that a program printed differs from an untouched cell.
+    `styles` may be longer, where an erase left a background colour.
+    """
+
+    __slots__ = ("cells", "styles", "version", "wrapped")
+
+    def __init__(self, version: int = 0, cells: Cells = "", styles: list[Style] | None = None) -> None:
+        self.cells = cells
+        self.styles = styles or []
+        #: The screen's version when this row last changed.
+        self.version = version
+        #: The text goes on in the next row.
+        self.wrapped = False
+
+    def copy(self) -> Row:
+        row = Row(self.version, self.cells, self.styles[:])
+        row.wrapped = self.wrapped
+        return row
+
+    @property
+    def text(self) -> str:
+        return to_text(self.cells)
+
+    @property
+    def visible_width(self) -> int:
+        """Columns up to the last that differs from an untouched one."""
+        width = max(len(self.cells), len(self.styles))
+        while width and self.cell(width - 1) == " " and not self.style(width - 1).shows_on_blank:
+            width -= 1
+        return width
+
+    def text_before(self, x: int) -> str:
+        return to_text(self.cells[:x]) + " " * (x - len(self.cells))
+
+    def cell(self, x: int) -> str:
+        return self.cells[x] if x < len(self.cells) else " "
+
+    def style(self, x: int) -> Style:
+        return self.styles[x] if x < len(self.styles) else PLAIN
+
+    def runs(self, width: int) -> Iterator[tuple[Cells, Style]]:
+        """The first `width` columns, in stretches of one style."""
+        cells = concat(self.cells, " " * (width - len(self.cells)))
+        styles = self.styles[:width]
+        styles += [PLAIN] * (width - len(styles))
+        x = 0
+        for style, group in groupby(styles):
+            start, x = x, x + len(list(group))
+            yield cells[start:x], style
+
+    def put(self, x: int, cells: Cells, style: Style) -> None:
+        old = self.cells
+        end = x + len(cells)
+        if x >= len(old):
+            self.cells = concat(old, " " * (x - len(old)), cells)
+        else:
+            self.cells = concat(self._before(x), cells, self._from(end))
+        if style is not PLAIN or x < len(self.styles):
+            self._paint(x, end, style)
+
+    def erase(self, start: int, end: int, fill: Style) -> None:
+        if end < len(self.cells):
+            self.put(start, " " * (end - start), fill)
+            return
+        self.cells = self._before(start)
+        if fill is PLAIN and end >= len(self.styles):
+            del self.styles[start:]
+        else:
+            self._paint(start, end, fill)
+
+    def insert(self, x: int, count: int, fill: Style, width: int) -> None:
+        count = min(count, width - x)
+        if x < len(self.cells):
+            self.cells = concat(self._before(x), " " * count, self._from(x))
+        if fill is not PLAIN or x < len(self.styles):
+            self._paint(x, x, fill)
+            self.styles[x:x] = [fill] * count
+        self.crop(width)
+
+    def delete(self, x: int, count: int, fill: Style, width: int) -> None:
+        count = min(count, width - x)
+        self.cells = concat(self._before(x), self._from(x + count))
+        del self.styles[x : x + count]
+        if fill is not PLAIN:
+            self._paint(width - count, width, fill)
+
+    def crop(self, width: int) -> None:
+        self.cells = self._before(width)
+        del self.styles[width:]
+
+    # Cutting through a wide character leaves a blank in place of the half that stays.
+
+    def _before(self, x: int) -> Cells:
+        cells = self.cells
+        return concat(cells[: x - 1], " ") if x < len(cells) and cells[x] == TAIL else cells[:x]
+
+    def _from(self, x: int) -> Cells:
+        cells = self.cells
+        return concat(" ", cells[x + 1 :]) if x < len(cells) and cells[x] == TAIL else cells[x:]
+
+    def _paint(self, start: int, end: int, style: Style) -> None:
+        styles = self.styles
+        if start > len(styles):
+            styles += [PLAIN] * (start - len(styles))
+        styles[start:end] = [style] * (end - start)

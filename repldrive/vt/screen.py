@@ -1,0 +1,185 @@
+"""The whole screen: the grid, plus modes, the alternate screen, resizing and what a program announces."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any, NamedTuple
+
+from pyte.screens import Char
+
+from repldrive.vt import modes
+from repldrive.vt.cells import TAIL
+from repldrive.vt.cursor import SavedCursor, pyte_char
+from repldrive.vt.grid import GridScreen
+from repldrive.vt.history import History
+from repldrive.vt.modes import Mode
+from repldrive.vt.reflow import reflow
+from repldrive.vt.row import Row
+from repldrive.vt.status import Report
+from repldrive.vt.style import apply_sgr
+
+#: Only the last few commands' marks are ever needed.
+KEPT_SHELL_MARKS = 32
+#: xterm's depth.
+KEPT_TITLES = 10
+
+
+class Position(NamedTuple):
+    """A place in all that was ever printed: a line's number, and characters into that line."""
+
+    line: int
+    offset: int
+
+
+class ShellMark(NamedTuple):
+    """An OSC 133 mark: A prompt, B input, C output, D done."""
+
+    kind: str
+    parameters: tuple[str, ...]
+    position: Position
+
+
+class Screen(GridScreen):
+    def __init__(self, columns: int, lines: int, history: int) -> None:
+        # pyte's own constructor would build the cell-by-cell buffer that this class replaces.
+        self.columns = columns
+        self.lines = lines
+        self.dirty = set()
+        self.rows = []
+        self.history = History(history)
+        self.version = 0
+        self.replies: list[str] = []
+        #: The program's folder, from OSC 7.
+        self.directory: str | None = None
+        self.reset()
+
+    def reset(self) -> None:
+        self.rows = []
+        super().reset()
+        self.dirty.clear()
+        self.history.close()
+        self.rows = [Row(self.version) for _ in range(self.lines)]
+        self.on_alternate = False
+        self._other_rows: list[Row] = []
+        self._other_saved_cursor = SavedCursor()
+        self.saved_titles: list[str] = []
+        #: What the program last said of itself through OSC 7501.
+        self.report: Report | None = None
+        self.shell_marks: deque[ShellMark] = deque(maxlen=KEPT_SHELL_MARKS)
+
+    # pyte's views
+
+    @property
+    def display(self) -> list[str]:
+        return [row.text_before(self.columns) for row in self.rows]
+
+    @property
+    def buffer(self) -> dict[int, dict[int, Char]]:  # type: ignore[override]
+        """A copy: changing it does not change the screen."""
+        return {
+            y: {x: pyte_char(row.cell(x).replace(TAIL, ""), row.style(x)) for x in range(self.columns)}
+            for y, row in enumerate(self.rows)
+        }
+
+    def select_graphic_rendition(self, *attrs: int) -> None:
+        self.set_style(";".join(map(str, attrs)))
+
+    def set_style(self, parameters: str) -> None:
+        self.cursor.pen = apply_sgr(self.cursor.pen, parameters)
+
+    def write_process_input(self, data: str) -> None:
+        self.replies.append(data)
+
+    # Modes
+
+    def set_mode(self, *numbers: int, **kwargs: Any) -> None:
+        self.switch_modes(True, bool(kwargs.get("private")), *numbers)
+
+    def reset_mode(self, *numbers: int, **kwargs: Any) -> None:
+        self.switch_modes(False, bool(kwargs.get("private")), *numbers)
+
+    def switch_modes(self, on: bool, private: bool, *numbers: int) -> None:
+        for number in numbers:
+            if private or number < modes.private(1):
+                self._switch_mode(modes.private(number) if private else number, on)
+
+    def _switch_mode(self, mode: int, on: bool) -> None:
+        if mode in (Mode.ALT_SCREEN, modes.ALT_SCREEN_KEEP, modes.ALT_SCREEN_CLEAR):
+            self._switch_screen(mode, on)
+        elif mode == modes.SAVE_CURSOR:
+            (self.save_cursor if on else self.restore_cursor)()
+        elif mode == modes.COLUMNS_132:  # the width is the caller's to choose, but the side effects hold
+            self.margins = None
+            self.erase_in_display(2)
+            self.cursor_position()
+        elif mode in modes.KNOWN:
+            if mode in modes.MOUSE_TRACKING:
+                self.mode -= modes.MOUSE_TRACKING
+            (self.mode.add if on else self.mode.discard)(mode)
+            self.cursor.hidden = Mode.CURSOR_VISIBLE not in self.mode
+            if mode == Mode.ORIGIN:
+                self.cursor_position()
+
+    def _switch_screen(self, mode: int, alternate: bool) -> None:
+        if alternate and mode == Mode.ALT_SCREEN:
+            self.save_cursor()
+        if self.on_alternate and not alternate and mode == modes.ALT_SCREEN_CLEAR:
+            self.erase_in_display(2)
+        if alternate != self.on_alternate:
+            self.on_alternate = alternate
+            (self.mode.add if alternate else self.mode.discard)(Mode.ALT_SCREEN)
+            self.rows, self._other_rows = self._other_rows or [Row(self.version) for _ in self.rows], self.rows
+            self.saved_cursor, self._other_saved_cursor = self._other_saved_cursor, self.saved_cursor
+        if mode == Mode.ALT_SCREEN:
+            if alternate:
+                self.erase_in_display(2)
+            else:
+                self.restore_cursor()
+
+    # Geometry
+
+    def resize(self, lines: int | None = None, columns: int | None = None) -> None:
+        lines, columns = lines or self.lines, columns or self.columns
+        if (lines, columns) == (self.lines, self.columns):
+            return
+        self.version += 1
+        cursor = self.cursor
+        if self.on_alternate:
+            saved = self._other_saved_cursor
+            at = min(saved.x, self.columns), min(saved.y, self.lines - 1)
+            self._other_rows, x, y = reflow(self._other_rows, self.history, *at, lines, columns)
+            self._other_saved_cursor = saved._replace(x=x, y=y)
+            # A full-screen program redraws, so its rows are only cut to size.
+            gone = max(cursor.y - lines + 1, 0)
+            self.rows = _cropped(self.rows[gone:], lines, columns)
+            cursor.x, cursor.y = min(cursor.x, columns - 1), cursor.y - gone
+        else:
+            self.rows, cursor.x, cursor.y = reflow(self.rows, self.history, cursor.x, cursor.y, lines, columns)
+            self._other_rows = self._other_rows and _cropped(self._other_rows, lines, columns)
+        self.tabstops.update(range((self.columns + 7) // 8 * 8, columns, 8))
+        self.lines, self.columns = lines, columns
+        self.margins = None
+
+    @property
+    def live_rows(self) -> list[Row]:
+        """What follows the history: the main screen's rows, then the alternate screen's while it is up."""
+        return self._main_rows_in_use() + self.rows if self.on_alternate else self.rows
+
+    def _main_rows_in_use(self) -> list[Row]:
+        rows = self._other_rows
+        return rows[: max((y + 1 for y, row in enumerate(rows) if row.cells), default=0)]
+
+    def position(self) -> Position:
+        """Where the cursor is."""
+        rows = self.live_rows
+        line, offset = self.history.end, self.history.open_length
+        for row in rows[: len(rows) - self.lines + self.cursor.y]:
+            line, offset = (line, offset + len(row.text)) if row.wrapped else (line + 1, 0)
+        return Position(line, offset + len(self.rows[self.cursor.y].text_before(self.cursor.x)))
+
+
+def _cropped(rows: list[Row], lines: int, columns: int) -> list[Row]:
+    for row in rows:
+        row.crop(columns)
+        row.wrapped = False
+    return rows[:lines] + [Row() for _ in range(lines - len(rows))]

@@ -1,0 +1,90 @@
+"""Styled text: a string with SGR and OSC 8 sequences in it, which starts from the plain style.
+
+History is kept in this form. It is compact, and a coloured log is already in it when it arrives.
+"""
+
+from __future__ import annotations
+
+import re
+
+from repldrive.vt.cells import TAIL, Cells, fitting, to_cells, to_text
+from repldrive.vt.row import Row
+from repldrive.vt.style import PLAIN, Style, apply_sgr, restyle, transition
+
+_MARKUP = re.compile(r"\x1b(?:\[([0-9;:]*)m|\]8;;([^\x1b]*)\x1b\\)")
+_RESETS = ("\x1b[0m", "\x1b[m", "\x1b[00m")
+
+
+def pack(row: Row, width: int | None = None) -> str:
+    """The row's first `width` columns (by default, what was drawn), ending in the plain style."""
+    if width is None:
+        if not row.styles:
+            return row.text
+        width = len(row.cells)
+    parts = []
+    pen = PLAIN
+    for cells, style in row.runs(width):
+        parts += [transition(pen, style), to_text(cells)]
+        pen = style
+    return "".join(parts) + transition(pen, PLAIN)
+
+
+def plain(styled: str) -> str:
+    return "".join(_MARKUP.split(styled)[::3]) if "\x1b" in styled else styled
+
+
+def unpack(styled: str, width: int, version: int = 0) -> list[Row]:
+    """One line, wrapped into rows."""
+    cells, styles = _parse(styled)
+    rows = []
+    start = 0
+    while True:
+        end = fitting(cells, start, width)
+        if end == start < len(cells):  # a wide character on a screen of one column
+            start += 2
+            continue
+        rows.append(Row(version, cells[start:end], styles[start:end]))
+        if end == len(cells):
+            return rows
+        rows[-1].wrapped = True
+        start = end
+
+
+def _parse(styled: str) -> tuple[Cells, list[Style]]:
+    if "\x1b" not in styled:
+        return to_cells(styled), []
+    parts = _MARKUP.split(styled)
+    pens = [PLAIN]
+    for parameters, link in zip(parts[1::3], parts[2::3], strict=True):
+        pens.append(apply_sgr(pens[-1], parameters) if link is None else restyle(pens[-1], link=link or None))
+    # Graphemes are found in the whole text, since a change of style may fall inside one.
+    pen_of_char = [pen for text, pen in zip(parts[::3], pens, strict=True) for _ in text]
+    text = "".join(parts[::3])
+    cells = to_cells(text)
+    if text.isascii():
+        return cells, pen_of_char
+    styles = []
+    index = 0
+    for cell in cells:
+        if cell != TAIL:
+            index = text.index(cell, index)
+            style = pen_of_char[index]
+            index += len(cell)
+        styles.append(style)
+    return cells, styles
+
+
+def self_contained(lines: list[str], pen: Style) -> tuple[list[str], Style]:
+    """Makes each of these lines of text and SGR open with the style that it inherits. Returns the last pen too."""
+    opened = []
+    for line in lines:
+        opened.append(line if pen is PLAIN else transition(PLAIN, pen) + line)
+        last = line.rfind("\x1b")
+        if last < 0:
+            continue
+        if line.startswith(_RESETS, last):
+            pen = PLAIN
+        else:
+            for parameters, _ in _MARKUP.findall(line):
+                pen = apply_sgr(pen, parameters)
+    return opened, pen
