@@ -36,8 +36,11 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 __all__ = [
-    "BlockedError",
     "CLAUDE_LOGIN_ENV",
+    "PROMPT_SETTLE",
+    "READY_GLYPH",
+    "READY_POLL_INTERVAL",
+    "BlockedError",
     "Chunk",
     "CommandError",
     "Dialog",
@@ -50,11 +53,8 @@ __all__ = [
     "NoSuchSessionError",
     "NotReadyError",
     "NotSubmittedError",
-    "PROMPT_SETTLE",
     "Phase",
     "Profile",
-    "READY_GLYPH",
-    "READY_POLL_INTERVAL",
     "ReadOnlyError",
     "ReplDriveError",
     "SealedError",
@@ -86,12 +86,44 @@ __all__ = [
 TYPE_CHECKING = False  # importing it from `typing` would take longer than all the rest
 if TYPE_CHECKING:
     from repldrive import aio as aio
-    from repldrive.api.default import new, kill, has, capture, send_text, send_enter, send_command, wait_for_ready, session_done, get, list_sessions, new_session, kill_session, has_session, capture_pane
+    from repldrive.api.default import (
+        capture,
+        capture_pane,
+        get,
+        has,
+        has_session,
+        kill,
+        kill_session,
+        list_sessions,
+        new,
+        new_session,
+        send_command,
+        send_enter,
+        send_text,
+        session_done,
+        wait_for_ready,
+    )
     from repldrive.api.session import Session
     from repldrive.api.table import Table
     from repldrive.api.terminal import Terminal
     from repldrive.constants import PROMPT_SETTLE, READY_GLYPH, READY_POLL_INTERVAL
-    from repldrive.errors import ReplDriveError, SessionExistsError, NoSuchSessionError, SpawnError, LimitError, InputError, NotReadyError, WaitTimeoutError, ExitedError, BlockedError, HumanRequiredError, NotSubmittedError, CommandError, ReadOnlyError, SealedError
+    from repldrive.errors import (
+        BlockedError,
+        CommandError,
+        ExitedError,
+        HumanRequiredError,
+        InputError,
+        LimitError,
+        NoSuchSessionError,
+        NotReadyError,
+        NotSubmittedError,
+        ReadOnlyError,
+        ReplDriveError,
+        SealedError,
+        SessionExistsError,
+        SpawnError,
+        WaitTimeoutError,
+    )
     from repldrive.formats.snapshot import Snapshot
     from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
     from repldrive.profiles.profile import Profile

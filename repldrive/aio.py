@@ -5,15 +5,34 @@ from repldrive.api.session import AsyncSession as Session
 from repldrive.api.table import AsyncTable as Table
 from repldrive.api.terminal import Terminal
 from repldrive.constants import PROMPT_SETTLE, READY_GLYPH, READY_POLL_INTERVAL
-from repldrive.errors import ReplDriveError, SessionExistsError, NoSuchSessionError, SpawnError, LimitError, InputError, NotReadyError, WaitTimeoutError, ExitedError, BlockedError, HumanRequiredError, NotSubmittedError, CommandError, ReadOnlyError, SealedError
+from repldrive.errors import (
+    BlockedError,
+    CommandError,
+    ExitedError,
+    HumanRequiredError,
+    InputError,
+    LimitError,
+    NoSuchSessionError,
+    NotReadyError,
+    NotSubmittedError,
+    ReadOnlyError,
+    ReplDriveError,
+    SealedError,
+    SessionExistsError,
+    SpawnError,
+    WaitTimeoutError,
+)
 from repldrive.formats.snapshot import Snapshot
 from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
 from repldrive.profiles.profile import Profile
 from repldrive.protocol.results import Chunk, Dialog, Info, Match, Phase
 
 __all__ = [
-    "BlockedError",
     "CLAUDE_LOGIN_ENV",
+    "PROMPT_SETTLE",
+    "READY_GLYPH",
+    "READY_POLL_INTERVAL",
+    "BlockedError",
     "Chunk",
     "CommandError",
     "Dialog",
@@ -26,11 +45,8 @@ __all__ = [
     "NoSuchSessionError",
     "NotReadyError",
     "NotSubmittedError",
-    "PROMPT_SETTLE",
     "Phase",
     "Profile",
-    "READY_GLYPH",
-    "READY_POLL_INTERVAL",
     "ReadOnlyError",
     "ReplDriveError",
     "SealedError",

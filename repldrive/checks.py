@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 
 from repldrive.errors import InputError
 
@@ -42,6 +43,20 @@ def text(what: str, value: object) -> None:
             value.encode()
         except UnicodeEncodeError as error:
             raise InputError(f"{what} has a lone surrogate at index {error.start}, which UTF-8 cannot hold") from None
+
+
+def system_text(what: str, value: object) -> str:
+    """A path, an argument or a variable. It may be a secret, so no message shows it."""
+    string = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(string, str):
+        raise InputError(f"{what} must be a str or a path, not {type(value).__name__}")
+    if "\0" in string:
+        raise InputError(f"{what} contains a NUL character")
+    try:
+        os.fsencode(string)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{what} has a character that the system cannot take: {error.reason}") from None
+    return string
 
 
 def name(value: object) -> None:

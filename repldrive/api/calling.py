@@ -8,6 +8,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from repldrive.client.local import LocalClient
+from repldrive.errors import ReplDriveError
 from repldrive.protocol.requests import Request
 
 T = TypeVar("T")
@@ -34,6 +35,8 @@ class BlockingCaller(Caller):
         future = self.client.submit(request)
         try:
             return future.result()
+        except ReplDriveError as error:
+            raise error.with_traceback(None)  # noqa: B904 (the engine's frames would only bury the message)
         except BaseException:
             future.cancel()  # after Ctrl-C; it does nothing to a finished one
             raise

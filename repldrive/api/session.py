@@ -184,6 +184,9 @@ class AsyncSession(Calls):
         """Changes the terminal's size, and tells the program."""
         await self._call(r.Resize(self._ref, rows, cols))
 
+    async def _pipe_in(self, data: bytes) -> None:
+        await self._call(r.PipeIn(self._ref, None, data))
+
     def human(self) -> AsyncSession:
         """The same session, acting as the person, whom `access=` does not restrict."""
         return AsyncSession(self._call.as_human(), self._ref)
@@ -245,6 +248,7 @@ class Session:
     snapshot = blocking(AsyncSession.snapshot)
     info = blocking(AsyncSession.info)
     resize = blocking(AsyncSession.resize)
+    _pipe_in = blocking(AsyncSession._pipe_in)
 
 
 def _patterns(what: What) -> list[r.Pattern]:

@@ -35,7 +35,7 @@ class _Opening(Coroutine[Any, Any, AsyncSession]):
     def send(self, value: Any) -> Any:
         return self._coroutine.send(value)
 
-    def throw(self, *error: Any) -> Any:  # type: ignore[override]
+    def throw(self, *error: Any) -> Any:
         return self._coroutine.throw(*error)
 
     def close(self) -> None:
@@ -129,7 +129,7 @@ class AsyncTable:
             cols=cols,
             history=history,
             profile=None if profile is None else catalog.load(profile),
-            record=None if record is None else os.path.abspath(launch.path_text("record", record)),
+            record=None if record is None else os.path.abspath(checks.system_text("record", record)),
             access=access,
         )
         return AsyncSession(self._call, await self._call(request))

@@ -35,7 +35,9 @@ async def choose(session: Session, request: Choose) -> int:
             message = f"{session.name!r} shows no menu to choose {request.label!r} from; its phase is {look.phase}"
             raise session.error(InputError, message)
         index = option_index(session, look.state.menu, request.label)
-        send = session.keyboard.note(None, look.facts.terminal, enter=False, repaints=bool(look.facts.profile.input_box))
+        send = session.keyboard.note(
+            None, look.facts.terminal, enter=False, repaints=bool(look.facts.profile.input_box)
+        )
         await Answer(session, look.state.menu, deadline).choose(index)
         return send.mark.encode()
 
@@ -115,7 +117,7 @@ class Answer:
             if terminal.unread or page.version == before.facts.page.version:
                 return False
             if menu.version == self._menu.version:  # left standing, with the program's next output below it
-                return page.cursor_y > menu.bottom and page.text != before.facts.page.text or bool(terminal.canonical)
+                return (page.cursor_y > menu.bottom and page.text != before.facts.page.text) or bool(terminal.canonical)
             # Drawn again: the same question once more, or a last frame before it goes.
             return terminal.activity is Activity.READING or time.monotonic() - pressed_at > SILENCE
 

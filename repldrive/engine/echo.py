@@ -113,7 +113,7 @@ def repainted_echo(lines: list[str], typed: list[Typed]) -> list[bool]:
     An echo opens with a prompt, or has scrolled past the top, and goes on while lines are pieces of the text.
     """
     sent = "\n".join(squash(item.text) for item in typed)
-    found = []
+    found: list[bool] = []
     inside = True
     for text in lines:
         rest = after_prompt(text)

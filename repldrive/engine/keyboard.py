@@ -66,7 +66,9 @@ class Keyboard:
         #: A failed submission left its text on the line.
         self.stranded = False
 
-    def note(self, text: str | None, view: TerminalView, *, enter: bool, ahead: bool = False, repaints: bool = False) -> Send:
+    def note(
+        self, text: str | None, view: TerminalView, *, enter: bool, ahead: bool = False, repaints: bool = False
+    ) -> Send:
         """Takes the mark for a send that is about to be written. `text` is what may be echoed."""
         mark, prompt = mark_cursor(self._screen)
         typed = []

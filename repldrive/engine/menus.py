@@ -13,12 +13,13 @@ MAX_FOOTER = 6
 MAX_HEADING = 30
 
 _MARGIN = r"[ │┃|]*"
-_POINTER = re.compile(rf"^({_MARGIN})([❯›▶►▸>●→*]) +(?=\S)", re.MULTILINE)
+_POINTER = re.compile(rf"^({_MARGIN})([❯›▶►▸>●→*]) +(?:[✓✔] )?(?=\S)", re.MULTILINE)
 #: These also open quotes, bullets and answers, so they need a number or a question to count.
 _WEAK_POINTERS = ">●→*"
-_BLANK = re.compile(rf"{_MARGIN}[↑↓○]? *").fullmatch
+_BLANK = re.compile(rf"{_MARGIN}[↑↓○✓✔]? *").fullmatch
+_CHECKBOX_ROW = re.compile(r" +(?=\[[ x✓✔]\] )")
 _NUMBER = re.compile(r"\d+[.)] +")
-_TICK = re.compile(r"^(?:\[[ x✓✔]\]|[✓✔◯◉]) +| +[✓✔]$")
+_TICK = re.compile(r"^(?:\[[ x✓✔]\]|[◯◉]) +| +[✓✔]$")
 _RULE = re.compile(r" *[╭╰┌└]?[─━═▔]{10,}").match
 _HINT = re.compile(r"(?i)(?:press |\()?(?:enter|esc|space|tab|↑/?↓) to ").match
 
@@ -49,6 +50,8 @@ def find_menu(page: Page) -> Menu | None:
 
 def _menu_at(page: Page, y: int, column: int, weak: bool) -> Menu | None:
     lines = page.lines
+    if y and (box := _CHECKBOX_ROW.match(lines[y - 1])):  # the pointer may be on the button, which is set further in
+        column = box.end()
     numbered = bool(_NUMBER.match(lines[y], column))
     above = _siblings(lines, range(y - 1, -1, -1), column, numbered)
     rows = [*reversed(above), y, *_siblings(lines, range(y + 1, len(lines)), column, numbered)]
@@ -75,6 +78,8 @@ def _siblings(lines: list[str], rows: range, column: int, numbered: bool) -> lis
         if is_aligned and (_NUMBER.match(rest) if numbered else not (rest.endswith(("?", ":")) or _HINT(rest))):
             found.append(y)
             gap = 0
+        elif _BLANK(margin) and rest and y and _CHECKBOX_ROW.match(lines[y - 1].replace("❯", " ")):
+            found.append(y)
         elif _BLANK(margin) and rest.startswith(" "):  # an option's description, or the rest of a long label
             continue
         elif numbered and not gap and (not rest or _RULE(lines[y])):
@@ -85,7 +90,7 @@ def _siblings(lines: list[str], rows: range, column: int, numbered: bool) -> lis
 
 
 def _label(text: str) -> str:
-    return _TICK.sub("", without_number(text.rstrip(" │┃|")))
+    return _TICK.sub("", without_number(text.rstrip(" │┃|").lstrip()))
 
 
 def without_number(label: str) -> str:

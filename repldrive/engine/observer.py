@@ -11,7 +11,7 @@ from repldrive.engine.page import Page
 from repldrive.engine.patterns import search
 from repldrive.engine.phase import Facts, Home, State
 from repldrive.engine.pump import Pump
-from repldrive.process.interface import Process, TerminalView
+from repldrive.process.interface import Activity, Process, TerminalView
 from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
 from repldrive.protocol.results import Phase
@@ -54,14 +54,17 @@ class Observer:
         self._last_prompt: str | None = None
         self._page: Page | None = None
         self._report: tuple[Report | None, int | None] = (None, None)
+        self._reported_at = 0.0
         self._row: tuple[object, float] = (None, 0.0)
         self._dialog: tuple[object, float] = (None, 0.0)
+        self._box: tuple[float, float] | None = None
         self._unsettled_since: float | None = None
 
     def screen_changed(self) -> None:
         report = self._screen.report
         if report is not self._report[0]:
             self._report = report, self._process.foreground_group()
+            self._reported_at = time.monotonic()
             if report and not self._is_fixed:
                 self._use(catalog.for_app(report.app) or self.profile)
             if report and report.state == "working":
@@ -86,10 +89,14 @@ class Observer:
         facts = self._facts(terminal or (TerminalView() if self.exited else self._process.view()))
         if not self._is_fixed and self._use(self._recognise(facts)):
             facts = self._facts(facts.terminal)
+        if not facts.started and self.profile.startup_hold:
+            facts = facts._replace(box_steady_for=self._box_age(facts))
         state = phase.decide(facts)
         if state.phase is Phase.READY:
             self._started = True
-            self.home = self.home or Home(facts.terminal.foreground, facts.terminal.canonical, facts.terminal.line_editor)
+            self.home = self.home or Home(
+                facts.terminal.foreground, facts.terminal.canonical, facts.terminal.line_editor
+            )
             self.dealt_with_version = facts.page.version
             if not facts.has_draft and not state.evidence.startswith("guess") and facts.page.before_cursor.strip():
                 self._last_prompt = facts.page.before_cursor
@@ -125,8 +132,21 @@ class Observer:
             has_draft=keyboard.draft is not None,
             dealt_with_version=self.dealt_with_version,
             quiet_for=now - max(self.output_at, keyboard.written_at),
+            report_age=now - self._reported_at,
             row_steady_for=now - self._row[1],
         )
+
+    def _box_age(self, facts: Facts) -> float:
+        """Time in which the program was seen working does not count: on a loaded machine the dialog is late too."""
+        now = time.monotonic()
+        if phase.draft(facts) is None:
+            self._box = None
+            return 0.0
+        looked_at, age = self._box or (now, 0.0)
+        if facts.terminal.activity is not Activity.WORKING:
+            age += now - looked_at
+        self._box = now, age
+        return max(age, now - self.output_at - phase.SILENCE)
 
     def _recognise(self, facts: Facts) -> Profile:
         """The profile of whatever has the terminal now, which behind a wrapper or a shell argv does not tell."""
@@ -135,11 +155,14 @@ class Observer:
         generic = catalog.builtin()["generic"]
         if self.profile is not generic:
             row = facts.page.before_cursor
-            is_gone = facts.page.cursor_visible and search(generic.editor_prompt, row) and phase.draft(facts) is None
+            # One that was killed leaves its box on the screen, and its cursor hidden.
+            is_covered = facts.terminal.line_editor or (facts.page.cursor_visible and phase.draft(facts) is None)
+            is_gone = is_covered and search(generic.editor_prompt, row)
             return generic if is_gone and not search(self.profile.ready, row) else self.profile
         menu = phase.waiting_menu(facts)
+        is_raw = not (facts.terminal.canonical or facts.terminal.line_editor)
         for profile in catalog.builtin().values():
-            if search(profile.input_box, facts.page.text) and not facts.terminal.line_editor:
+            if is_raw and search(profile.input_box, facts.page.text):
                 return profile
             rule = menu and phase.dialog_rule(profile, menu)
             if rule and (rule.answer or rule.key):

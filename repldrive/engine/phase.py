@@ -22,6 +22,8 @@ from repldrive.vt.status import Report
 PROMPT_HOLD = 0.15
 #: Seconds of silence after which a program is guessed to be waiting.
 SILENCE = 2.0
+#: Seconds by which a program's screen may trail its report that it is done.
+PAINT_LAG = 0.25
 
 
 class Home(NamedTuple):
@@ -52,9 +54,12 @@ class Facts(NamedTuple):
     has_draft: bool = False
     #: A menu drawn no later than this has been answered, or had a prompt after it.
     dealt_with_version: int = -1
-    #: Seconds since any input or output, and since the cursor's row changed.
+    #: Seconds since any input or output, since the cursor's row changed, and since the report.
     quiet_for: float = 0.0
     row_steady_for: float = 0.0
+    report_age: float = 0.0
+    #: Seconds that the input box has stood, at start-up.
+    box_steady_for: float = 0.0
 
 
 class State(NamedTuple):
@@ -69,7 +74,8 @@ def decide(facts: Facts) -> State:
     if facts.exited:
         return State(Phase.EXITED, "the program exited")
     return (
-        _from_report(facts)
+        _from_early_box(facts)
+        or _from_report(facts)
         or _from_dialog(facts)
         or _from_password(facts)
         or _from_first_glyph(facts)
@@ -84,6 +90,12 @@ def _busy(facts: Facts, evidence: str) -> State:
     return State(Phase.BUSY if facts.started else Phase.STARTING, evidence)
 
 
+def _from_early_box(facts: Facts) -> State | None:
+    if facts.started or facts.box_steady_for >= (facts.profile.startup_hold or 0) or draft(facts) is None:
+        return None
+    return State(Phase.STARTING, "the input box is drawn, but a dialog may still follow")
+
+
 def _from_report(facts: Facts) -> State | None:
     report = facts.report
     if report is None:
@@ -92,20 +104,27 @@ def _from_report(facts: Facts) -> State | None:
     # A report may come before its screen is drawn, and programs open pickers without reporting them.
     box_is_missing = bool(facts.profile.input_box) and draft(facts) is None
     dialog = _from_dialog(facts) if box_is_missing or report.state == "blocked" else None
-    if report.state == "blocked":
-        if dialog and dialog.dialog:
-            kind = dialog.rule.kind if dialog.rule else report.kind or "unknown"
-            return dialog._replace(evidence=evidence, dialog=Dialog(*_dialog_fields(dialog.menu), kind))
-        if report.version <= facts.dealt_with_version:
-            return _busy(facts, "a dialog has just been answered")
-        return State(Phase.DIALOG, evidence, Dialog(report.message or facts.page.text, [], None, report.kind or "unknown"))
     if dialog:
-        return dialog
+        return dialog._replace(evidence=evidence) if report.state == "blocked" else dialog
     if report.state == "working":
         return State(Phase.BUSY, evidence)
+    if report.state == "blocked":
+        if report.version <= facts.dealt_with_version:
+            return _busy(facts, "a dialog has just been answered")
+        return _menuless_dialog(report.message or facts.page.text, report.kind, evidence)
     if box_is_missing:
-        return _from_profile(facts) or _busy(facts, f"{evidence}, but its input box is not on the screen")
+        evidence += ", but its input box is not on the screen"
+        is_covered = facts.started and facts.quiet_for > SILENCE / 2
+        return _from_profile(facts) or (
+            _menuless_dialog(facts.page.text, None, evidence) if is_covered else _busy(facts, evidence)
+        )
+    if facts.report_age < PAINT_LAG and search(facts.profile.busy, facts.page.text):
+        return State(Phase.BUSY, f"{evidence}, but has not drawn that yet")
     return State(Phase.READY, evidence)
+
+
+def _menuless_dialog(text: str, kind: str | None, evidence: str) -> State:
+    return State(Phase.DIALOG, evidence, Dialog(text, [], None, kind or "unknown"))
 
 
 def draft(facts: Facts) -> str | None:
@@ -119,13 +138,9 @@ def _from_dialog(facts: Facts) -> State | None:
     if menu is None:
         return None
     rule = dialog_rule(facts.profile, menu)
-    dialog = Dialog(*_dialog_fields(menu), rule.kind if rule else "unknown")
+    kind = rule.kind if rule else (facts.report and facts.report.kind) or "unknown"
+    dialog = Dialog(menu.text, menu.options, menu.options[menu.selected], kind)
     return State(Phase.DIALOG, "a menu is waiting on the screen", dialog, menu, rule)
-
-
-def _dialog_fields(menu: Menu | None) -> tuple[str, list[str], str]:
-    assert menu
-    return menu.text, menu.options, menu.options[menu.selected]
 
 
 def waiting_menu(facts: Facts) -> Menu | None:
@@ -163,7 +178,12 @@ def _from_password(facts: Facts) -> State | None:
 
 def _from_first_glyph(facts: Facts) -> State | None:
     page = facts.page
-    if facts.touched or READY_GLYPH not in page.text or search(facts.profile.busy, page.text):
+    if (
+        facts.touched
+        or READY_GLYPH not in page.text
+        or search(facts.profile.busy, page.text)
+        or draft(facts) is not None
+    ):
         return None
     if any(_is_lone_glyph(page, y) for y, line in enumerate(page.lines) if READY_GLYPH in line):
         return State(Phase.READY, f"{READY_GLYPH} is alone on its row")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from repldrive.engine.observer import Look
 from repldrive.engine.phase import PROMPT_HOLD, SILENCE
 from repldrive.engine.sending import send_bytes
@@ -20,29 +22,35 @@ _END_OF_FILE = b"\x04"
 async def pipe_in(session: Session, request: PipeIn) -> int:
     deadline = Deadline(request.timeout)
 
-    async def type_when_asked(data: bytes) -> Look:
-        look = await session.until_look(lambda look: _asks(look) and (data != _END_OF_FILE or _can_end(look)), deadline)
+    async def asked(condition: Callable[[Look], bool]) -> Look:
+        look = await session.until_look(condition, deadline)
         if look is None:
             raise session.failure("it to ask for input", deadline)
-        await send_bytes(session, deadline, lambda _: data, data.decode(errors="replace"))
         return look
 
+    async def type_in(data: bytes) -> int:
+        return await send_bytes(session, deadline, lambda _: data, data.decode(errors="replace"))
+
     if request.data:
-        await type_when_asked(request.data)
-        return session.keyboard.last_mark.encode()
+        await asked(_asks)
+        return await type_in(request.data)
     # The end of a pipe is there for every later reader too; on a terminal it must be typed for each.
     raw_ends = 0
     while raw_ends < MAX_RAW_ENDS:
-        look = await type_when_asked(_END_OF_FILE)
-        raw_ends += not look.facts.terminal.canonical
-    return session.keyboard.last_mark.encode()
+        facts = (await asked(lambda look: _asks(look) and _can_end(look))).facts
+        raw_ends += not facts.terminal.canonical
+        # A line editor ignores end-of-file until its last line has been entered.
+        mark = await type_in(b"\r" if facts.has_draft and facts.terminal.line_editor else _END_OF_FILE)
+    return mark
 
 
 def _asks(look: Look) -> bool:
     terminal, quiet_for = look.facts.terminal, look.facts.quiet_for
     if terminal.unread or look.phase is Phase.EXITED:
         return False
-    if terminal.activity is Activity.WORKING:  # but one that peeks at a raw terminal between sleeps is never seen to read
+    if (
+        terminal.activity is Activity.WORKING
+    ):  # but one that peeks at a raw terminal between sleeps is never seen to read
         return not terminal.canonical and look.facts.row_steady_for > SILENCE / 2
     if look.phase not in (Phase.STARTING, Phase.BUSY):
         return True

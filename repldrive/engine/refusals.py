@@ -15,7 +15,9 @@ def blocked(session: Session, look: Look, outcome: str) -> BlockedError:
     return session.error(kind, message, dialog=look.state.dialog, phase=look.phase)
 
 
-def not_ready(session: Session, look: Look, deadline: Deadline, outcome: str, *, in_time: bool = False) -> NotReadyError:
+def not_ready(
+    session: Session, look: Look, deadline: Deadline, outcome: str, *, in_time: bool = False
+) -> NotReadyError:
     """`in_time` says that the wait was given up on purpose, and not for lack of time."""
     state = look.state
     if look.phase is Phase.EXITED:

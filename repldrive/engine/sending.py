@@ -58,7 +58,9 @@ async def send_bytes(
         secret = (terminal.canonical and not terminal.echo) or (not terminal.echo and search(profile.password, row))
         home = session.observer.home
         ahead = bool(terminal.canonical and home and not home.canonical)
-        send = keyboard.note(None if secret else text, terminal, enter=enter, ahead=ahead, repaints=bool(profile.input_box))
+        send = keyboard.note(
+            None if secret else text, terminal, enter=enter, ahead=ahead, repaints=bool(profile.input_box)
+        )
         await session.write(data, deadline, canonical=terminal.canonical, secret=bool(secret))
         return send.mark.encode()
 
@@ -81,6 +83,6 @@ async def room_for(session: Session, data: bytes, deadline: Deadline) -> Termina
         raise session.error(
             InputError,
             f"a line of {length:,} bytes cannot reach {session.name!r} whole: its terminal is in canonical mode, where"
-            f" the kernel keeps {process.line_limit:,}. Nothing was written. Split the line, or pass the text in a file.",
+            f" the kernel keeps {process.line_limit:,}. Nothing was written. Split the line, or pass it in a file.",
         )
     return terminal

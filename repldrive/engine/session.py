@@ -79,7 +79,13 @@ class Session:
                 event(self._recorder, *arguments)
             except OSError as error:
                 path, self._recorder = self._recorder.path, None
-                log(logging.WARNING, "the recording of %r stopped (%s: %s); the session goes on", self.name, path, error.strerror)
+                log(
+                    logging.WARNING,
+                    "the recording of %r stopped (%s: %s); the session goes on",
+                    self.name,
+                    path,
+                    error.strerror,
+                )
 
     # To the program
 

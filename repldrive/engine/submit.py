@@ -26,7 +26,7 @@ from repldrive.vt.modes import Mode
 
 #: Characters at the end of the text that are looked for on the screen.
 TAIL = 24
-#: Seconds after an Enter that an agent gets to show that a turn began, once its box is empty. A slash command shows none.
+#: Seconds that an agent gets, once its box is empty, to show that a turn began. A slash command never does.
 TURN_GRACE = 0.6
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
@@ -168,7 +168,9 @@ class Submission:
         look = await session.until_look(self._can_type, self._deadline)
         if look is None or look.phase in (*_BLOCKED, Phase.EXITED):
             state = session.observer.look().state
-            message = f"only {count} of {total} lines were submitted to {session.name!r}; then its phase was {state.phase}"
+            message = (
+                f"only {count} of {total} lines were submitted to {session.name!r}; then its phase was {state.phase}"
+            )
             raise session.error(NotSubmittedError, f"{message} ({state.evidence})")
         session.keyboard.note_next_line(line)
         return look
@@ -189,7 +191,9 @@ class Submission:
         modes, limit = self._session.screen.mode, profile.paste_limit
         if limit is None or self._literal:
             return encode_paste(text, modes)
-        pieces = (line[start : start + limit] for line in re.findall(".*\n|.+", text) for start in range(0, len(line), limit))
+        pieces = (
+            line[start : start + limit] for line in re.findall(".*\n|.+", text) for start in range(0, len(line), limit)
+        )
         return "".join(encode_paste(piece, modes) for piece in pieces)
 
     async def _see_taken(self, before: Look, text: str) -> bool:
@@ -220,8 +224,8 @@ class Submission:
                 return True
             if box_before is not None and tail and phase.draft(look.facts) in (box_before, None):
                 return False
-            # Where nothing says whether it has read, a program that has drawn nothing may not have begun to.
-            is_blind = terminal.unread is None and look.facts.page.text == page_before.text
+            # A relay such as ssh reads at once, so a program that has drawn nothing may not have begun to.
+            is_blind = terminal.activity is not Activity.READING and look.facts.page.text == page_before.text
             return now - read_at >= (phase.SILENCE if is_blind else PROMPT_SETTLE)
 
         look = await session.until_look(is_taken, self._deadline)
@@ -265,25 +269,25 @@ class Submission:
             session.keyboard.stranded = True
             raise session.error(
                 NotSubmittedError,
-                f"{session.name!r} got the text and one Enter, but after {self._deadline} the text is still in its input"
-                " box. Enter was not repeated; look at the screen before you send it again.",
+                f"{session.name!r} got the text and one Enter, but after {self._deadline} the text is still in its"
+                " input box. Enter was not repeated; look at the screen before you send it again.",
             )
 
     def _not_entered(self, why: str) -> Exception:
         session = self._session
         if session.exited:
             return session.failure("it to take the text; Enter was not sent", self._deadline)
-        return session.error(NotSubmittedError, f"the text was written to {session.name!r}, but {why}; Enter was not sent")
+        return session.error(
+            NotSubmittedError, f"the text was written to {session.name!r}, but {why}; Enter was not sent"
+        )
 
 
 def _is_line_editor(look: Look) -> bool:
     facts = look.facts
     if facts.profile.input_box and phase.draft(facts) is not None:
         return False
-    if look.phase in _TAKES_INPUT and not facts.has_draft:
-        prompt = facts.page.before_cursor
-    else:
-        prompt = facts.last_prompt or ""
+    is_at_prompt = look.phase in _TAKES_INPUT and not facts.has_draft
+    prompt = facts.page.before_cursor if is_at_prompt else facts.last_prompt or ""
     return facts.terminal.line_editor or bool(search(facts.profile.editor_prompt, prompt))
 
 

@@ -37,7 +37,9 @@ class SessionTable:
         if isinstance(target, SessionRef):
             raise NoSuchSessionError(f"the session {target.name!r} belongs to another process", name=target.name)
         names = ", ".join(map(repr, list(self._named)[:NAMES_SHOWN])) + ", …" * (len(self._named) > NAMES_SHOWN)
-        raise NoSuchSessionError(f"there is no session {target!r}; " + (f"there is {names}" if names else "there are none"), name=target)
+        raise NoSuchSessionError(
+            f"there is no session {target!r}; " + (f"there is {names}" if names else "there are none"), name=target
+        )
 
     def sessions(self) -> list[Session]:
         return [self._sessions[ref] for ref in self._named.values()]
@@ -46,7 +48,9 @@ class SessionTable:
         name = request.name
         old = self.find(name)
         if name in self._starting or (old and not old[1].exited):
-            raise SessionExistsError(f"the session {name!r} is already running; kill it, or use another name", name=name)
+            raise SessionExistsError(
+                f"the session {name!r} is already running; kill it, or use another name", name=name
+            )
         if len(self._named) + len(self._starting) >= self._max_sessions:
             if sum(not session.exited for session in self.sessions()) + len(self._starting) >= self._max_sessions:
                 raise LimitError(f"this table's limit of {self._max_sessions:,} running sessions is reached; kill one")

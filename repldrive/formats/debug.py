@@ -58,7 +58,7 @@ def describe(style: Style) -> str:
     """Empty for the plain style."""
     parts = [f"{name}={describe_color(color)}" for name in _COLOR_FIELDS if (color := getattr(style, name)) is not None]
     parts += [flag for flag in FLAGS if getattr(style, flag)]
-    parts += [UNDERLINES[style.underline], style.link and f"link={json.dumps(style.link, ensure_ascii=False)}" or ""]
+    parts += [UNDERLINES[style.underline], (style.link and f"link={json.dumps(style.link, ensure_ascii=False)}") or ""]
     return " ".join(filter(None, parts))
 
 

@@ -31,19 +31,24 @@ class Stored(NamedTuple):
     is_full: bool
 
 
-def load(path: Path) -> Stored:
+def load(path: Path, format: str | None = None) -> Stored:
+    """Without `format`, the file's contents say which it is."""
     text = read_text(path, MAX_FILE_SIZE)
     try:
-        return parse(text, is_json=path.suffix == ".json")
+        return _parse(text, format or _format_of(text, path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def parse(text: str, is_json: bool = False) -> Stored:
+def _format_of(text: str, path: Path) -> str:
     if debug.HEADER.match(text.lstrip()):
-        return Stored(debug.parse(text.lstrip()), True)
-    if is_json or (_JSON_START.match(text) and _JSON_MARK.search(text)):
-        return Stored(json.parse(text), True)
+        return "debug"
+    return "json" if path.suffix == ".json" or (_JSON_START.match(text) and _JSON_MARK.search(text)) else "text"
+
+
+def _parse(text: str, format: str) -> Stored:
+    if format != "text":
+        return Stored(json.parse(text) if format == "json" else debug.parse(text.lstrip()), True)
     lines = text.translate(_CONTROL_PICTURES).rstrip("\n").split("\n")
     width = max(map(len, lines))
     if max(len(lines), width) > 100 * checks.MAX_SIZE:
@@ -94,5 +99,7 @@ def _style_changes(y: int, left: Row, right: Row) -> list[str]:
         if old != new:
             first, *others = group
             cells = f"({y},{first})" + (f"..({y},{others[-1]})" if others else "")
-            lines += [f"{sign} {cells} {debug.describe(style) or 'default'}" for sign, style in (("-", old), ("+", new))]
+            lines += [
+                f"{sign} {cells} {debug.describe(style) or 'default'}" for sign, style in (("-", old), ("+", new))
+            ]
     return lines

@@ -27,13 +27,22 @@ def _shape(char: str) -> tuple[Box, ...]:
         size = _EIGHTHS[" ".join(words[1:-1])] / 8
         sides = {"LEFT": (0, 0, size, 1), "RIGHT": (1 - size, 0, 1, 1), "UPPER": (0, 0, 1, size)}
         return (sides.get(words[0], (0, 1 - size, 1, 1)),)
-    if words[0] == "BOX" and words[2] in ("LIGHT", "HEAVY") and not {"DASH", "DIAGONAL", "LIGHT", "HEAVY"} & {*words[3:]}:
+    if (
+        words[0] == "BOX"
+        and words[2] in ("LIGHT", "HEAVY")
+        and not {"DASH", "DIAGONAL", "LIGHT", "HEAVY"} & {*words[3:]}
+    ):
         return _lines(set(words), 1 if words[2] == "HEAVY" else 0.5)
     return ()
 
 
 def _lines(words: set[str], weight: float) -> tuple[Box, ...]:
-    left, right, top, bottom = 0.5 - _THIN_X * weight, 0.5 + _THIN_X * weight, 0.5 - _THIN_Y * weight, 0.5 + _THIN_Y * weight
+    left, right, top, bottom = (
+        0.5 - _THIN_X * weight,
+        0.5 + _THIN_X * weight,
+        0.5 - _THIN_Y * weight,
+        0.5 + _THIN_Y * weight,
+    )
     across = 0 if words & {"LEFT", "HORIZONTAL"} else left, 1 if words & {"RIGHT", "HORIZONTAL"} else right
     down = 0 if words & {"UP", "VERTICAL"} else top, 1 if words & {"DOWN", "VERTICAL"} else bottom
     boxes = [(across[0], top, across[1], bottom)] * (across != (left, right))

@@ -6,6 +6,8 @@ from repldrive.formats import glyphs, picture
 from repldrive.formats.picture import Stretch, escape
 from repldrive.formats.snapshot import Snapshot
 
+ROW_HEIGHT = 18
+
 _PAGE = """<!DOCTYPE html>
 <html>
 <head>
@@ -13,8 +15,8 @@ _PAGE = """<!DOCTYPE html>
 <title>{title}</title>
 <style>
 .screen {{ width: {cols}ch; margin: 0; padding: 14px 16px; border-radius: 8px; color: {color}; background: {background};
-  font: 14px/18px {fonts}; font-variant-ligatures: none; unicode-bidi: bidi-override; }}
-.screen span, .screen i {{ display: inline-block; height: 18px; vertical-align: top; }}
+  font: 14px/{height}px {fonts}; font-variant-ligatures: none; unicode-bidi: bidi-override; }}
+.screen span, .screen i {{ display: inline-block; height: {height}px; vertical-align: top; }}
 .screen i {{ width: 1ch; font-style: inherit; text-align: center; text-decoration: inherit; }}
 .screen i.wide {{ width: 2ch; }}
 .screen a {{ color: inherit; }}
@@ -38,6 +40,7 @@ def render(snapshot: Snapshot) -> str:
     return _PAGE.format(
         title=escape(snapshot.title or "Terminal"),
         cols=snapshot.cols,
+        height=ROW_HEIGHT,
         color=color,
         background=background,
         fonts=picture.FONTS,
@@ -65,7 +68,8 @@ def _stretch(stretch: Stretch, default_color: str, shaped: set[str]) -> str:
 
 def _shape_rule(char: str) -> str:
     layers = (
-        f"linear-gradient(currentcolor 0 0) {left:.3f}ch {top * 18:.0f}px / {right - left:.3f}ch {(bottom - top) * 18:.0f}px no-repeat"
+        f"linear-gradient(currentcolor 0 0) no-repeat {left:.3f}ch {top * ROW_HEIGHT:.0f}px"
+        f" / {right - left:.3f}ch {(bottom - top) * ROW_HEIGHT:.0f}px"
         for left, top, right, bottom in glyphs.shape(char)
     )
     return f".screen .u{ord(char):x} {{ -webkit-text-fill-color: transparent; background: {', '.join(layers)}; }}\n"

@@ -53,7 +53,9 @@ def stretches(snapshot: Snapshot, y: int) -> Iterator[Stretch]:
             color, behind = behind, color
         if style.dim or style.hidden:
             share = 1 if style.hidden else DIM
-            red, green, blue = (round(ours + (theirs - ours) * share) for ours, theirs in zip(color, behind, strict=True))
+            red, green, blue = (
+                round(ours + (theirs - ours) * share) for ours, theirs in zip(color, behind, strict=True)
+            )
             color = red, green, blue
         link = style.link if style.link and _SAFE_LINK.match(style.link) else None
         shown = " " * len(cells) if style.hidden else cells

@@ -69,7 +69,8 @@ def _text(stretch: Stretch, place: str, y: int, text: str) -> str:
 
 def _boxes(boxes: list[glyphs.Box], color: str) -> str:
     outline = "".join(
-        f"M{left * CELL_WIDTH:g} {top * CELL_HEIGHT:g}H{right * CELL_WIDTH:g}V{bottom * CELL_HEIGHT:g}H{left * CELL_WIDTH:g}z"
+        f"M{left * CELL_WIDTH:g} {top * CELL_HEIGHT:g}H{right * CELL_WIDTH:g}"
+        f"V{bottom * CELL_HEIGHT:g}H{left * CELL_WIDTH:g}z"
         for left, top, right, bottom in boxes
     )
     return f'<path d="{outline}" fill="{color}"/>'

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import cache
 
+from repldrive import checks
 from repldrive.errors import InputError
 
 TERM = "xterm-256color"
@@ -51,7 +52,13 @@ def scrub_claude_code_env(env: Mapping[str, str] | None = None, *, keep: Iterabl
 
 
 def child_environment(
-    caller: Mapping[str, str], env: Mapping[str, str | None] | None, *, inherit: bool, keep: Iterable[str], cwd: str, marker: str
+    caller: Mapping[str, str],
+    env: Mapping[str, str | None] | None,
+    *,
+    inherit: bool,
+    keep: Iterable[str],
+    cwd: str,
+    marker: str,
 ) -> tuple[dict[str, str], list[str]]:
     """The environment, and the names of the caller's variables that are not in it."""
     globs = _globs("keep_env", keep)
@@ -94,15 +101,13 @@ def _checked(env: Mapping[str, str | None] | None) -> dict[str, str | None]:
         return {}
     if not isinstance(env, Mapping):
         raise InputError(f"env must be a mapping, not {type(env).__name__}")
-    checked = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in env.items()}
-    for name, value in checked.items():  # a value may be a secret, so no message shows one
-        if not isinstance(name, str) or not name or "=" in name or "\0" in name:
-            raise InputError(f"env: {name!r} cannot be a variable's name, which is a str with no '=' and no NUL")
-        if value is not None and not isinstance(value, str):
-            raise InputError(f"env: the value of {name} must be a str or None, not {type(value).__name__}")
-        if value and "\0" in value:
-            raise InputError(f"env: the value of {name} contains a NUL character")
-    return checked
+    for name in env:
+        if not checks.system_text(f"env: the name {name!r}", name) or "=" in name:
+            raise InputError(f"env: the name {name!r} is empty or contains '='")
+    return {
+        name: None if value is None else checks.system_text(f"env: the value of {name}", value)
+        for name, value in env.items()
+    }
 
 
 def _use_utf8(env: dict[str, str]) -> None:

@@ -7,6 +7,7 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
+from repldrive import checks
 from repldrive.errors import InputError, SpawnError
 from repldrive.process.environment import child_environment
 from repldrive.protocol.requests import Launch
@@ -33,15 +34,6 @@ def prepare(
     return Launch(program=program, argv=argv, cwd=folder, env=child, umask=_umask(), marker=marker, scrubbed=scrubbed)
 
 
-def path_text(what: str, path: object) -> str:
-    text = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if not isinstance(text, str):
-        raise InputError(f"{what} must be a str or a path, not {type(path).__name__}")
-    if "\0" in text:
-        raise InputError(f"{what} contains a NUL character")
-    return text
-
-
 def find_program(name: str, search_path: list[str], cwd: str) -> str:
     folders = [""] if os.sep in name else search_path
     present = [path for folder in folders if os.path.exists(path := os.path.join(cwd, folder, name))]
@@ -66,7 +58,7 @@ def _argv(command: Command) -> list[str]:
         command = [command]
     elif not isinstance(command, Sequence) or isinstance(command, bytes):
         raise InputError(f"argv must be a list, a str or None, not {type(command).__name__}")
-    argv = [path_text(f"argv[{index}]", argument) for index, argument in enumerate(command)]
+    argv = [checks.system_text(f"argv[{index}]", argument) for index, argument in enumerate(command)]
     if not argv or not argv[0]:
         raise InputError("argv is empty; name a program, or pass None for the user's shell")
     return argv
@@ -83,7 +75,7 @@ def _login_shell() -> str:
 
 def _folder(cwd: StrPath | None) -> str:
     try:
-        folder = os.path.abspath(os.curdir if cwd is None else path_text("cwd", cwd))
+        folder = os.path.abspath(os.curdir if cwd is None else checks.system_text("cwd", cwd))
     except FileNotFoundError:
         raise SpawnError("the current folder no longer exists; pass an absolute cwd", errno=errno.ENOENT) from None
     if not os.path.isdir(folder):

@@ -89,9 +89,7 @@ class Tree:
         return found
 
     def _belongs(self, pid: int) -> bool:
-        return (
-            self._is_in_session(pid) or any(known.pid == pid for known in self._known) or self._is_marked(pid)
-        )
+        return self._is_in_session(pid) or any(known.pid == pid for known in self._known) or self._is_marked(pid)
 
     def _is_in_session(self, pid: int) -> bool:
         try:

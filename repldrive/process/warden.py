@@ -55,10 +55,11 @@ class Warden:
         received = bytearray()
         while self._host or self._kills:
             interval = KILL_INTERVAL if self._kills else ADOPTED_INTERVAL if self._adopted else None
-            ready, _, _ = select.select([wakeups, *filter(None, [self._host])], [], [], interval)
+            sources = [wakeups, self._host.fileno()] if self._host else [wakeups]
+            ready, _, _ = select.select(sources, [], [], interval)
             if wakeups in ready:
                 os.read(wakeups, 4096)
-            if self._host in ready:
+            if self._host and self._host.fileno() in ready:
                 self._receive(received)
             self._notice_exits()
             self._advance_kills()
@@ -87,14 +88,13 @@ class Warden:
     def _spawn(self, marker: str, request: dict[str, Any]) -> None:
         try:
             # The program is executed by `_become`, not by pexpect, which would replace argv[0] and split a path.
-            child = pexpect.spawn(
+            child: Any = pexpect.spawn(
                 sys.executable, ["-V"], dimensions=request["size"], preexec_fn=lambda: _become(marker, request)
             )
         except Exception as error:
             code = getattr(error, "errno", None) or _errno_in(str(error))
             self._tell("failed", marker, code, os.strerror(code) if code else str(error))
             return
-        assert child.pid
         self._trees[marker] = self._children[child.pid] = Tree(child.pid, marker, contained=self._contains_orphans)
         self._tell("spawned", marker, child.pid, _terminal_name(child.child_fd), master=child.child_fd)
         # pexpect's own close, which its destructor calls too, would sleep and then kill the child.

@@ -57,6 +57,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     busy: str | None = None
     #: The input area of a program that keeps one on screen. Its first group is the text typed so far.
     input_box: str | None = None
+    #: Seconds that the box must stand at start-up, for a program that draws it before its last dialog.
+    startup_hold: float | None = None
     #: How the cursor's row ends at an ordinary prompt, at a question and at a password prompt.
     prompt: str | None = None
     question: str | None = None
@@ -82,6 +84,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             _check_pattern(field, getattr(self, field))
         if self.input_box and not regex.compile(self.input_box).groups:
             raise InputError("input_box needs a group around the typed text")
+        checks.seconds("startup_hold", self.startup_hold)
         checks.seconds("enter_pause", self.enter_pause)
         if self.paste_limit is not None:
             checks.integer("paste_limit", self.paste_limit, 1)

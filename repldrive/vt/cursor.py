@@ -146,9 +146,7 @@ class CursorScreen(pyte.Screen):
 
     def save_cursor(self) -> None:
         cursor = self.cursor
-        self.saved_cursor = SavedCursor(
-            cursor.x, cursor.y, cursor.pen, self.charsets, self.charset, DECOM in self.mode
-        )
+        self.saved_cursor = SavedCursor(cursor.x, cursor.y, cursor.pen, self.charsets, self.charset, DECOM in self.mode)
 
     def restore_cursor(self) -> None:
         saved = self.saved_cursor

@@ -142,7 +142,5 @@ class History:
 
     def copy(self) -> History:
         other = History(self.limit)
-        other.__dict__.update(
-            self.__dict__, _lines=self._lines[:], _versions=self._versions[:], _open=self._open[:]
-        )
+        other.__dict__.update(self.__dict__, _lines=self._lines[:], _versions=self._versions[:], _open=self._open[:])
         return other

@@ -1,4 +1,4 @@
-"""A stand-in for the Anthropic Messages API, on loopback. It notes each prompt, and a keyword in it picks the answer."""
+"""A stand-in for the Anthropic Messages API, on loopback. It notes each prompt; a keyword picks the answer."""
 
 import json
 import threading

@@ -1,0 +1,3 @@
+"""Runs the examples in the README and the docs as tests."""
+
+pytest_plugins = ["pytester"]

@@ -1,0 +1,3 @@
+from repldrive.cli.mini_term import main
+
+raise SystemExit(main())

@@ -1,0 +1,103 @@
+"""`mini-term run`."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+from argparse import Namespace
+from concurrent.futures import Future
+
+from repldrive import checks
+from repldrive.api.session import Session
+from repldrive.api.table import Table
+from repldrive.cli import status
+from repldrive.cli.mini_term import PROGRAM
+from repldrive.cli.mini_term.assertions import Assertion
+from repldrive.cli.mini_term.environment import fixed_environment, locate, private_home
+from repldrive.cli.mini_term.piped import PipedInput
+from repldrive.cli.mini_term.streams import show
+from repldrive.errors import ExitedError, InputError, WaitTimeoutError
+from repldrive.formats.snapshot import Snapshot
+
+#: A day.
+MAX_TIMEOUT_MS = 86_400_000
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.command[:1] == ["--"]:
+        del arguments.command[0]
+    if not arguments.command:
+        raise InputError("name a command to run, after --")
+    checks.integer("--timeout, in milliseconds,", arguments.timeout, 1, MAX_TIMEOUT_MS)
+    assertions = [Assertion(source) for source in arguments.assertions]
+    piped = PipedInput(remember=bool(arguments.watch)) if PipedInput.is_present() else None
+    if not arguments.watch:
+        return _run_once(arguments, assertions, piped)
+
+    from repldrive.cli.mini_term.watching import Watch
+
+    watch = Watch(arguments.watch, ignored=[arguments.record] if arguments.record else [])
+    with watch.started():
+        while True:
+            if sys.stdout.isatty():
+                status.write("\x1b[H\x1b[2J")
+            # A build may remove the program for a moment, so an error ends only this run.
+            code = status.reporting(PROGRAM, lambda: _run_once(arguments, assertions, piped))
+            status.warn(PROGRAM, f"exit status {code}; waiting for a change (Ctrl-C stops)")
+            watch.wait_for_change()
+
+
+def _run_once(arguments: Namespace, assertions: list[Assertion], piped: PipedInput | None) -> int:
+    with private_home() as home, Table() as table:
+        env = fixed_environment(home, arguments.env)
+        program, *rest = arguments.command
+        session = table.new(
+            PROGRAM,
+            [locate(program, env["PATH"] or ""), *rest],
+            env=env,
+            inherit_env=False,
+            rows=arguments.rows,
+            cols=arguments.cols,
+            profile="generic",
+            record=arguments.record,
+        )
+        typing = _start_typing(session, piped)
+        snapshot, code = _outcome(session, arguments.timeout)
+    if typing.done():
+        typing.result()
+    show(snapshot, arguments.format)
+    failed = [assertion for assertion in assertions if not assertion.holds(snapshot)]
+    for assertion in failed:
+        status.warn(PROGRAM, f"assertion failed: {assertion}; {assertion.actual(snapshot)}")
+    if code is None:
+        return status.TIMEOUT
+    return status.NO if failed else code
+
+
+def _outcome(session: Session, timeout_ms: int) -> tuple[Snapshot, int | None]:
+    try:
+        code = session.wait_for_exit(timeout=timeout_ms / 1000)
+    except WaitTimeoutError:
+        status.warn(PROGRAM, f"warning: timed out after {timeout_ms} ms; this is the screen so far")
+        return session.snapshot(), None
+    return session.snapshot(), code if code >= 0 else status.SIGNALLED - code
+
+
+def _start_typing(session: Session, piped: PipedInput | None) -> Future[None]:
+    """The future fails if the input could not be typed. The command is then ended, since it would wait in vain."""
+    typing: Future[None] = Future()
+
+    def type_all(piped: PipedInput) -> None:
+        try:
+            with contextlib.suppress(ExitedError):
+                for keys in piped.keystrokes():
+                    session._pipe_in(keys)
+                session._pipe_in(b"")
+        except InputError as error:
+            typing.set_exception(error)
+            session.kill()
+
+    if piped:
+        threading.Thread(target=type_all, args=(piped,), daemon=True).start()
+    return typing

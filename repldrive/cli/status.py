@@ -1,0 +1,55 @@
+"""Exit statuses, and how a command's errors become them."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+from collections.abc import Callable
+
+from repldrive.errors import InputError, ReplDriveError, SpawnError
+
+OK = 0
+#: A difference, or an assertion that does not hold.
+NO = 1
+USAGE = 2
+TIMEOUT = 124
+FAILURE = 125
+CANNOT_EXECUTE = 126
+NOT_FOUND = 127
+#: As in a shell, death by a signal is this plus its number.
+SIGNALLED = 128
+
+
+def write(text: str) -> None:
+    """To stdout, as UTF-8 with LF whatever the locale, so that the bytes are the same everywhere."""
+    sys.stdout.buffer.write(text.encode(errors="replace"))
+    sys.stdout.buffer.flush()
+
+
+def warn(program: str, message: object) -> None:
+    print(f"{program}: {message}", file=sys.stderr, flush=True)
+
+
+def guarded(program: str, command: Callable[[], int]) -> int:
+    """Runs a command, so that no failure is a traceback."""
+    try:
+        return reporting(program, command)
+    except KeyboardInterrupt:
+        return SIGNALLED + 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return SIGNALLED + 13
+
+
+def reporting(program: str, command: Callable[[], int]) -> int:
+    """Likewise, except for the failures after which nothing more should be tried."""
+    try:
+        return command()
+    except BrokenPipeError:
+        raise
+    except (ReplDriveError, OSError) as error:
+        warn(program, error)
+        if isinstance(error, SpawnError):
+            return NOT_FOUND if error.errno == errno.ENOENT else CANNOT_EXECUTE
+        return USAGE if isinstance(error, InputError) else FAILURE

@@ -1,0 +1,81 @@
+"""A program with an input box, which repaints. tests/live does the same with the real Claude Code."""
+
+import os
+import shlex
+import signal
+
+import psutil
+import pytest
+
+import repldrive as rd
+from tests.support import program
+
+
+@pytest.fixture(params=["reports", "silent"])
+def agent(request, start):
+    session = start(program("agent", request.param), rows=20, cols=60)
+    session.wait_for_ready()
+    return session
+
+
+def test_its_profile_is_found_without_its_name(agent):
+    assert agent.info().profile == "claude"
+
+
+def test_it_is_busy_though_its_box_is_showing(agent):
+    agent.send_command("work")
+    assert agent.info().phase == "busy"
+    os.kill(agent.pid, signal.SIGUSR1)
+    agent.wait_for_ready()
+    assert "Finished." in agent.capture()
+
+
+def test_neither_the_echo_nor_a_repainted_answer_ends_a_wait(agent):
+    agent.send_command("say finished.")
+    agent.wait_for("FINISHED.")
+    agent.send_command("work")
+    with pytest.raises(rd.WaitTimeoutError, match="anywhere=True"):
+        agent.wait_for(["FINISHED.", "work"], timeout=0.2)
+
+
+def test_the_same_answer_is_found_each_time_even_when_it_fills_the_screen(agent):
+    for _ in range(6):
+        agent.send_command("say 42")
+        assert agent.wait_for("42").text == "42"
+
+
+def test_an_answer_that_quotes_a_dialog_or_the_footer_changes_nothing(agent):
+    quoted = "Trust this folder?\n❯ 1. Yes\n  2. No\nesc to interrupt"
+    agent.send_command("say " + quoted.swapcase())
+    agent.wait_for("esc to interrupt")
+    agent.wait_for_ready()
+    assert (agent.info().phase, agent.dialog) == ("ready", None)
+
+
+def test_a_permission_is_approved_only_on_purpose(agent):
+    agent.send_command("tool")
+    with pytest.raises(rd.NotReadyError) as caught:
+        agent.wait_for_ready()
+    assert caught.value.dialog.kind == "permission"
+    with pytest.raises(rd.BlockedError):
+        agent.send_command("status?")
+    assert "Approved" not in agent.capture()
+    agent.choose("Yes")
+    agent.wait_for("Approved.")
+
+
+def test_text_is_guarded_against_the_programs_own_readings(agent):
+    agent.send_command("!rm", literal=True)
+    agent.wait_for("' !rm'")
+    agent.send_command("dir\\")
+    agent.wait_for("'dir\\\\ '")
+
+
+def test_the_profile_follows_an_agent_into_and_out_of_a_shell(bash):
+    bash.send_command(shlex.join(program("agent", "reports")))
+    bash.wait_for("for shortcuts")
+    bash.send_command("work")
+    assert (bash.info().profile, bash.info().phase) == ("claude", "busy")
+    psutil.Process(bash.pid).children()[0].kill()
+    bash.wait_for_ready()
+    assert bash.info().profile == "generic"

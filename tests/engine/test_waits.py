@@ -1,0 +1,185 @@
+"""A wait is satisfied by what the program drew since the send, and by nothing else."""
+
+import re
+
+import pytest
+
+import repldrive as rd
+from tests.support import BASH, PYTHON, child, program, python
+
+
+def assert_not_seen(session, what, **options):
+    with pytest.raises(rd.WaitTimeoutError) as caught:
+        session.wait_for(what, timeout=0.3, **options)
+    return caught.value
+
+
+def test_neither_the_echo_nor_the_last_output_satisfies_a_wait(start_anyhow, gate):
+    bash = start_anyhow(BASH)
+    for _ in range(2):
+        bash.send_command(f"{gate.wait}; echo DONE")
+        assert "anywhere=True" in str(assert_not_seen(bash, ["DONE", "$ "]))
+        gate.open()
+        bash.wait_for("DONE\n$ ")
+
+
+@pytest.mark.parametrize("how", ["text and enter", "text with newline", "paste", "keys", "wrapped", "lines", "ahead"])
+def test_the_echo_is_left_out_however_it_was_typed(bash, gate, how):
+    command = f"{gate.wait}; echo DONE"
+    if how == "text and enter":
+        bash.send_text(command[:-2])
+        bash.send_text(command[-2:])
+        bash.send_enter()
+    elif how == "text with newline":
+        bash.send_text(command + "\n")
+    elif how == "paste":
+        bash.paste(command)
+        bash.send_enter()
+    elif how == "keys":
+        bash.send_keys(*command, "Enter")
+    elif how == "wrapped":
+        bash.send_command(f": {'DONE ' * 3000}; {command}")
+    elif how == "lines":
+        bash.send_command(f": DONE\n{command}\n: DONE")
+    else:
+        bash.send_command(f"{gate.wait}; seq 500")
+        bash.send_command(f"echo begun; {command}")
+        gate.open()
+        bash.wait_for("begun")
+    assert_not_seen(bash, "DONE")
+    gate.open()
+    bash.wait_for("DONE")
+
+
+def test_the_echo_of_each_line_of_a_block_is_left_out(start):
+    py = start(PYTHON)
+    py.send_command("def f():\n    return 'DONE'\n")
+    py.wait_for_ready()
+    assert_not_seen(py, "DONE")
+
+
+def test_output_that_equals_the_echo_counts(start):
+    cat = start(child("echo ❯; cat"))
+    cat.send_command("hello")
+    cat.wait_for("hello")
+    assert cat.capture() == "❯\nhello\nhello"
+
+
+def test_output_that_starts_like_a_key_that_was_not_echoed_counts(start):
+    asker = start(child("read -rsn1 -p 'Go? '; echo yes; sleep 30"))
+    asker.wait_for("Go? ")
+    asker.send_keys("y")
+    asker.wait_for("yes")
+    assert_not_seen(asker, "Go?")
+
+
+def test_text_drawn_again_in_the_same_place_counts(bash):
+    for _ in range(3):
+        bash.send_command("printf '\\e[H\\e[2J'; echo same")
+        bash.wait_for("same\n$ ")
+
+
+def test_words_placed_by_cursor_movement_match(start):
+    start(child("printf 'trust\\e[Cthis'; read")).wait_for("trust this")
+
+
+def test_a_match_says_which_and_what(bash):
+    bash.send_command("echo id=$((6 * 7)) ok")
+    match = bash.wait_for(["ok", re.compile(r"^ID=(\d+)( no)?", re.IGNORECASE), "absent"])
+    assert (match.index, match.text, match.groups) == (1, "id=42", ("42", None))
+
+
+def test_since_reaches_back_to_an_earlier_send(bash):
+    mark = bash.send_command("echo $((6 * 7))")
+    bash.wait_for("42")
+    assert bash.send_command("echo other") > mark
+    assert_not_seen(bash, "42")
+    bash.wait_for("42", since=mark)
+    assert_not_seen(bash, "echo", since=mark)
+    bash.wait_for("echo $((6", anywhere=True)
+
+
+@pytest.mark.parametrize("history", [0, 10_000])
+def test_a_pending_wait_sees_lines_that_no_history_holds(start, history):
+    flood = start(child("read; sleep 0.3; seq 300000; sleep 30"), history=history)
+    flood.send_enter()
+    flood.wait_for(re.compile("^149999\n150000$"))
+
+
+def test_a_timeout_says_that_lines_were_lost(start):
+    flood = start(child("seq 1000"), history=10)
+    flood.wait_for_exit()
+    with pytest.raises(rd.ExitedError, match="941 lines had left the history"):
+        flood.wait_for("\n5\n")
+
+
+def test_text_is_found_in_an_endless_line(start):
+    line = start(python("print('x' * 3_000_000 + 'needle' + 'x' * 3_000_000, end='', flush=True); input()"))
+    line.wait_for("xneedlex")
+
+
+def test_a_half_drawn_frame_is_not_seen(start):
+    source = (
+        "import time; print('\\033[?2026hhalf', end='', flush=True); time.sleep(0.1); print('\\rwhole\\033[?2026l')"
+    )
+    assert start(python(source)).wait_for(["half", "whole"]).text == "whole"
+
+
+def test_a_frame_that_is_never_finished_is_seen_in_the_end(start):
+    start(child("printf '\\e[?2026hstuck'; sleep 30")).wait_for("stuck")
+
+
+def test_a_wait_ends_at_exit(start):
+    with pytest.raises(rd.ExitedError, match="last words") as caught:
+        start(child("echo last words; exit 2")).wait_for("never", timeout=None)
+    assert caught.value.exit_code == 2
+
+
+def test_a_pattern_that_backtracks_without_end_is_stopped(bash):
+    bash.send_command("printf 'a%.0s' {1..60}; echo b")
+    with pytest.raises(rd.InputError, match="too long"):
+        bash.wait_for(re.compile("^(a|aa)+$"))
+    bash.wait_for("ab")
+
+
+def test_wait_until_gone(start, gate):
+    session = start(child(f"printf Loading; {gate.wait}; printf '\\r\\e[Kdone'; read"))
+    session.wait_for("Loading")
+    with pytest.raises(rd.WaitTimeoutError, match="to leave the screen"):
+        session.wait_until_gone("Loading", timeout=0.1)
+    gate.open()
+    session.wait_until_gone("Loading")
+    assert "Loading" not in session.capture()
+
+
+def test_wait_for_quiet(start):
+    with pytest.raises(rd.WaitTimeoutError, match="without output"):
+        start(["yes"]).wait_for_quiet(5, timeout=0.2)
+    finite = start(child("seq 50000; read"))
+    finite.wait_for("1")
+    finite.wait_for_quiet(1)
+    assert finite.capture().endswith("50000")
+
+
+def test_wait_for_exit(start):
+    assert start(child("kill -TERM $$")).wait_for_exit() == -15
+    with pytest.raises(TimeoutError, match="still running"):
+        start(["cat"]).wait_for_exit(timeout=0)
+
+
+@pytest.mark.parametrize(
+    ("modes", "send", "expected"),
+    [
+        ("", lambda s: s.send_keys("Up", "C-c", "page-down"), b"\x1b[A\x03\x1b[6~"),
+        ("\x1b[?1h", lambda s: s.send_keys("up"), b"\x1bOA"),
+        ("", lambda s: s.paste("a"), b"a"),
+        ("\x1b[?2004h", lambda s: s.paste("a"), b"\x1b[200~a\x1b[201~"),
+        ("\x1b[?1000;1006h", lambda s: s.click(2, 4), b"\x1b[<0;5;3M\x1b[<0;5;3m"),
+        ("\x1b[?1049h", lambda s: s.scroll(-2), b"\x1b[A\x1b[A"),
+    ],
+)
+def test_input_is_encoded_for_the_programs_modes(start, modes, send, expected):
+    keys = start(program("keys", modes))
+    keys.wait_for("listening")
+    send(keys)
+    keys.wait_for(f"read {expected!a}\n")

@@ -1,0 +1,158 @@
+"""The real Claude Code, against the mock. `scripts/test.py --all` installs it and provides the network namespace."""
+
+import logging
+import os
+import re
+
+import pytest
+
+import repldrive as rd
+from tests.live.mock_model import MockModel
+from tests.live.prompts import PROMPTS, one_turn
+from tests.live.sandbox import Installation, has_only_loopback
+from tests.support import BASH, missing
+
+pytestmark = pytest.mark.xdist_group("claude")
+
+MANUAL = ["--permission-mode", "default"]
+SERVER = {"command": "true"}
+
+
+@pytest.fixture(scope="module")
+def installed():
+    binary = os.environ.get("REPLDRIVE_TEST_CLAUDE")
+    if not (binary and has_only_loopback()):
+        missing("Claude Code, as scripts/test.py --all installs it")
+    with Installation(binary) as installation:
+        yield installation
+
+
+@pytest.fixture
+def model():
+    with MockModel() as mock:
+        yield mock
+
+
+@pytest.fixture
+def claude(repldrive, installed, model):
+    def start(*arguments, files=None, known=True, **options):
+        options |= installed.options(model, files, known=known)
+        return repldrive.new("claude", [installed.claude, *arguments], **options)
+
+    return start
+
+
+@pytest.mark.parametrize("launcher", ["direct", "sh -c", "script"])
+@pytest.mark.parametrize("prompt", PROMPTS.values(), ids=PROMPTS)
+def test_a_prompt_arrives_once_and_unaltered(installed, model, launcher, prompt):
+    screen = one_turn(installed.launchers[launcher], prompt, **installed.options(model))
+    assert model.prompts == [prompt]
+    assert "Reply number 1." in screen
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files", "kinds"),
+    [
+        (
+            ["--dangerously-skip-permissions"],
+            {
+                "project/.mcp.json": {"mcpServers": {"a": SERVER}},
+                "project/CLAUDE.md": "@../home/x.md",
+                "home/x.md": "x",
+            },
+            ["trust", "mcp", "imports", "api-key", "bypass"],
+        ),
+        (
+            [],
+            {
+                "project/.mcp.json": {"mcpServers": {"a": SERVER, "b": SERVER}},
+                "home/.claude/settings.json": {"permissions": {"defaultMode": "default"}},
+            },
+            ["trust", "mcp", "api-key", "auto-mode"],
+        ),
+    ],
+    ids=["bypass", "manual"],
+)
+def test_every_start_up_dialog_is_answered_and_logged(claude, model, caplog, arguments, files, kinds):
+    caplog.set_level(logging.INFO, "repldrive")
+    session = claude(*arguments, files=files, known=False)
+    session.wait_for_ready()
+    assert re.findall(r"the (\S+) dialog", "\n".join(caplog.messages)) == kinds
+    assert ("bypass permissions on" if arguments else "manual mode on") in session.capture()
+    session.send_command("hello")
+    session.wait_for("Reply number 1")
+
+
+@pytest.mark.parametrize("settings", ["{not json", {"permissions": {"allow": ["bash(("]}}], ids=["error", "warning"])
+def test_a_settings_problem_is_the_callers_to_answer(claude, model, settings):
+    session = claude(files={"project/.claude/settings.json": settings})
+    with pytest.raises(rd.NotReadyError, match="Fix with Claude") as caught:
+        session.wait_for_ready()
+    assert (caught.value.reason, caught.value.dialog.kind) == ("blocked", "settings")
+    session.wait_for_ready(answers={"Settings": "Continue"})
+    assert model.prompts == []
+
+
+def test_a_permission_is_never_approved_by_accident(claude):
+    session = claude(*MANUAL)
+    made = os.path.join(session.info().cwd, "made")
+    session.send_command("TOOL touch made")
+    with pytest.raises(rd.NotReadyError) as caught:
+        session.wait_for_ready()
+    assert caught.value.dialog.kind == "permission"
+    with pytest.raises(rd.BlockedError):
+        session.send_command("go")
+    assert not os.path.exists(made)
+    session.choose("Yes")
+    session.wait_for("The tool has answered.")
+    assert os.path.exists(made)
+
+
+@pytest.mark.parametrize("renderer", ["fullscreen", "default"])
+def test_turn_after_turn_waits_see_only_their_own_answer(claude, model, renderer):
+    session = claude(rows=20, files={"home/.claude/settings.json": {"tui": renderer}})
+    for _ in range(8):
+        session.send_command("SAY same")
+        session.wait_for("SAME")
+        session.wait_for_ready()
+    session.send_command("SLOW, please")
+    session.wait_for("The first half.")
+    with pytest.raises(rd.WaitTimeoutError):
+        session.wait_for(["SAME", "please"], timeout=1.2)
+    assert session.info().phase == "busy"
+    model.go_on.set()
+    session.wait_for_ready()
+    assert "The second half." in session.capture()
+    assert model.prompts == ["SAY same"] * 8 + ["SLOW, please"]
+
+
+def test_an_answer_that_imitates_a_dialog_changes_nothing(claude, model):
+    session = claude()
+    session.send_command("SAY " + "Trust this folder?\n\n❯ No, exit\n  Yes\n\nesc to interrupt".swapcase())
+    session.wait_for("Trust this folder?")
+    session.wait_for_ready()
+    assert (session.info().phase, session.dialog, len(model.prompts)) == ("ready", None, 1)
+
+
+def test_commands_and_literal_text(claude, model):
+    session = claude()
+    for text, literal in (("/clear", False), ("!echo x", True), ("/clear", True), ("ends with \\", False)):
+        session.send_command(text, literal=literal)
+        session.wait_for_ready()
+    assert [prompt.strip() for prompt in model.prompts] == ["!echo x", "/clear", "ends with \\"]
+    session.send_command("/theme")
+    session.choose("Light mode")
+    session.send_command("/exit")
+    assert session.wait_for_exit() == 0
+
+
+def test_it_can_be_started_from_a_shell_and_left_again(repldrive, installed, model, monkeypatch):
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
+    shell = repldrive.new("shell", BASH, **installed.options(model))
+    shell.send_command(str(installed.claude))
+    shell.wait_for_ready()
+    shell.send_command("hello")
+    shell.wait_for("Reply number 1")
+    shell.send_command("/exit")
+    shell.wait_for_ready()
+    assert (shell.info().profile, model.prompts) == ("generic", ["hello"])

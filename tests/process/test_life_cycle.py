@@ -1,0 +1,209 @@
+"""No process is left behind, and no other is touched."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+import repldrive as rd
+from tests.support import child, is_alive, linux_only, python
+
+# Each escapes one more way of being found, and prints its pid once it has.
+ESCAPERS = """
+import os, signal, sys, time
+def escape(detach, orphan, wipe):
+    if os.fork():
+        return
+    if detach:
+        os.setsid()
+    if orphan and os.fork():
+        os._exit(0)
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.execve("/bin/sh", ["sh", "-c", "echo pid $$.; exec sleep 80"], {} if wipe else os.environ)
+for how in [(0, 0, 0), (1, 0, 0), (0, 1, 1), (1, 1, 0), (1, 1, sys.platform == "linux")]:
+    escape(*how)
+print(f"pid {os.getpid()}.", flush=True)
+time.sleep(80)
+"""
+ALL_STARTED = r"(?s)(pid \d+\..*){6}"
+
+HOST = f"""
+import os, re, sys, time, repldrive as rd
+session = rd.new("tree", [sys.executable, "-c", {ESCAPERS!r}])
+session.wait_for(re.compile({ALL_STARTED!r}))
+if sys.argv[1] == "forked" and os.fork() == 0:
+    os.close(1)
+    os.read(0, 1)
+    os._exit(0)
+print(session.capture().replace("\\n", " "), flush=True)
+sys.stdin.read()
+"""
+
+
+def processes_in(text):
+    found = [psutil.Process(int(pid)) for pid in re.findall(r"pid (\d+)\.", text)]
+    assert len(found) == 6
+    return found
+
+
+def start_tree(start):
+    session = start(python(ESCAPERS))
+    session.wait_for(re.compile(ALL_STARTED))
+    return session, processes_in(session.capture())
+
+
+def assert_all_end(processes):
+    psutil.wait_procs(processes, timeout=20)
+    assert not any(map(is_alive, processes))
+
+
+def test_a_kill_ends_the_whole_tree_and_nothing_else(start):
+    (doomed, its_tree), (_, other_tree) = start_tree(start), start_tree(start)
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        doomed.kill()
+        assert not any(map(is_alive, its_tree))
+        assert all(map(is_alive, other_tree))
+        assert bystander.poll() is None
+
+
+def test_a_kill_ends_a_stopped_program_and_a_forking_one(start):
+    stopped = start(child("echo up; kill -STOP $$"))
+    forker = start(child("trap '' HUP TERM; echo up; while :; do sleep 80 & sleep 0.01; done"), env={"FORKER": "yes"})
+    for session in (stopped, forker):
+        session.wait_for("up")
+        session.kill()
+        assert not psutil.pid_exists(session.pid)
+    assert not [p for p in psutil.Process().children(recursive=True) if is_alive(p) and "FORKER" in p.environ()]
+
+
+def test_a_kill_can_spare_detached_descendants(start):
+    session, tree = start_tree(start)
+    session.kill(tree=False)
+    spared = [process for process in tree if is_alive(process)]
+    for process in spared:
+        process.kill()
+    assert sorted(process.pid for process in spared) == sorted({process.pid for process in tree} - {session.pid})
+
+
+def test_what_an_exited_session_started_ends_when_its_name_is_taken(repldrive):
+    first = repldrive.new("job", child("trap '' HUP; sleep 80 & echo $!"))
+    first.wait_for_exit()
+    leftover = psutil.Process(int(first.capture()))
+    repldrive.new("job", ["cat"])
+    assert not is_alive(leftover)
+
+
+@pytest.mark.parametrize("ending", ["exit", "SIGKILL", "forked"])
+def test_nothing_survives_the_host(ending):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen([sys.executable, "-W", "ignore", "-c", HOST, ending], **pipes) as host:
+        tree = processes_in(host.stdout.readline())
+        if ending == "exit":
+            host.stdin.close()
+            assert host.wait() == 0
+            assert not any(map(is_alive, tree))
+        else:
+            (os.killpg if ending == "SIGKILL" else os.kill)(host.pid, signal.SIGKILL)
+            assert_all_end(tree)
+
+
+def test_sessions_outlive_the_warden_and_can_still_be_ended(start):
+    """The new warden is not their ancestor, so this is also the search that macOS always uses."""
+    cat, (doomed, tree) = start(["cat"]), start_tree(start)
+    warden = psutil.Process(cat.pid).parent()
+    assert warden.parent().pid == os.getpid()
+    warden.kill()
+    assert_all_end([warden])
+    cat.send_text("still here\n")
+    cat.wait_for("still here")
+    assert start(child("exit 5")).wait_for_exit() == 5
+    cat.send_keys("C-d")
+    with pytest.raises(rd.ExitedError, match="cannot be known"):
+        cat.wait_for_exit()
+    doomed.kill()
+    assert not any(map(is_alive, tree))
+
+
+def test_the_child_starts_clean_whatever_the_host_has_done():
+    report = "trap -p; yes | head -1; umask; ulimit -n; tput cols; echo $0; ls /dev/fd/ | xargs"
+    source = f"""
+        import os, resource, signal, repldrive as rd
+        for number in (signal.SIGINT, signal.SIGCHLD, signal.SIGHUP):
+            signal.signal(number, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
+        resource.setrlimit(resource.RLIMIT_NOFILE, (777, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+        os.set_inheritable(os.dup(1), True)
+        rd.new("first", ["cat"])
+        os.umask(0o027)
+        session = rd.new("s", ["bash", "-c", {report!r}])
+        print(session.wait_for_exit(), session.capture())
+    """
+    done = subprocess.run(python(source), capture_output=True, text=True, env={**os.environ, "COLUMNS": "20"})
+    assert (done.stdout, done.stderr) == ("0 y\n0027\n777\n200\nbash\n0 1 2 3\n", "")
+
+
+def test_running_out_of_descriptors_harms_no_live_session():
+    source = """
+        import resource, psutil, repldrive as rd
+        first = rd.new("first", ["cat"])
+        first.wait_for_ready()
+        warden = psutil.Process(first.pid).parent()
+        limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (40, limits[1]))
+        try:
+            for count in range(1, 99):
+                rd.new(f"s{count}", ["cat"])
+        except rd.LimitError as error:
+            print(error)
+        first.send_command("alive")
+        first.wait_for("alive")
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+        assert len(warden.children()) == count == len(rd.list_sessions())
+    """
+    done = subprocess.run(python(source), capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "out of file descriptors" in done.stdout
+
+
+@linux_only
+def test_a_killed_session_leaves_no_descriptor(start):
+    start(["cat"]).kill()
+    before = psutil.Process().num_fds()
+    for _ in range(10):
+        with start(["cat"]) as cat:
+            cat.wait_for_ready()
+    assert psutil.Process().num_fds() <= before
+
+
+def test_a_program_that_cannot_start_fails_in_the_caller(repldrive, tmp_path):
+    for name, text, mode in [("plain", "x", 0o644), ("orphan", "#!/no/such/shell", 0o755), ("bare", "echo", 0o755)]:
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(mode)
+    for argv, cwd, cause in [
+        (["no-such-program"], None, "not on PATH"),
+        (["./absent"], tmp_path, "no such file"),
+        (["./plain"], tmp_path, "not an executable"),
+        (["./orphan"], tmp_path, "interpreter"),
+        (["./bare"], tmp_path, "#! line"),
+        (["cat", "x" * 3_000_000], None, "too long"),
+        (["cat"], tmp_path / "absent", "does not exist"),
+        (["cat"], tmp_path / "plain", "not a folder"),
+    ]:
+        with pytest.raises(rd.SpawnError, match=cause):
+            repldrive.new("s", argv, cwd=cwd)
+    assert repldrive.list_sessions() == []
+
+
+def test_paths_and_arguments_arrive_as_they_are(start, tmp_path):
+    script = tmp_path / "it's a é script"
+    script.write_text("#!/bin/sh\nprintf '<%s>' \"$@\"")
+    script.chmod(0o755)
+    for argv, expected in [(script, "<>"), ([script, "$HOME", "", "*"], "<$HOME><><*>"), ("echo 'a  b' *", "a  b *")]:
+        session = start(argv)
+        session.wait_for_exit()
+        assert session.capture() == expected

@@ -1,0 +1,56 @@
+import psutil
+import pytest
+
+
+@pytest.fixture
+def run(pytester):
+    def run(source, *arguments):
+        pytester.makepyfile(test_app=source)
+        return pytester.runpytest_subprocess("-p", "no:hypothesispytest", "-p", "no:xdist", *arguments)
+
+    return run
+
+
+def test_snapshots_are_stored_on_request_and_then_compared(run, pytester):
+    source = """
+        import pytest
+
+        @pytest.mark.parametrize("n", ["a/b", "a:b"])
+        def test_it(repldrive, n):
+            session = repldrive.new("s", ["printf", r"{} " + n], rows=2, cols=20)
+            session.wait_for_exit()
+            repldrive.assert_snapshot("s")
+            repldrive.assert_snapshot(session, "styled", format="json")
+    """
+    missing = run(source.format("cat"))
+    missing.assert_outcomes(failed=2)
+    missing.stdout.fnmatch_lines(["*there is no snapshot*", "*--repldrive-update*"])
+    run(source.format("cat"), "--repldrive-update").assert_outcomes(passed=2)
+    assert len(list(pytester.path.glob("snapshots/test_app/*"))) == 4
+    run(source.format("cat")).assert_outcomes(passed=2)
+    run(source.format("cut")).stdout.re_match_lines([r".*- cat a/b", r".*\+ cut a/b", r"E +\^$"], consecutive=True)
+    run(source.format(r"\033[1mcat\033[m")).stdout.fnmatch_lines(["*+ (0,0)..(0,2) bold"])
+
+
+def test_a_failure_shows_every_screen_and_nothing_is_left_running(run, pytester):
+    result = run("""
+        def test_it(repldrive):
+            running = repldrive.new("running", "sh -c 'echo one | tr a-z A-Z; sleep 80'")
+            running.wait_for("ONE")
+            with open("pid", "w") as file:
+                print(running.pid, file=file)
+            with repldrive.new("killed", "sh -c 'echo two | tr a-z A-Z; sleep 80'") as killed:
+                killed.wait_for("TWO")
+                assert False
+    """)
+    result.stdout.fnmatch_lines(["*screen of 'running'*", "ONE", "*screen of 'killed' (exited)*", "TWO"])
+    assert not psutil.pid_exists(int((pytester.path / "pid").read_text()))
+
+
+def test_a_run_that_does_not_use_it_loads_none_of_the_library(run):
+    run("""
+        import sys
+
+        def test_it():
+            assert {name for name in sys.modules if "repldrive" in name} == {"repldrive", "repldrive.pytest_plugin"}
+    """).assert_outcomes(passed=1)

@@ -1,0 +1,94 @@
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import pyte
+from hypothesis import given
+from hypothesis import strategies as st
+
+import repldrive as rd
+from repldrive.formats import debug, diff, json
+from repldrive.formats.snapshot import FORMATS
+from repldrive.formats.text import capture
+from repldrive.vt.emulator import STEP
+from tests.support import terminal
+from tests.vt.strategies import check_invariants, noise, piece, sgr, sizes, state, streams, words
+
+
+@given(noise, sizes, st.lists(st.integers(0, 300)))
+def test_any_split_gives_the_same_state_and_replies(data, size, cuts):
+    whole = rd.Terminal(**size)
+    replies = whole.feed(data)
+    for bounds in (range(len(data) + 1), [0, *sorted(cuts), len(data) + 300]):
+        split = rd.Terminal(**size)
+        assert b"".join(split.feed(data[start:end]) for start, end in pairwise(bounds)) == replies
+        assert state(split) == state(whole)
+
+
+_lines = st.lists(st.one_of(words, sgr, st.just("\x1b[K")), max_size=6).map(lambda parts: "".join(parts) + "\r\n")
+
+
+@given(st.lists(piece, max_size=5), st.lists(_lines, min_size=1, max_size=5), sizes, st.sampled_from([0, 7, 5000]))
+def test_the_fast_path_gives_what_the_plain_one_does(before, lines, size, history):
+    block = "".join(lines)
+    data = ("".join(before) + block * (2 * STEP // len(block) + 2)).encode()
+    plain = rd.Terminal(**size, history=history)
+    for start in range(0, len(data), STEP // 2):
+        plain.feed(data[start : start + STEP // 2])
+    assert state(terminal(data, **size, history=history)) == state(plain)
+
+
+@given(st.lists(st.tuples(noise, sizes), min_size=1, max_size=4))
+def test_nothing_raises_and_invariants_hold_across_resizes(steps):
+    made = rd.Terminal(rows=3, cols=5, history=4)
+    for data, size in steps:
+        made.feed(data)
+        check_invariants(made)
+        made.resize(**size)
+        check_invariants(made)
+    rendered = {format: made.snapshot().render(format) for format in FORMATS}
+    assert ElementTree.fromstring(rendered["svg"]).tag.endswith("svg")
+
+
+@given(st.lists(st.one_of(words, sgr, st.just("\r\n")), max_size=40), st.lists(sizes.filter(lambda s: s["cols"] > 1)))
+def test_reflow_loses_no_text(parts, later_sizes):
+    made = terminal("".join(parts))
+    before = capture(made.screen, history=True, join=True)
+    for size in later_sizes:
+        made.resize(**size)
+    assert capture(made.screen, history=True, join=True).split() == before.split()
+
+
+@given(streams, sizes.filter(lambda size: size["cols"] > 1))
+def test_a_painted_screen_fed_to_a_new_terminal_is_equal(data, size):
+    original = terminal(data, **size).snapshot()
+    assert terminal(original.render("ansi"), **size).snapshot() == original
+
+
+@given(noise, sizes)
+def test_a_json_snapshot_reads_back_whole(data, size):
+    original = terminal(data, **size).snapshot()
+    assert json.parse(original.render("json")) == original
+
+
+@given(streams, sizes.filter(lambda size: size["cols"] > 1))
+def test_a_debug_snapshot_reads_back_without_a_difference(data, size):
+    original = terminal(data, **size).snapshot()
+    assert diff.diff(diff.Stored(debug.parse(original.render("debug")), True), diff.Stored(original, True)) == ""
+
+
+# Where pyte is right: short text that never reaches the margin, plain movement, erasing, and the eight colours.
+_pyte_knows = st.one_of(
+    st.builds("\x1b[{};{}H{}".format, st.integers(0, 7), st.integers(0, 8), st.text("abc", max_size=3)),
+    st.builds("\x1b[{}{}".format, st.integers(0, 4), st.sampled_from("ABCDEFGd@P")),
+    st.builds("\x1b[m\x1b[{}{}".format, st.integers(0, 2), st.sampled_from("JKX")),
+    st.sampled_from(["\r", "\n", "\b", "\t", "\x1bM", "\x1bD", "\x1b[1m", "\x1b[32m", "\x1b[7m", "\x1b[m"]),
+)
+
+
+@given(st.lists(_pyte_knows, max_size=30).map("".join))
+def test_stock_pyte_agrees_where_it_is_right(text):
+    theirs = pyte.Screen(20, 5)
+    pyte.Stream(theirs).feed(text)
+    ours = terminal(text, rows=5, cols=20).screen
+    assert (ours.display, ours.cursor.x, ours.cursor.y) == (theirs.display, theirs.cursor.x, theirs.cursor.y)
+    assert ours.buffer == {y: {x: theirs.buffer[y][x] for x in range(20)} for y in range(5)}
