@@ -255,22 +255,24 @@ class Submission:
         session = self._session
         emptied_at: float | None = None
 
-        def is_confirmed(look: Look) -> bool:
+        def is_decided(look: Look) -> bool:
             nonlocal emptied_at
-            if look.phase in (*_BLOCKED, Phase.EXITED):
-                return True
-            if phase.draft(look.facts) == phase.draft(before.facts):
-                return False
+            facts = look.facts
+            box = phase.draft(facts)
+            if box and (box == phase.draft(before.facts) or squash(box)[:TAIL] in squash(self._text)):
+                is_idle = not facts.terminal.unread and facts.terminal.activity is not Activity.WORKING
+                return is_idle and facts.quiet_for > 2 * phase.SILENCE
             emptied_at = emptied_at or time.monotonic()
-            has_begun = look.phase is Phase.BUSY or look.facts.report is not before.facts.report
+            has_begun = look.phase is not Phase.READY or facts.report is not before.facts.report
             return has_begun or time.monotonic() - emptied_at >= TURN_GRACE
 
-        if not await session.until_look(is_confirmed, self._deadline) and not emptied_at:
+        await session.until_look(is_decided, self._deadline)
+        if not emptied_at and not session.exited:
             session.keyboard.stranded = True
             raise session.error(
                 NotSubmittedError,
-                f"{session.name!r} got the text and one Enter, but after {self._deadline} the text is still in its"
-                " input box. Enter was not repeated; look at the screen before you send it again.",
+                f"{session.name!r} got the text and one Enter, but the text is still in its input box. Enter was not"
+                " repeated; if the screen asks for that, use send_enter().",
             )
 
     def _not_entered(self, why: str) -> Exception:
@@ -292,5 +294,5 @@ def _is_line_editor(look: Look) -> bool:
 
 
 def _protected(text: str, profile: Profile, literal: bool) -> str:
-    before = " " if literal and search(profile.command, text) else ""
+    before = (profile.literal_prefix or "") if literal and search(profile.command, text) else ""
     return before + text + (" " if search(profile.unsent, text[-TAIL:]) else "")

@@ -24,6 +24,7 @@ MAX_LINE = 64 * 2**20
 
 _Size = Annotated[int, Meta(ge=1, le=checks.MAX_SIZE)]
 _RESIZE = re.compile(r"([0-9]{1,9})x([0-9]{1,9})")
+_START_OF_EVENT = re.compile(r'\[\s*[-+.\deE]*\s*(?:,\s*(?:"[^"]*(?:"\s*(?:,\s*(?:"[^"\\]*+(?:\\.[^"\\]*+)*["\\]?)?)?)?)?)?')
 _Decoder = codecs.getincrementaldecoder("utf-8")
 
 
@@ -115,6 +116,11 @@ class _Header3(Struct):
 _decode_event = msgspec.json.Decoder(tuple[float, str, Any]).decode
 
 
+class _BorrowedText(io.TextIOWrapper):
+    def __del__(self) -> None:
+        """The file is the caller's to close."""
+
+
 class Recording:
     """Reads as it goes, so a recording of any length takes little memory. An error names the line."""
 
@@ -122,7 +128,7 @@ class Recording:
         self._name = name
         # Undecodable bytes are kept as surrogates, which JSON then refuses on their own line.
         encoding = encoding_of(file.peek(2))
-        self._text = io.TextIOWrapper(file, encoding, "replace" if encoding == "utf-16" else "surrogateescape")
+        self._text = _BorrowedText(file, encoding, "replace" if encoding == "utf-16" else "surrogateescape")
         self._number = 0
         self._lines = self._read_lines()
         self.size = self._header(next(self._lines, None))
@@ -160,7 +166,7 @@ class Recording:
                 _, code, data = _decode_event(line)
             except (ValueError, RecursionError) as error:
                 problem = self._error(f'expected an event such as [0.5, "o", "text"] ({_reason(error)})')
-                if _is_cut_off(line, error) and next(self._lines, None) is None:
+                if _is_cut_off(line) and next(self._lines, None) is None:
                     return
                 raise problem from None
             if code in ("o", "r") and not isinstance(data, str):
@@ -184,8 +190,6 @@ def _reason(error: Exception) -> str:
     return "it is not UTF-8" if isinstance(error, UnicodeError) else str(error)
 
 
-def _is_cut_off(line: str, error: Exception) -> bool:
+def _is_cut_off(line: str) -> bool:
     """A recorder that was killed, or ran out of disk, stops anywhere in an event: even inside a character."""
-    if isinstance(error, msgspec.ValidationError) or not line.lstrip().startswith("["):
-        return False
-    return not line.endswith("\n") or not line.rstrip().endswith(('"]', '" ]'))
+    return bool(_START_OF_EVENT.fullmatch(line.strip()))

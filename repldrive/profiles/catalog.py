@@ -56,8 +56,10 @@ def for_app(app: str | None) -> Profile | None:
 def _read(path: Path) -> Profile:
     text = read_text(path, MAX_FILE_SIZE)
     try:
-        return msgspec.convert({"name": path.stem, **tomllib.loads(text)}, Profile)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        fields = tomllib.loads(text)
+        Profile(version=fields.get("version", 1))  # first, since a later version's keys would be the lesser fault
+        return msgspec.convert({"name": path.stem, **fields}, Profile)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, InputError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
 
 

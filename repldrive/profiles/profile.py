@@ -70,8 +70,9 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     enter_pause: float | None = None
     #: Paste line by line, and at most this many characters at a time.
     paste_limit: int | None = None
-    #: Text that the program would read as a command. With `literal=True`, a space is put before it.
+    #: Text that the program would read as a command, and what `literal=True` puts before it.
     command: str | None = None
+    literal_prefix: str | None = None
     #: Text that Enter would not submit. A space is put after it.
     unsent: str | None = None
 
@@ -84,6 +85,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             _check_pattern(field, getattr(self, field))
         if self.input_box and not regex.compile(self.input_box).groups:
             raise InputError("input_box needs a group around the typed text")
+        if self.literal_prefix is not None:
+            checks.text("literal_prefix", self.literal_prefix)
         checks.seconds("startup_hold", self.startup_hold)
         checks.seconds("enter_pause", self.enter_pause)
         if self.paste_limit is not None:

@@ -135,6 +135,7 @@ class Screen(GridScreen):
                 self.erase_in_display(2)
             else:
                 self.restore_cursor()
+                self.cursor.x = min(self.saved_cursor.x, self.columns)  # a pending wrap too, or text would be lost
 
     # Geometry
 

@@ -10,6 +10,8 @@ MAX_SEQUENCE = 8192
 #: Controls that act from inside an escape sequence without ending it: all but CAN, SUB and ESC.
 EMBEDDED = r"\x00-\x17\x19\x1c-\x1f\x7f"
 
+_EMBEDDED_CHARACTERS = "".join(re.findall(f"[{EMBEDDED}]", bytes(range(128)).decode()))
+
 # The pattern opens with one character class, which lets the engine skip printable text at C speed.
 # U+0080 to U+009F are dropped, not obeyed: in mis-decoded text they would open strings that swallow output.
 _TOKEN = re.compile(
@@ -48,5 +50,4 @@ def _shortened(sequence: str) -> str:
     """An endless sequence costs no memory: keep its kind, and enough that it is still too long."""
     if len(sequence) <= MAX_SEQUENCE:
         return sequence
-    kind = re.sub(f"[{EMBEDDED}]", "", sequence)[1:2]
-    return f"\x1b{kind}" + "\0" * MAX_SEQUENCE
+    return "\x1b" + sequence[1:].lstrip(_EMBEDDED_CHARACTERS)[:1] + "\0" * MAX_SEQUENCE

@@ -66,7 +66,7 @@ def test_a_permission_is_approved_only_on_purpose(agent):
 
 def test_text_is_guarded_against_the_programs_own_readings(agent):
     agent.send_command("!rm", literal=True)
-    agent.wait_for("' !rm'")
+    agent.wait_for(ascii("\\!rm"))
     agent.send_command("dir\\")
     agent.wait_for("'dir\\\\ '")
 

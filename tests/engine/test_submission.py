@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import repldrive as rd
-from tests.support import BASH, PYTHON, child, linux_only, program, python
+from tests.support import BASH, PYTHON, child, linux_only, need, program, python
 
 LONG_TEXTS = {
     "short": "hello",
@@ -54,7 +54,7 @@ def test_text_arrives_unaltered(start, repl, text):
     if repl == "python":
         session.send_command(f"import hashlib; print(hashlib.md5('''{text}'''.encode()).hexdigest())")
     else:
-        session.send_command(f"printf %s '{text}' | cksum -a md5 2>/dev/null || printf %s '{text}' | md5sum")
+        session.send_command(f"printf %s '{text}' | {need('md5sum')}")
     session.wait_for(hashlib.md5(text.encode()).hexdigest())
 
 

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 
-from tests.support import need
+from tests.support import missing, need
 
 ROWS, COLS = 24, 80
 CASES = {}
@@ -40,7 +40,10 @@ def _exited(session):
 def _alone(*argv):
     """In a process namespace of its own, so that the recording shows nothing of the machine's processes."""
     need(argv[0])
-    return ("unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc", *argv)
+    unshare = (need("unshare"), "--user", "--map-root-user", "--pid", "--fork", "--mount-proc")
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        missing("unshare, with user namespaces allowed")
+    return (*unshare, *argv)
 
 
 @case

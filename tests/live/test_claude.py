@@ -136,14 +136,26 @@ def test_an_answer_that_imitates_a_dialog_changes_nothing(claude, model):
 
 def test_commands_and_literal_text(claude, model):
     session = claude()
-    for text, literal in (("/clear", False), ("!echo x", True), ("/clear", True), ("ends with \\", False)):
+    commands = ["!echo x", "/clear", " /clear", "exit"]
+    for text, literal in (("/clear", False), *((command, True) for command in commands), ("ends with \\", False)):
         session.send_command(text, literal=literal)
         session.wait_for_ready()
-    assert [prompt.strip() for prompt in model.prompts] == ["!echo x", "/clear", "ends with \\"]
+    assert [prompt.rstrip() for prompt in model.prompts] == [*("\\" + text for text in commands), "ends with \\"]
     session.send_command("/theme")
     session.choose("Light mode")
     session.send_command("/exit")
     assert session.wait_for_exit() == 0
+
+
+def test_a_prompt_that_claude_holds_back_is_reported_and_not_entered_again(claude, model):
+    session = claude()
+    with pytest.raises(rd.NotSubmittedError, match="invisible characters"):
+        session.send_command("a\u200eb \ufeff c\xad d")
+    with pytest.raises(rd.NotSubmittedError, match="unsent text"):
+        session.send_command("another")
+    assert model.prompts == []
+    session.send_enter()
+    session.wait_for("Reply number 1")
 
 
 def test_it_can_be_started_from_a_shell_and_left_again(repldrive, installed, model, monkeypatch):

@@ -130,7 +130,7 @@ def test_sessions_outlive_the_warden_and_can_still_be_ended(start):
 
 
 def test_the_child_starts_clean_whatever_the_host_has_done():
-    report = "trap -p; yes | head -1; umask; ulimit -n; tput cols; echo $0; ls /dev/fd/ | xargs"
+    report = "trap -p; yes | head -1; umask; ulimit -n; printenv COLUMNS; stty size; echo $0; ls /dev/fd/ | xargs"
     source = f"""
         import os, resource, signal, repldrive as rd
         for number in (signal.SIGINT, signal.SIGCHLD, signal.SIGHUP):
@@ -144,7 +144,7 @@ def test_the_child_starts_clean_whatever_the_host_has_done():
         print(session.wait_for_exit(), session.capture())
     """
     done = subprocess.run(python(source), capture_output=True, text=True, env={**os.environ, "COLUMNS": "20"})
-    assert (done.stdout, done.stderr) == ("0 y\n0027\n777\n200\nbash\n0 1 2 3\n", "")
+    assert (done.stdout, done.stderr) == ("0 y\n0027\n777\n50 200\nbash\n0 1 2 3\n", "")
 
 
 def test_running_out_of_descriptors_harms_no_live_session():

@@ -1,0 +1,93 @@
+"""Set-up that the scripts share. It uses only the standard library, since nothing else is installed yet."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+CLAUDE_VERSION = "2.1.358"
+ASCIINEMA = "asciinema==2.4.0"
+#: Debian 12's packages, each with a command that it provides and its upstream version. Debian's own revision is
+#: left free, because a security update removes the previous one from the archive.
+DEBIAN = {
+    "tmux": ("tmux", "3.3a"),
+    "vim": ("vim", "2:9.0.1378"),
+    "less": ("less", "590"),
+    "htop": ("htop", "3.2.2"),
+    "procps": ("top", "2:4.0.2"),
+    "git": ("git", "1:2.39.5"),
+    "iproute2": ("ip", "6.1.0"),
+    "util-linux": ("unshare", "2.38.1"),
+}
+
+
+def check(*command, **options):
+    if status := subprocess.run([*map(str, command)], **options).returncode:
+        sys.exit(f"`{' '.join(map(str, command))}` failed with status {status}")
+
+
+def environment(name, extras="", *packages):
+    """Makes `.venv-NAME` with the project in it, unless it is up to date. Returns its Python."""
+    if sys.version_info < (3, 11):  # noqa: UP036 (this is what tells the user)
+        sys.exit("repldrive needs Python 3.11 or later")
+    folder = ROOT / f".venv-{name}"
+    python, stamp = folder / "bin" / "python", folder / "installed"
+    wanted = hashlib.sha256(repr([(ROOT / "pyproject.toml").read_bytes(), extras, packages, sys.version, ROOT]).encode())
+    if not stamp.exists() or stamp.read_text() != wanted.hexdigest():
+        print(f"Setting up {folder.name} ...", file=sys.stderr, flush=True)
+        venv.create(folder, with_pip=True, clear=True, symlinks=True)
+        project = f".[{extras}]" if extras else "."
+        check(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", project, *packages, cwd=ROOT)
+        stamp.write_text(wanted.hexdigest())
+    return python
+
+
+def enter(name, extras="", *packages):
+    """Starts the running script again in its own environment, unless it is there already."""
+    if Path(sys.prefix) != ROOT / f".venv-{name}":
+        python = environment(name, extras, *packages)
+        os.execv(python, [python, *sys.argv])
+
+
+def install_programs():
+    """On Debian 12, at the pinned versions. Elsewhere they have to be there already."""
+    release = Path("/etc/os-release")
+    if not (release.exists() and "VERSION_CODENAME=bookworm" in release.read_text()):
+        if absent := [package for package, (command, _) in DEBIAN.items() if not shutil.which(command)]:
+            sys.exit(f"This is not Debian 12, so please install these yourself: {', '.join(absent)}")
+        return
+    wanted = [f"{name}={version}-*" for name, (_, version) in DEBIAN.items() if not _is_installed(name, version)]
+    wanted += ["npm"] * (not shutil.which("npm"))
+    if wanted:
+        apt = ["sudo"] * bool(os.geteuid()) + ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        check(*apt, "update")
+        check(*apt, "install", "--no-install-recommends", *wanted, stdout=subprocess.DEVNULL)
+
+
+def _is_installed(package, version):
+    query = ["dpkg-query", "-W", "-f", "${db:Status-Status} ${Version}", package]
+    return subprocess.run(query, capture_output=True, text=True).stdout.startswith(f"installed {version}-")
+
+
+def install_claude():
+    """Our own copy of Claude Code, from npm. Returns the path of its binary."""
+    folder = ROOT / ".tools" / f"claude-{CLAUDE_VERSION}"
+    pattern = "node_modules/@anthropic-ai/claude-code-linux-*/claude"
+    if not any(folder.glob(pattern)):
+        if not shutil.which("npm"):
+            sys.exit("npm is needed to install Claude Code")
+        folder.mkdir(parents=True, exist_ok=True)
+        package = f"@anthropic-ai/claude-code@{CLAUDE_VERSION}"
+        check("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder, package)
+    return min(folder.glob(pattern), key=lambda path: "musl" in str(path))
+
+
+def offline(command):
+    """The command, in a network namespace that has only loopback."""
+    unprivileged = ["--user", "--map-current-user", "--keep-caps"] * bool(os.geteuid())
+    return ["unshare", *unprivileged, "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *command]
