@@ -1,6 +1,7 @@
 """Measures repldrive beside real tmux, in one run, at 200x50. `bench.py NAME...` runs only those parts."""
 
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -43,13 +44,14 @@ class Tmux:
             pass
 
 
-def median_seconds(action, count):
-    times = []
-    for number in range(count):
+def side_by_side(ours, theirs, rounds, repeat=1):
+    """The median seconds of each. They take turns, so that a noisy moment costs both alike."""
+    times, numbers = {ours: [], theirs: []}, itertools.count()
+    for _, action, _ in itertools.product(range(rounds), times, range(repeat)):
         began = time.perf_counter()
-        action(number)
-        times.append(time.perf_counter() - began)
-    return statistics.median(times)
+        action(next(numbers))
+        times[action].append(time.perf_counter() - began)
+    return map(statistics.median, times.values())
 
 
 def report(work, ours, theirs="", ratio=None):
@@ -86,8 +88,7 @@ def round_trip(folder, tmux):
     with rd.new("py", PYTHON) as py, tmux.session(shlex.join(PYTHON)):
         py.wait_for_ready()
         tmux.wait_for(">>>")
-        rounds = [(median_seconds(ours, 200), median_seconds(theirs, 60)) for _ in range(5)]
-    a, b = map(statistics.median, zip(*rounds, strict=True))
+        a, b = side_by_side(ours, theirs, 10, repeat=50)
     report("Send a line to python3 and see its answer", f"{a * 1e3:.2f} ms", f"{b * 1e3:.2f} ms", b / a)
 
 
@@ -106,7 +107,7 @@ def floods(folder, tmux):
     for name, text in workloads().items():
         data = text.encode()
         megabytes = (folder / "flood").write_bytes(data * (FLOOD_BYTES // len(data))) / 1e6
-        a, b = median_seconds(ours, 5), median_seconds(theirs, 5)
+        a, b = side_by_side(ours, theirs, 7)
         report(f"Take in a flood: {name}", f"{megabytes / a:.0f} MB/s", f"{megabytes / b:.0f} MB/s", b / a)
 
 

@@ -121,8 +121,8 @@ class Pump:
         while emulator.has_backlog and time.monotonic() < end:
             emulator.step()
         self._in_queue = emulator.has_backlog
-        self._publish()
         if not self._in_queue:
+            self._publish()
             self._process.resume_output()
             callbacks, self._when_parsed = self._when_parsed, []
             for callback in callbacks:

@@ -68,8 +68,12 @@ class ScrollingSearch:
         cursor_line = screen.position().line
         open_from = self._open_searched - self._overlap
         lines = live_lines(screen, open_from if open_from > 2 * self._echo_size else 0)
-        for line in lines:
-            self._add(text, line, echoes, line.number == cursor_line, "\n" * (line is not lines[-1]))
+        if not echoes and lines[0].number >= self._since.line + screen.lines:  # all has scrolled since the mark
+            shown = [line.text if line.number == cursor_line else line.text.rstrip(" ") for line in lines]
+            text.add("\n".join(shown))
+        else:
+            for line in lines:
+                self._add(text, line, echoes, line.number == cursor_line, "\n" * (line is not lines[-1]))
         self._open_searched = history.open_length
         self._past = self._past.tail(self._overlap)
         return patterns.earliest(self._wanted, str(text), text.old)
@@ -91,7 +95,7 @@ class ScrollingSearch:
 
     def _add(self, text: _Text, line: Line, echoes: list[EchoFinder], has_cursor: bool, end: str) -> None:
         since = self._since
-        echo = max([0, *(finder.take(line.number, line.text, has_cursor) for finder in echoes)])
+        echo = max([finder.take(line.number, line.text, has_cursor) for finder in echoes]) if echoes else 0
         if line.version <= since.version and (line.text or line.number <= since.line):
             return
         if echo and echo == len(line.text):

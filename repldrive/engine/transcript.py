@@ -104,7 +104,8 @@ def live_lines(screen: Screen, open_from: int = 0) -> list[Line]:
     for y in range(last + 1):
         row = rows[y]
         text += row.text_before(max(screen.cursor.x, len(row.cells))) if y == cursor_y else row.text
-        version = max(version, row.version)
+        if row.version > version:
+            version = row.version
         if not row.wrapped or y == last:
             lines.append(Line(history.end + len(lines), text, version, start))
             text, version, start = "", 0, 0

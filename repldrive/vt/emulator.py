@@ -17,10 +17,21 @@ STEP = 2048
 #: Bytes taken in at a time. The fast path costs one screenful of drawing per batch, so more is better up to here.
 BATCH = 65_536
 
-# The first thing that is not text, CR LF, SGR, or an erase of the (still blank) rest of the line.
-_NOT_A_PLAIN_LINE = re.compile(
-    rf"[\x00-\x1f\x7f-\x9f](?<!\r\n)(?!(?<=\r)\n|(?<=\x1b)\[(?:[0-9;:]{{0,{MAX_PARAMETERS_LENGTH}}}m|K))"
-)
+# A plain line has only text, SGR, and erases of the (still blank) rest of the line. It ends in CR LF.
+_HARMLESS = rf"\[(?:[0-9;:]{{0,{MAX_PARAMETERS_LENGTH}}}m|K)"
+_NOT_A_PLAIN_LINE = re.compile(rf"[\x00-\x1f\x7f-\x9f](?<!\r\n)(?!(?<=\r)\n|(?<=\x1b){_HARMLESS})")
+_OTHER_SEQUENCE = re.compile(rf"\x1b(?!{_HARMLESS})")
+_REACHES_PAST_TEXT = re.compile(r"\x1b\[(?:K|(?!0{0,2}m)[^m]*+m[^\x1b\n]*+\n)")
+_C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
+_TEXT_AND_ESC = bytes([0x1B, *range(0x20, 0x7F), *range(0x80, 0x100)])
+
+
+def _lines_if_plain(run: str) -> list[str] | None:
+    data = run.encode()
+    if ("\x1b" in run and _OTHER_SEQUENCE.search(run)) or (b"\xc2" in data and _C1_CONTROL.search(data)):
+        return None
+    lines = run.split("\r\n")[:-1]
+    return lines if len(data.translate(None, _TEXT_AND_ESC)) == 2 * len(lines) else None
 
 
 class Emulator:
@@ -83,19 +94,28 @@ class Emulator:
         if self._at < self._no_skip_before or not self._is_scrolling():
             return False
         screen, text = self.screen, self._text
-        obstacle = _NOT_A_PLAIN_LINE.search(text, self._at)
-        self._no_skip_before = obstacle.start() if obstacle else len(text)
-        end = text.rfind("\n", self._at, self._no_skip_before) + 1
-        run = text[self._at : end]
-        lines = run.replace("\x1b[K", "").split("\r\n")[:-1]
+        end = text.rfind("\n", self._at) + 1
+        # Nearly always the whole batch qualifies, which counting shows far sooner than a search would.
+        lines = None if self._no_skip_before else _lines_if_plain(run := text[self._at : end])
+        if lines is None:
+            obstacle = _NOT_A_PLAIN_LINE.search(text, self._at)
+            self._no_skip_before = obstacle.end() if obstacle else len(text)
+            end = text.rfind("\n", self._at, obstacle.start() if obstacle else end) + 1
+            run = text[self._at : end]
+            lines = run.split("\r\n")[:-1]
+        else:
+            self._no_skip_before = len(text)
         if len(lines) <= screen.lines:
             return False
-        skipped = lines[: -screen.lines]
-        if "\x1b" in run or screen.cursor.pen is not PLAIN:
-            skipped, screen.cursor.pen = self_contained(skipped, screen.cursor.pen)
-        number = screen.position().line
         self._at = end
-        self._interpret("\r\n".join(run.rsplit("\r\n", screen.lines + 1)[1:]))
+        skipped, shown = lines[: -screen.lines], lines[-screen.lines :]
+        number = screen.position().line
+        # An erase, or a pen that is held across a newline, may colour more of a row than its text.
+        if screen.cursor.pen is PLAIN and not ("\x1b" in run and _REACHES_PAST_TEXT.search(run)):
+            screen.scroll_in(shown)
+        else:
+            skipped, screen.cursor.pen = self_contained([x.replace("\x1b[K", "") for x in skipped], screen.cursor.pen)
+            self._interpret("\r\n".join(shown) + "\r\n")
         screen.history.insert(number, skipped, screen.version)
         return True
 

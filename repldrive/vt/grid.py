@@ -9,6 +9,7 @@ from repldrive.vt.cursor import CursorScreen
 from repldrive.vt.history import History
 from repldrive.vt.row import Row
 from repldrive.vt.style import PLAIN, Style, erased
+from repldrive.vt.styled import unpack
 
 
 class GridScreen(CursorScreen):
@@ -20,6 +21,8 @@ class GridScreen(CursorScreen):
     # Where the last character ended, since REP repeats it only from there.
     _drawn_row: Row | None = None
     _drawn_end = 0
+    # The last `scroll_in`: its version, and the line that each row came from, which saves packing it again.
+    _scrolled_in: tuple[int, dict[Row, str]] = (0, {})
 
     # Drawing
 
@@ -29,6 +32,8 @@ class GridScreen(CursorScreen):
         cells = data if data.isascii() else self._cells_unless_joined(data)
         if cells is None:
             self._draw_graphemes(data)
+        elif self.cursor.x + len(cells) <= self.columns:
+            self._put(cells, self.cursor.pen)
         else:
             self._draw_cells(cells, self.cursor.pen)
 
@@ -70,9 +75,6 @@ class GridScreen(CursorScreen):
 
     def _draw_cells(self, cells: Cells, style: Style) -> None:
         cursor = self.cursor
-        if cursor.x + len(cells) <= self.columns:
-            self._put(cells, style)
-            return
         start = 0
         while start < len(cells):
             end = fitting(cells, start, self.columns - cursor.x)
@@ -136,8 +138,13 @@ class GridScreen(CursorScreen):
             cursor.x -= 1
 
     def next_line(self) -> None:
-        self.cursor.x = 0
-        self.index()
+        cursor = self.cursor
+        cursor.x = 0
+        if cursor.y == self.lines - 1 and not (self.margins or self.on_alternate):  # most of all that a screen does
+            self.history.push(self.rows.pop(0))
+            self.rows.append(self.blank_row())
+        else:
+            self.index()
 
     def reverse_index(self) -> None:
         if self.cursor.y == self.region[0]:
@@ -154,6 +161,21 @@ class GridScreen(CursorScreen):
         for _ in range(min(count or 1, bottom + 1)):
             self.history.push(self.rows.pop(0))
             self.rows.insert(bottom, self.blank_row())
+
+    def scroll_in(self, lines: list[str]) -> None:
+        """What a screenful or more of styled lines does, from a blank row at the bottom."""
+        rows = self.rows[:-1]
+        version, sources = self._scrolled_in
+        self._scrolled_in = self.version, {}
+        for line in lines:
+            wrapped = unpack(line, self.columns, self.version)
+            rows += wrapped
+            if len(wrapped) == 1:
+                self._scrolled_in[1][wrapped[0]] = line
+        rows.append(Row(self.version))
+        for row in rows[: -self.lines]:
+            self.history.push(row, sources.get(row) if row.version == version else None)
+        self.rows = rows[-self.lines :]
 
     def scroll_down(self, count: int = 0) -> None:
         self._insert_rows(self.region[0], count)

@@ -39,8 +39,8 @@ class History:
     def is_open(self) -> bool:
         return bool(self._open or self.open_length)
 
-    def push(self, row: Row) -> None:
-        styled = pack(row)
+    def push(self, row: Row, packed: str | None = None) -> None:
+        styled = packed or pack(row)
         self._size += len(styled)
         if row.wrapped or self.open_length or self._open:
             self._open.append(styled)
@@ -65,7 +65,7 @@ class History:
         index = number - self.first
         self._lines[index:index] = lines
         self._versions[index:index] = [version] * len(lines)
-        self._size += sum(map(len, lines))
+        self._size += len("".join(lines))  # several times faster than summing
 
     def pop(self, width: int) -> list[Row]:
         """Takes the last whole line back, as rows."""
@@ -97,7 +97,7 @@ class History:
 
     def _drop(self, count: int) -> None:
         if count:
-            self._size -= sum(map(len, self._lines[:count]))
+            self._size -= len("".join(self._lines[:count]))
             del self._lines[:count], self._versions[:count]
             self.first += count
             self.cut = 0

@@ -33,7 +33,8 @@ class Row:
 
     @property
     def text(self) -> str:
-        return to_text(self.cells)
+        cells = self.cells
+        return cells if isinstance(cells, str) and TAIL not in cells else to_text(cells)
 
     @property
     def visible_width(self) -> int:
@@ -54,18 +55,23 @@ class Row:
 
     def runs(self, width: int) -> Iterator[tuple[Cells, Style]]:
         """The first `width` columns, in stretches of one style."""
-        cells = concat(self.cells, " " * (width - len(self.cells)))
-        styles = self.styles[:width]
-        styles += [PLAIN] * (width - len(styles))
+        cells = self.cells if width <= len(self.cells) else concat(self.cells, " " * (width - len(self.cells)))
         x = 0
-        for style, group in groupby(styles):
+        for style, group in groupby(self.styles[:width]):
             start, x = x, x + len(list(group))
+            if style is PLAIN and x == len(self.styles):
+                x = start
+                break
             yield cells[start:x], style
+        if x < width:
+            yield cells[x:width], PLAIN
 
     def put(self, x: int, cells: Cells, style: Style) -> None:
         old = self.cells
         end = x + len(cells)
-        if x >= len(old):
+        if x == len(old) and isinstance(old, str) and isinstance(cells, str):
+            self.cells = old + cells
+        elif x >= len(old):
             self.cells = concat(old, " " * (x - len(old)), cells)
         else:
             self.cells = concat(self._before(x), cells, self._from(end))

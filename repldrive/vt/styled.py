@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import re
 
-from repldrive.vt.cells import TAIL, Cells, fitting, to_cells, to_text
+from repldrive.vt.cells import TAIL, Cells, fitting, to_cells
 from repldrive.vt.row import Row
 from repldrive.vt.style import PLAIN, Style, apply_sgr, restyle, transition
 
 _MARKUP = re.compile(r"\x1b(?:\[([0-9;:]*)m|\]8;;([^\x1b]*)\x1b\\)")
+_SGR = re.compile(r"\x1b\[[^m]*+m")
 _RESETS = ("\x1b[0m", "\x1b[m", "\x1b[00m")
 
 
@@ -21,21 +22,26 @@ def pack(row: Row, width: int | None = None) -> str:
         if not row.styles:
             return row.text
         width = len(row.cells)
-    parts = []
+    text = ""
     pen = PLAIN
     for cells, style in row.runs(width):
-        parts += [transition(pen, style), to_text(cells)]
+        text += transition(pen, style) + (cells if isinstance(cells, str) else "".join(cells))
         pen = style
-    return "".join(parts) + transition(pen, PLAIN)
+    return text.replace(TAIL, "") + transition(pen, PLAIN)
 
 
 def plain(styled: str) -> str:
-    return "".join(_MARKUP.split(styled)[::3]) if "\x1b" in styled else styled
+    if "\x1b" not in styled:
+        return styled
+    text = _SGR.sub("", styled)
+    return _MARKUP.sub("", text) if "\x1b" in text else text
 
 
 def unpack(styled: str, width: int, version: int = 0) -> list[Row]:
     """One line, wrapped into rows."""
     cells, styles = _parse(styled)
+    if len(cells) <= width:
+        return [Row(version, cells, styles)]
     rows = []
     start = 0
     while True:
@@ -53,13 +59,14 @@ def unpack(styled: str, width: int, version: int = 0) -> list[Row]:
 def _parse(styled: str) -> tuple[Cells, list[Style]]:
     if "\x1b" not in styled:
         return to_cells(styled), []
-    parts = _MARKUP.split(styled)
-    pens = [PLAIN]
-    for parameters, link in zip(parts[1::3], parts[2::3], strict=True):
-        pens.append(apply_sgr(pens[-1], parameters) if link is None else restyle(pens[-1], link=link or None))
+    parts = iter(_MARKUP.split(styled))
+    text, pen = next(parts), PLAIN
+    pen_of_char = [pen] * len(text)
+    for parameters, link, more in zip(parts, parts, parts, strict=True):
+        pen = apply_sgr(pen, parameters) if link is None else restyle(pen, link=link or None)
+        text += more
+        pen_of_char += [pen] * len(more)
     # Graphemes are found in the whole text, since a change of style may fall inside one.
-    pen_of_char = [pen for text, pen in zip(parts[::3], pens, strict=True) for _ in text]
-    text = "".join(parts[::3])
     cells = to_cells(text)
     if text.isascii():
         return cells, pen_of_char

@@ -24,17 +24,20 @@ def test_any_split_gives_the_same_state_and_replies(data, size, cuts):
         assert state(split) == state(whole)
 
 
-_lines = st.lists(st.one_of(words, sgr, st.just("\x1b[K")), max_size=6).map(lambda parts: "".join(parts) + "\r\n")
+_line_parts = st.lists(st.one_of(words, words, sgr, st.just("\x1b[K")), max_size=6).map("".join)
+_lines = st.builds("{}{}\r\n".format, _line_parts, st.sampled_from(["\x1b[m", ""]))
 
 
 @given(st.lists(piece, max_size=5), st.lists(_lines, min_size=1, max_size=5), sizes, st.sampled_from([0, 7, 5000]))
 def test_the_fast_path_gives_what_the_plain_one_does(before, lines, size, history):
     block = "".join(lines)
     data = ("".join(before) + block * (2 * STEP // len(block) + 2)).encode()
-    plain = rd.Terminal(**size, history=history)
-    for start in range(0, len(data), STEP // 2):
-        plain.feed(data[start : start + STEP // 2])
-    assert state(terminal(data, **size, history=history)) == state(plain)
+    plain, fast = (rd.Terminal(**size, history=history) for _ in range(2))
+    for _ in range(2):  # the second flood meets the rows that the first one left
+        fast.feed(data)
+        for start in range(0, len(data), STEP // 2):
+            plain.feed(data[start : start + STEP // 2])
+        assert state(fast) == state(plain)
 
 
 @given(st.lists(st.tuples(noise, sizes), min_size=1, max_size=4))
