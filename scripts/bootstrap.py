@@ -37,7 +37,9 @@ def environment(name, extras="", *packages):
         sys.exit("repldrive needs Python 3.11 or later")
     folder = ROOT / f".venv-{name}"
     python, stamp = folder / "bin" / "python", folder / "installed"
-    wanted = hashlib.sha256(repr([(ROOT / "pyproject.toml").read_bytes(), extras, packages, sys.version, ROOT]).encode())
+    wanted = hashlib.sha256(
+        repr([(ROOT / "pyproject.toml").read_bytes(), extras, packages, sys.version, ROOT]).encode()
+    )
     if not stamp.exists() or stamp.read_text() != wanted.hexdigest():
         print(f"Setting up {folder.name} ...", file=sys.stderr, flush=True)
         venv.create(folder, with_pip=True, clear=True, symlinks=True)

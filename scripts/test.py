@@ -16,7 +16,11 @@ WORKERS = 4
 
 def main(arguments):
     everything = "--all" in arguments
-    python = bootstrap.environment("all", "test", bootstrap.ASCIINEMA) if everything else bootstrap.environment("test", "test")
+    python = (
+        bootstrap.environment("all", "test", bootstrap.ASCIINEMA)
+        if everything
+        else bootstrap.environment("test", "test")
+    )
     env = {**os.environ, "PATH": f"{python.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
     command = [python, "-m", "pytest", "-q", f"-n{WORKERS}", "--dist=loadgroup"]
     command += [argument for argument in arguments if argument != "--all"]

@@ -24,7 +24,9 @@ MAX_LINE = 64 * 2**20
 
 _Size = Annotated[int, Meta(ge=1, le=checks.MAX_SIZE)]
 _RESIZE = re.compile(r"([0-9]{1,9})x([0-9]{1,9})")
-_START_OF_EVENT = re.compile(r'\[\s*[-+.\deE]*\s*(?:,\s*(?:"[^"]*(?:"\s*(?:,\s*(?:"[^"\\]*+(?:\\.[^"\\]*+)*["\\]?)?)?)?)?)?')
+_START_OF_EVENT = re.compile(
+    r'\[\s*[-+.\deE]*\s*(?:,\s*(?:"[^"]*(?:"\s*(?:,\s*(?:"[^"\\]*+(?:\\.[^"\\]*+)*["\\]?)?)?)?)?)?'
+)
 _Decoder = codecs.getincrementaldecoder("utf-8")
 
 

@@ -67,9 +67,10 @@ def _stretch(stretch: Stretch, default_color: str, shaped: set[str]) -> str:
 
 
 def _shape_rule(char: str) -> str:
+    # A box that reaches the right edge is made to overrun it, or rounding would leave gaps between cells.
     layers = (
         f"linear-gradient(currentcolor 0 0) no-repeat {left:.3f}ch {top * ROW_HEIGHT:.0f}px"
-        f" / {right - left:.3f}ch {(bottom - top) * ROW_HEIGHT:.0f}px"
+        f" / {2 if right == 1 else right - left:.3f}ch {(bottom - top) * ROW_HEIGHT:.0f}px"
         for left, top, right, bottom in glyphs.shape(char)
     )
     return f".screen .u{ord(char):x} {{ -webkit-text-fill-color: transparent; background: {', '.join(layers)}; }}\n"

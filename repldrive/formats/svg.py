@@ -10,8 +10,9 @@ from repldrive.formats.picture import Stretch, escape
 from repldrive.formats.snapshot import Snapshot
 
 FONT_SIZE = 15
-CELL_WIDTH, CELL_HEIGHT = 9, 20
-BASELINE = 15
+#: Odd, so that a line through the middle of a cell falls on one pixel.
+CELL_WIDTH, CELL_HEIGHT = 9, 19
+BASELINE = 14.5
 PADDING = 16
 
 _WORDS = re.compile(r"\S+(?: \S+)*")

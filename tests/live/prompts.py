@@ -12,7 +12,7 @@ PROMPTS = {
 }
 
 
-def one_turn(argv, prompt, answer=re.compile(r"Reply number \d+\."), **options):  # noqa: B008
+def one_turn(argv, prompt, answer=re.compile(r"Reply number \d+\."), **options):
     try:
         rd.new("c", argv, **options)
         rd.wait_for_ready("c")
