@@ -18,6 +18,7 @@ from repldrive.engine.session import Session
 from repldrive.engine.watch import Deadline
 from repldrive.errors import InputError, NotSubmittedError
 from repldrive.process.interface import Activity
+from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
 from repldrive.protocol.requests import Submit
 from repldrive.protocol.results import Phase
@@ -184,7 +185,9 @@ class Submission:
         session.keyboard.stranded = bool(text)
         pause = self._settle
         if pause is None and text and await self._see_taken(look, text):
-            pause = profile.enter_pause
+            # A profile's pause is for the input box that it describes, and not for whatever else has the keyboard.
+            is_described = not profile.input_box or phase.draft(look.facts) is not None
+            pause = (profile if is_described else catalog.builtin()["generic"]).enter_pause
         await self._enter_after(pause or 0.0)
 
     def _pasted(self, text: str, profile: Profile) -> str:

@@ -16,20 +16,20 @@ def render(snapshot: Snapshot) -> str:
     last = last_row(snapshot)
     parts = []
     for y, row in enumerate(rows[: last + 1]):
-        if row.wrapped and y < last and rows[y + 1].visible_width:
+        if row.wrapped and y < last and rows[y + 1].used_width:
             # The terminal wraps it again. A wide character that did not fit leaves the last column empty.
-            is_short = rows[y + 1].cell(1) == TAIL and max(len(row.cells), row.visible_width) < snapshot.cols
+            is_short = rows[y + 1].cell(1) == TAIL and max(len(row.cells), row.used_width) < snapshot.cols
             parts.append(pack(row, snapshot.cols - is_short))
         else:
-            parts.append(pack(row, row.visible_width) + "\r\n" * (y < last))
+            parts.append(pack(row, row.used_width) + "\r\n" * (y < last))
     up = f"\x1b[{last - cursor.row}A" if last > cursor.row else ""
     if cursor.pending_wrap:  # only drawing the last column leaves a wrap pending
         parts += [up, "\r", pack(rows[cursor.row], snapshot.cols)]
-    elif up or cursor.col != rows[last].visible_width:
+    elif up or cursor.col != rows[last].used_width:
         parts += [up, f"\x1b[{cursor.col + 1}G"]
     return "".join(parts) + ("" if cursor.visible else "\x1b[?25l")
 
 
 def last_row(snapshot: Snapshot) -> int:
     """The last that is painted."""
-    return max([snapshot.cursor.row, *(y for y, row in enumerate(snapshot._rows) if row.visible_width)])
+    return max([snapshot.cursor.row, *(y for y, row in enumerate(snapshot._rows) if row.used_width)])

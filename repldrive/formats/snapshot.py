@@ -62,7 +62,7 @@ class Snapshot:
     def of(cls, screen: Screen) -> Snapshot:
         cursor, history = screen.cursor, screen.history
         return cls(
-            tuple([row.copy() for row in screen.rows]),
+            tuple([_copy(row, screen.has_protected) for row in screen.rows]),
             screen.columns,
             Cursor(cursor.y, min(cursor.x, screen.columns - 1), not cursor.hidden, cursor.x == screen.columns),
             screen.title,
@@ -127,11 +127,17 @@ class Snapshot:
 _MODES = tuple(Mode)
 
 
+def _copy(row: Row, has_protected: bool) -> Row:
+    """Protection is not a look, so a snapshot has none."""
+    copy = row.copy()
+    if has_protected:
+        copy.styles = [restyle(style, protected=False) for style in row.styles]
+    return copy
+
+
 def runs(row: Row) -> Iterator[tuple[int, Cells, Style]]:
-    """What can be seen of a row, in stretches of one style, each with its first column."""
-    if any(style.protected for style in row.styles):
-        row = Row(0, row.cells, [restyle(style, protected=False) for style in row.styles])
+    """A row without its plain blank end, in stretches of one style, each with its first column."""
     x = 0
-    for cells, style in row.runs(row.visible_width):
+    for cells, style in row.runs(row.used_width):
         yield x, cells, style
         x += len(cells)

@@ -10,7 +10,9 @@ from repldrive.vt.styled import pack
 def capture(screen: Screen, *, history: bool | int = False, join: bool = False, ansi: bool = False) -> str:
     rows = screen.rows
     if history:
-        rows = screen.history.rows(screen.columns, None if history is True else history) + screen.live_rows
+        count = None if history is True else history
+        rows = screen.history.rows(screen.columns, count) + screen.live_rows
+        rows = rows[-(count + screen.lines) :] if count else rows
     if not (join or ansi):
         return "\n".join([row.text.rstrip(" ") if row.cells else "" for row in rows]).rstrip("\n")
     return "".join([_row_text(row, join and row.wrapped, ansi) for row in rows]).rstrip("\n")

@@ -183,18 +183,24 @@ class WardenLink:
             self._warden.returncode = 0  # it is not this process's child, so there is nothing to wait for
 
 
-_link = WardenLink()
+_links: dict[object, WardenLink] = {}
 
 
 def current() -> WardenLink:
-    return _link
+    """A host that has given up privileges gets another warden, or its children would still have them."""
+    identity = os.getuid(), os.geteuid(), os.getgid(), os.getegid(), *os.getgroups()
+    return _links.get(identity) or _links.setdefault(identity, WardenLink())
 
 
 def _after_fork() -> None:
-    global _link
-    _link.disown()
-    _link = WardenLink()
+    while _links:
+        _links.popitem()[1].disown()
+
+
+def _at_exit() -> None:
+    for link in list(_links.values()):
+        link.shut_down()
 
 
 os.register_at_fork(after_in_child=_after_fork)
-atexit.register(lambda: _link.shut_down())
+atexit.register(_at_exit)

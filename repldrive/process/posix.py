@@ -35,6 +35,7 @@ _EXHAUSTED = {
     errno.ENOMEM: "the system is out of memory",
 }
 _DISABLED_KEY = b"\xff" if sys.platform == "darwin" else b"\0"
+_SELECT_LIMIT = 1024
 _open_masters: set[int] = set()
 
 
@@ -45,6 +46,7 @@ class PosixProcess:
         self.pid = 0
         self._marker = marker
         self._loop = asyncio.get_running_loop()
+        self._link = link.current()
         self._master = -1
         self._terminal: str | None = None
         self._device: int | None = None
@@ -66,7 +68,7 @@ class PosixProcess:
             "size": (rows, cols),
         }
         try:
-            self.pid, self._master, self._terminal = await link.current().spawn(self._marker, request, self._ended)
+            self.pid, self._master, self._terminal = await self._link.spawn(self._marker, request, self._ended)
         except OSError as error:
             if error.errno == errno.EMFILE:  # it may have started, with no descriptor free here for its terminal
                 with contextlib.suppress(OSError):
@@ -233,15 +235,15 @@ class PosixProcess:
         return lines
 
     async def kill(self, tree: bool) -> list[int]:
-        survivors = await link.current().kill(self._marker, tree)
+        survivors = await self._link.kill(self._marker, tree)
         self._exited = True
         self._finish()
         return survivors
 
 
 def _is_readable(descriptor: int) -> bool:
-    if sys.platform != "linux":  # macOS cannot poll a terminal
-        return any(fcntl.ioctl(descriptor, termios.FIONREAD, b"\0\0\0\0"))
+    if sys.platform != "linux":  # macOS cannot poll a terminal, and select has a limit
+        return descriptor < _SELECT_LIMIT and bool(select.select([descriptor], [], [], 0)[0])
     poller = select.poll()  # unlike FIONREAD, this counts bytes still on their way through the kernel
     poller.register(descriptor, select.POLLIN)
     return any(events & select.POLLIN for _, events in poller.poll(0))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -30,9 +30,8 @@ def repldrive(request: pytest.FixtureRequest) -> Iterator[FixtureTable]:
     del request.node.stash[_TABLE]
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    report = yield
+@pytest.hookimpl(hookwrapper=True)  # the older form, so that installing repldrive cannot break a pytest 7 run
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    report = (yield).get_result()
     if report.failed and _TABLE in item.stash:
         report.sections += item.stash[_TABLE]._last_screens()
-    return report

@@ -18,6 +18,8 @@ class GridScreen(CursorScreen):
     #: Raised before each piece of input; a row is stamped with it when it changes.
     version: int
     on_alternate: bool
+    #: Some cell may be protected. Almost no program does that, so the rest need not be searched for it.
+    has_protected = False
     # Where the last character ended, since REP repeats it only from there.
     _drawn_row: Row | None = None
     _drawn_end = 0
@@ -278,7 +280,7 @@ class GridScreen(CursorScreen):
         fill = erased(self.cursor.pen)
         if fill is not PLAIN or start < len(row.cells) or start < len(row.styles):
             row.version = self.version
-        if selective and any(style.protected for style in row.styles):
+        if selective and self.has_protected and any(style.protected for style in row.styles):
             for x in reversed(range(start, end)):
                 if not row.style(x).protected:
                     row.erase(x, x + 1, fill)

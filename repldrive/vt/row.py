@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from repldrive.vt.cells import TAIL, Cells, concat, to_text
@@ -37,10 +37,18 @@ class Row:
         return cells if isinstance(cells, str) and TAIL not in cells else to_text(cells)
 
     @property
+    def used_width(self) -> int:
+        """Columns up to the last that is not a plain blank."""
+        return self._width_without(lambda style: style == PLAIN)
+
+    @property
     def visible_width(self) -> int:
-        """Columns up to the last that differs from an untouched one."""
+        """Columns up to the last that shows anything."""
+        return self._width_without(lambda style: not style.shows_on_blank)
+
+    def _width_without(self, is_nothing: Callable[[Style], bool]) -> int:
         width = max(len(self.cells), len(self.styles))
-        while width and self.cell(width - 1) == " " and not self.style(width - 1).shows_on_blank:
+        while width and self.cell(width - 1) == " " and is_nothing(self.style(width - 1)):
             width -= 1
         return width
 

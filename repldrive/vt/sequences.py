@@ -51,6 +51,7 @@ def _selective_erase_in_line(screen: Screen, how: int = 0) -> None:
 
 
 def _protect(screen: Screen, how: int = 0) -> None:
+    screen.has_protected |= how == 1
     screen.cursor.pen = restyle(screen.cursor.pen, protected=how == 1)
 
 

@@ -17,9 +17,9 @@ LONG_TEXTS = {
 }
 
 
-@pytest.mark.parametrize("prompt", ["❯ ", "> "])
-def test_enter_waits_until_a_slow_program_has_taken_the_text(start_anyhow, prompt):
-    chat = start_anyhow(program("slow_chat", prompt))
+@pytest.mark.parametrize(("prompt", "profile"), [("❯ ", None), ("> ", None), ("❯ ", "claude")])
+def test_enter_waits_until_a_slow_program_has_taken_the_text(start_anyhow, prompt, profile):
+    chat = start_anyhow(program("slow_chat", prompt), profile=profile)
     chat.send_command("hello")
     assert chat.wait_for(re.compile("submitted (.*)")).groups == ("b'hello'",)
 

@@ -12,7 +12,10 @@ from repldrive.formats.asciicast import Recording, Size
 from tests.support import child, mini_term, need, python
 
 V2 = '{"version": 2, "width": 10, "height": 3}\n[0.1, "o", "é"]\n[0.2, "i", "x"]\n[1, "r", "5x2"]\n[2.5, "o", "b"]\n'
-V3 = '{"version": 3, "term": {"cols": 10, "rows": 3}}\n# note\n[0.1, "o", "é"]\n[0, "r", "5x2"]\n[0, "o", "b"]\n[0, "x", "0"]\n'
+V3 = (
+    '{"version": 3, "term": {"cols": 10, "rows": 3}}\n# note\n'
+    '[0.1, "o", "é"]\n[0, "r", "5x2"]\n[0, "o", "b"]\n[0, "x", "0"]\n'
+)
 
 
 def read(data):

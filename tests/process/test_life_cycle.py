@@ -147,6 +147,19 @@ def test_the_child_starts_clean_whatever_the_host_has_done():
     assert (done.stdout, done.stderr) == ("0 y\n0027\n777\n50 200\nbash\n0 1 2 3\n", "")
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can change its group")
+def test_a_child_does_not_keep_an_identity_that_the_host_has_given_up():
+    source = """
+        import os, repldrive as rd
+        rd.new("before", ["cat"])
+        os.setgid(54321)
+        after = rd.new("after", ["id", "-g"])
+        after.wait_for_exit()
+        print(after.capture())
+    """
+    assert subprocess.check_output(python(source), text=True) == "54321\n"
+
+
 def test_running_out_of_descriptors_harms_no_live_session():
     source = """
         import resource, psutil, repldrive as rd

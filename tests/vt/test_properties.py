@@ -2,7 +2,7 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pyte
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import repldrive as rd
@@ -74,6 +74,7 @@ def test_a_json_snapshot_reads_back_whole(data, size):
 
 
 @given(streams, sizes.filter(lambda size: size["cols"] > 1))
+@example(b'\x1b[1m \x1b[1"qx\x1b[31m ', {"rows": 1, "cols": 5})
 def test_a_debug_snapshot_reads_back_without_a_difference(data, size):
     original = terminal(data, **size).snapshot()
     assert diff.diff(diff.Stored(debug.parse(original.render("debug")), True), diff.Stored(original, True)) == ""
