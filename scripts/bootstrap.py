@@ -21,6 +21,7 @@ DEBIAN = {
     "htop": ("htop", "3.2.2"),
     "procps": ("top", "2:4.0.2"),
     "git": ("git", "1:2.39.5"),
+    "sqlite3": ("sqlite3", "3.40.1"),
     "iproute2": ("ip", "6.1.0"),
     "util-linux": ("unshare", "2.38.1"),
 }

@@ -73,8 +73,8 @@ class Gate:
     def __init__(self, path):
         os.mkfifo(path)
         self.path = path
-        #: A shell command that blocks until `open`.
-        self.wait = f": < {path}"
+        #: A shell command that blocks until `open` has finished.
+        self.wait = f"read _ < {path}"
 
     def open(self):
         self.path.write_bytes(b"")

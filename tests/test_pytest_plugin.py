@@ -54,3 +54,14 @@ def test_a_run_that_does_not_use_it_loads_none_of_the_library(run):
         def test_it():
             assert {name for name in sys.modules if "repldrive" in name} == {"repldrive", "repldrive.pytest_plugin"}
     """).assert_outcomes(passed=1)
+
+
+def test_a_name_cannot_be_used_twice(run):
+    source = """
+        from repldrive import Terminal
+
+        def test_it(repldrive):
+            for _ in range(2):
+                repldrive.assert_snapshot(Terminal(), "名" * 99)
+    """
+    run(source, "--repldrive-update").stdout.fnmatch_lines(["E *already used the snapshot*"])

@@ -34,22 +34,18 @@ def warn(program: str, message: object) -> None:
 def guarded(program: str, command: Callable[[], int]) -> int:
     """Runs a command, so that no failure is a traceback."""
     try:
-        return reporting(program, command)
+        return command()
     except KeyboardInterrupt:
         return SIGNALLED + 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
         return SIGNALLED + 13
-
-
-def reporting(program: str, command: Callable[[], int]) -> int:
-    """Likewise, except for the failures after which nothing more should be tried."""
-    try:
-        return command()
-    except BrokenPipeError:
-        raise
     except (ReplDriveError, OSError) as error:
-        warn(program, error)
-        if isinstance(error, SpawnError):
-            return NOT_FOUND if error.errno == errno.ENOENT else CANNOT_EXECUTE
-        return USAGE if isinstance(error, InputError) else FAILURE
+        return report(program, error)
+
+
+def report(program: str, error: Exception) -> int:
+    warn(program, error)
+    if isinstance(error, SpawnError):
+        return NOT_FOUND if error.errno == errno.ENOENT else CANNOT_EXECUTE
+    return USAGE if isinstance(error, InputError) else FAILURE

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 #: Lines with text that may pass before an echo that has not begun is taken never to come.
 PATIENCE = 3
+#: Characters that are enough to know a piece of the text by.
+PROBE = 8
 
 # Programs wrap, indent and frame what they echo, so it is compared without white space or box sides.
 _LAYOUT = re.compile(r"[\s│┃]+")
@@ -36,18 +38,22 @@ class Typed(NamedTuple):
     kernel_echo: bool = False
     #: It was typed ahead, so a line editor will show it a second time.
     ahead: bool = False
+    #: The line editor's prompt when it was last ready.
+    usual_prompt: str | None = None
 
 
 class EchoFinder:
     """Follows one echo down the lines of a scrolling program. Lines are offered in order; `copy` keeps a place."""
 
-    def __init__(self, typed: Typed, columns: int) -> None:
+    def __init__(self, typed: Typed, rows: int, columns: int) -> None:
         self._typed = typed
         self._columns = columns
         self._prompt = squash(typed.prompt)
         sent = [line for line in re.split("[\r\n]", typed.text) if squash(line)]
         self._wanted = [squash(line) for line in sent]
-        self._probes = [line.split()[0][:8] for line in sent]
+        self._probes = [line.split()[0][:PROBE] for line in sent]
+        # A line editor that redraws text taller than the screen cannot reach its top, and repeats parts of it.
+        self._is_tall = not typed.kernel_echo and sum(2 * len(line) // columns + 1 for line in sent) >= rows
         self._passes = (1 + typed.ahead) * bool(sent)
         self._is_first_pass = True
         self._index = self._offset = self._missed = 0
@@ -64,7 +70,7 @@ class EchoFinder:
         if self.done or number < self._typed.line or not (squashed := squash(text)):
             return 0
         wanted = self._wanted[self._index][self._offset :]
-        for start in self._starts(text, squashed, wanted):
+        for start in self._starts(number, text, squashed, wanted):
             shown = squashed[start:]
             if shown.startswith(wanted):
                 self._next_line()
@@ -74,12 +80,14 @@ class EchoFinder:
             if same and shown[same:] in ("", "\\") and (unfinished or len(text) > self._columns // 2):
                 self._offset += same
                 return len(text)
+        if self._is_tall and self._rejoin(squashed, text, unfinished):
+            return len(text)
         self._missed += 1
         if self._missed > PATIENCE and not (self._index or self._typed.ahead):
             self._passes = 0
         return 0
 
-    def _starts(self, text: str, squashed: str, wanted: str) -> list[int]:
+    def _starts(self, number: int, text: str, squashed: str, wanted: str) -> list[int]:
         starts = []
         if self._prompt and squashed.startswith(self._prompt):
             starts.append(len(self._prompt))
@@ -89,7 +97,26 @@ class EchoFinder:
             starts.append(0)
         if self._is_first_pass and self._typed.kernel_echo and wanted in squashed:
             starts.append(squashed.index(wanted))
+        if squashed.endswith(wanted):
+            before, usual = squashed.removesuffix(wanted), self._typed.usual_prompt
+            # A background job may have printed into the line that it was typed on.
+            is_there = number == self._typed.line and len(wanted) > PROBE
+            if is_there or (self._typed.ahead and usual is not None and before == squash(usual)):
+                starts.append(len(before))
         return starts
+
+    def _rejoin(self, squashed: str, text: str, unfinished: bool) -> bool:
+        """Finds the place again from a line that is out of turn."""
+        shown = squashed.removeprefix(self._prompt).rstrip("\\")
+        is_piece = unfinished or len(text) > self._columns // 2
+        for index in (*range(self._index, len(self._wanted)), *range(self._index)):
+            wanted = self._wanted[index]
+            if shown == wanted or (is_piece and shown[:PROBE] in wanted and shown[-PROBE:] in wanted):
+                self._index, self._offset = index, 0
+                if wanted.endswith(shown[-PROBE:]):
+                    self._next_line()
+                return True
+        return False
 
     def _next_line(self) -> None:
         self._index, self._offset = (self._index + 1) % len(self._wanted), 0

@@ -63,6 +63,8 @@ class Keyboard:
         #: The last send that ended in Enter, and when.
         self.entered: Send | None = None
         self.entered_at = self.written_at = 0.0
+        #: Where a line editor will show typed-ahead text again.
+        self.usual_prompt: str | None = None
         #: A failed submission left its text on the line.
         self.stranded = False
 
@@ -75,7 +77,7 @@ class Keyboard:
         if text is None or _KEY.search(text) or (view.canonical and not view.echo):
             self.draft = None
         else:
-            typed.append(Typed(text, mark.line, prompt, bool(view.echo), ahead))
+            typed.append(Typed(text, mark.line, prompt, bool(view.echo), ahead, self.usual_prompt))
             if self.draft and len(self.draft.text) < MAX_DRAFT:
                 typed.append(self.draft._replace(text=self.draft.text + text))
             self.draft = typed[-1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from repldrive.engine.page import Page
@@ -13,13 +14,14 @@ MAX_FOOTER = 6
 MAX_HEADING = 30
 
 _MARGIN = r"[ │┃|]*"
-_POINTER = re.compile(rf"^({_MARGIN})([❯›▶►▸>●→*]) +(?:[✓✔] )?(?=\S)", re.MULTILINE)
-#: These also open quotes, bullets and answers, so they need a number or a question to count.
+_POINTER = re.compile(rf"^({_MARGIN})([❯›»▶►▸>●◉→*]|\([*•]\)) +(?:[✓✔] )?(?=\S)", re.MULTILINE)
+#: These also open quotes, bullets and answers, so they need a question above them or empty buttons beside them.
 _WEAK_POINTERS = ">●→*"
-_BLANK = re.compile(rf"{_MARGIN}[↑↓○✓✔]? *").fullmatch
+_EMPTY_BUTTON = re.compile(r"[○◯]|\( \)")
+_BLANK = re.compile(rf"{_MARGIN}(?:[↑↓✓✔]|{_EMPTY_BUTTON.pattern})? *").fullmatch
 _CHECKBOX_ROW = re.compile(r" +(?=\[[ x✓✔]\] )")
 _NUMBER = re.compile(r"\d+[.)] +")
-_TICK = re.compile(r"^(?:\[[ x✓✔]\]|[◯◉]) +| +[✓✔]$")
+_TICK = re.compile(r"^(?:\[[ x✓✔]\]|[◯◉○●]) +| +[✓✔]$")
 _RULE = re.compile(r" *[╭╰┌└]?[─━═▔]{10,}").match
 _HINT = re.compile(r"(?i)(?:press |\()?(?:enter|esc|space|tab|↑/?↓) to ").match
 
@@ -30,6 +32,8 @@ class Menu(NamedTuple):
     #: Heading, options and footer.
     text: str
     heading: str
+    #: It asks a question and numbers its options, so it could be answered by a typed line.
+    is_typed: bool
     bottom: int
     #: The screen's version when an option's row last changed.
     version: int
@@ -40,33 +44,49 @@ class Menu(NamedTuple):
         return (self.heading, *self.options)
 
 
-def find_menu(page: Page) -> Menu | None:
-    """The lowest menu on the screen. Whether it is still waiting is for the caller to judge."""
+def find_menu(page: Page, is_earlier: Callable[[int], bool]) -> Menu | None:
+    """The lowest menu on the screen. Whether it is still waiting is for the caller to judge.
+
+    `is_earlier` says of a row that it belongs to what came before, and so cannot be part of a heading.
+    """
     for pointer in reversed(list(_POINTER.finditer(page.text))):
-        if menu := _menu_at(page, page.row_of(pointer.start()), len(pointer[0]), pointer[2] in _WEAK_POINTERS):
+        y = page.row_of(pointer.start())
+        if menu := _menu_at(page, y, len(pointer[0]), pointer[2] in _WEAK_POINTERS, is_earlier):
             return menu
     return None
 
 
-def _menu_at(page: Page, y: int, column: int, weak: bool) -> Menu | None:
+def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: Callable[[int], bool]) -> Menu | None:
     lines = page.lines
     if y and (box := _CHECKBOX_ROW.match(lines[y - 1])):  # the pointer may be on the button, which is set further in
         column = box.end()
     numbered = bool(_NUMBER.match(lines[y], column))
     above = _siblings(lines, range(y - 1, -1, -1), column, numbered)
     rows = [*reversed(above), y, *_siblings(lines, range(y + 1, len(lines)), column, numbered)]
-    top = rows[0]
-    while top > max(rows[0] - MAX_HEADING, 0) and not _RULE(lines[top - 1]):
-        top -= 1
+    top = _heading_top(lines, rows[0], is_earlier)
     heading = _unframed(lines[top : rows[0]])
-    asks = "?" in heading.rpartition("\n")[2]
+    last_line = heading.rpartition("\n")[2]
+    asks = "?" in (heading if numbered else last_line) or last_line.endswith(":")
+    has_buttons = any(_EMPTY_BUTTON.search(lines[row], 0, column) for row in rows)
+    is_menu = (asks or has_buttons or not weak) if len(rows) > 1 else (numbered and asks)
     footer = [line for line in lines[rows[-1] + 1 :] if line.strip()]
-    is_menu = (numbered and (len(rows) > 1 or "?" in heading)) or (len(rows) > 1 and (asks or not weak))
     if not is_menu or (len(footer) > MAX_FOOTER and not page.full_screen):
         return None
     labels = [_label(lines[row][column:]) for row in rows]
     text = _unframed(lines[top : rows[-1] + 1] + footer[:MAX_FOOTER])
-    return Menu(labels, len(above), text, heading, rows[-1], max(map(page.row_version, rows)))
+    return Menu(labels, len(above), text, heading, numbered and asks, rows[-1], max(map(page.row_version, rows)))
+
+
+def _heading_top(lines: list[str], first_option: int, is_earlier: Callable[[int], bool]) -> int:
+    """An answer is picked by the heading, so it must not reach into an earlier dialog or command."""
+    above = range(first_option - 1, max(first_option - MAX_HEADING, 0) - 1, -1)
+    stop = next((y for y in above if _RULE(lines[y]) or _POINTER.match(lines[y])), None)
+    if stop is not None and _RULE(lines[stop]):
+        return stop + 1
+    top = next((y + 1 for y in above if y == stop or is_earlier(y)), above[-1] if above else 0)
+    if stop is not None:  # an earlier menu's outcome comes before this one's question
+        top = next((y for y in range(first_option - 1, top, -1) if "?" in lines[y]), top)
+    return top
 
 
 def _siblings(lines: list[str], rows: range, column: int, numbered: bool) -> list[int]:
@@ -75,7 +95,8 @@ def _siblings(lines: list[str], rows: range, column: int, numbered: bool) -> lis
     for y in rows:
         margin, rest = lines[y][:column], lines[y][column:].rstrip(" │┃|")
         is_aligned = bool(_BLANK(margin)) and rest[:1].strip() != ""
-        if is_aligned and (_NUMBER.match(rest) if numbered else not (rest.endswith(("?", ":")) or _HINT(rest))):
+        is_heading = rows.step < 0 and rest.endswith(("?", ":"))
+        if is_aligned and (_NUMBER.match(rest) if numbered else not (is_heading or _HINT(rest))):
             found.append(y)
             gap = 0
         elif _BLANK(margin) and rest and y and _CHECKBOX_ROW.match(lines[y - 1].replace("❯", " ")):

@@ -74,7 +74,7 @@ class Observer:
         """None while the screen is about to change: a frame is half drawn, or output is waiting to be parsed."""
         if self.exited:
             return self.look()
-        if self._pump.mid_frame:
+        if self._pump.mid_frame or self._pump.is_mid_step:
             return None
         # The kernel is asked first. If the program is asleep by then, and no output waits, the screen is complete.
         terminal = None if self._pump.has_backlog else self._process.view()
@@ -98,6 +98,8 @@ class Observer:
                 facts.terminal.foreground, facts.terminal.canonical, facts.terminal.line_editor
             )
             self.dealt_with_version = facts.page.version
+            if not (facts.has_draft or facts.terminal.canonical):
+                self._keyboard.usual_prompt = facts.page.before_cursor
             if not facts.has_draft and not state.evidence.startswith("guess") and facts.page.before_cursor.strip():
                 self._last_prompt = facts.page.before_cursor
         seen = state.menu.identity if state.menu else state.dialog
@@ -132,6 +134,7 @@ class Observer:
             has_draft=keyboard.draft is not None,
             dealt_with_version=self.dealt_with_version,
             quiet_for=now - max(self.output_at, keyboard.written_at),
+            untouched_for=now - max(self.started_at, keyboard.written_at),
             report_age=now - self._reported_at,
             row_steady_for=now - self._row[1],
         )

@@ -58,6 +58,8 @@ class Facts(NamedTuple):
     quiet_for: float = 0.0
     row_steady_for: float = 0.0
     report_age: float = 0.0
+    #: Seconds since the last input, or the start.
+    untouched_for: float = 0.0
     #: Seconds that the input box has stood, at start-up.
     box_steady_for: float = 0.0
 
@@ -145,11 +147,20 @@ def _from_dialog(facts: Facts) -> State | None:
 
 def waiting_menu(facts: Facts) -> Menu | None:
     """Not one that is only quoted, echoed or left over: those have an input box or a prompt after them."""
-    page = facts.page
-    menu = find_menu(page)
+    page, terminal, prompt = facts.page, facts.terminal, facts.last_prompt
+
+    def is_earlier(y: int) -> bool:
+        is_command = prompt is not None and page.lines[y].startswith(prompt)
+        return is_command or (bool(page.lines[y]) and page.row_version(y) <= facts.dealt_with_version)
+
+    menu = find_menu(page, is_earlier)
     if menu is None or menu.version <= facts.dealt_with_version or draft(facts) is not None:
         return None
-    if page.cursor_y > menu.bottom and (_is_at_prompt(facts) or facts.terminal.line_editor):
+    # Test runners and build tools print such lists. A command that reads no keys has no menu, unless it wants a line.
+    if facts.home and terminal.canonical:
+        if terminal.activity is Activity.WORKING or (terminal.activity is Activity.UNKNOWN and not menu.is_typed):
+            return None
+    if page.cursor_y > menu.bottom and (_is_at_prompt(facts) or terminal.line_editor):
         return None
     if any(_is_lone_glyph(page, y) for y in range(menu.bottom + 1, page.last_y + 1)):
         return None
@@ -168,10 +179,11 @@ def _from_password(facts: Facts) -> State | None:
     terminal = facts.terminal
     asks = search(facts.profile.password, facts.page.before_cursor) and _cursor_row_is_new(facts)
     if terminal.canonical and not terminal.echo and not terminal.unread:
-        if asks or terminal.activity is not Activity.WORKING:
+        is_own_prompt = facts.page.before_cursor == facts.last_prompt  # after `stty -echo`
+        if asks or not (is_own_prompt or terminal.activity is Activity.WORKING):
             return State(Phase.PASSWORD, "the terminal reads a line with echo off")
     # Behind ssh, or with a program that masks by itself, the terminal is raw and only the words tell.
-    elif asks and not terminal.canonical and terminal.activity is not Activity.WORKING:
+    elif asks and not (terminal.canonical or terminal.line_editor or terminal.activity is Activity.WORKING):
         return State(Phase.PASSWORD, "the prompt at the cursor asks for a password")
     return None
 
@@ -245,14 +257,16 @@ def _from_prompt(facts: Facts) -> State | None:
     page, profile = facts.page, facts.profile
     if profile.ready or profile.input_box:
         return _busy(facts, f"the {profile.name} profile's ready rule does not match")
-    is_steady = facts.row_steady_for >= PROMPT_HOLD
-    if _is_at_prompt(facts) and _cursor_row_is_new(facts):
+    if not _cursor_row_is_new(facts):
+        return None
+    if _is_at_prompt(facts):
         is_familiar = page.before_cursor == facts.last_prompt and not (facts.typed and facts.typed.ahead)
-        if is_steady or is_familiar or facts.terminal.line_editor:
+        if facts.row_steady_for >= PROMPT_HOLD or is_familiar or facts.terminal.line_editor:
             return State(Phase.READY, "there is a prompt at the cursor")
-    elif is_steady and page.cursor_ends_row and search(profile.question, page.before_cursor):
-        if _cursor_row_is_new(facts):
-            return State(Phase.INPUT if facts.started else Phase.READY, "there is a question at the cursor")
+    elif page.cursor_ends_row and search(profile.question, page.before_cursor):
+        # "Fetching: " looks the same, so only a line editor's question is believed at once.
+        if facts.row_steady_for >= (PROMPT_HOLD if facts.terminal.line_editor else SILENCE / 2):
+            return State(Phase.INPUT if facts.started else Phase.READY, "guess: there is a question at the cursor")
     return None
 
 
@@ -275,9 +289,13 @@ def _cursor_row_is_new(facts: Facts) -> bool:
 
 
 def _from_silence(facts: Facts) -> State:
-    if facts.quiet_for < SILENCE:
+    page = facts.page
+    needed = SILENCE / 4 if page.full_screen and page.text else SILENCE  # such a program shows it when it is working
+    if facts.quiet_for < needed:
         return _busy(facts, "there is no prompt at the cursor")
-    silent = f"nothing has happened for {SILENCE:g} s"
-    if facts.last_prompt and not facts.page.full_screen and not facts.terminal.line_editor and not facts.has_draft:
-        return State(Phase.UNKNOWN, f"{silent}, but the prompt has not come back")
-    return State(Phase.READY, f"guess: {silent}")
+    silent = f"nothing has happened for {needed:g} s"
+    if facts.last_prompt is None or page.full_screen or facts.has_draft:
+        return State(Phase.READY, f"guess: {silent}")
+    if facts.terminal.line_editor:
+        return State(Phase.INPUT, f"guess: {silent}, and a line editor is not at its usual prompt")
+    return State(Phase.UNKNOWN, f"{silent}, but the prompt has not come back")

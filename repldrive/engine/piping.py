@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from repldrive.engine.observer import Look
-from repldrive.engine.phase import PROMPT_HOLD, SILENCE
+from repldrive.engine.phase import PROMPT_HOLD
 from repldrive.engine.sending import send_bytes
 from repldrive.engine.session import Session
 from repldrive.engine.watch import Deadline
@@ -15,6 +15,8 @@ from repldrive.protocol.results import Phase
 
 #: End-of-file keys that a program in raw mode gets, one for each of its prompts. It may be ignoring them.
 MAX_RAW_ENDS = 3
+#: Seconds that a line waits for a program that may be reading, but never stops drawing.
+PATIENCE = 1.0
 
 _END_OF_FILE = b"\x04"
 
@@ -45,16 +47,16 @@ async def pipe_in(session: Session, request: PipeIn) -> int:
 
 
 def _asks(look: Look) -> bool:
-    terminal, quiet_for = look.facts.terminal, look.facts.quiet_for
+    facts, terminal = look.facts, look.facts.terminal
     if terminal.unread or look.phase is Phase.EXITED:
         return False
-    if (
-        terminal.activity is Activity.WORKING
-    ):  # but one that peeks at a raw terminal between sleeps is never seen to read
-        return not terminal.canonical and look.facts.row_steady_for > SILENCE / 2
+    if terminal.activity is Activity.WORKING:
+        # One that peeks at a raw terminal between sleeps is never seen to read.
+        return not terminal.canonical and facts.untouched_for > PATIENCE
     if look.phase not in (Phase.STARTING, Phase.BUSY):
         return True
-    return (terminal.activity is Activity.POLLING or look.facts.touched) and quiet_for > PROMPT_HOLD
+    may_be_reading = terminal.activity is Activity.POLLING or facts.touched or not terminal.canonical
+    return may_be_reading and (facts.quiet_for > PROMPT_HOLD or facts.untouched_for > PATIENCE)
 
 
 def _can_end(look: Look) -> bool:

@@ -62,14 +62,15 @@ class Pump:
         self._loop = asyncio.get_running_loop()
         self._gathered = bytearray()
         self._gather_timer: asyncio.TimerHandle | None = None
-        self._in_queue = False
+        self._in_queue = self.is_mid_step = False
         self._when_parsed: list[Callable[[], None]] = []
         self._frame_timer: asyncio.TimerHandle | None = None
         self._frame_overdue = False
+        emulator.screen.before_clear = self._before_clear
 
     @property
     def has_backlog(self) -> bool:
-        return self._in_queue or bool(self._gathered)
+        return self._in_queue or self.is_mid_step or bool(self._gathered)
 
     @property
     def mid_frame(self) -> bool:
@@ -128,6 +129,13 @@ class Pump:
             for callback in callbacks:
                 callback()
         return self._in_queue
+
+    def _before_clear(self) -> None:
+        """Text that is printed and cleared in one breath was still drawn, so a wait for it gets a look."""
+        if not self.mid_frame:
+            self.is_mid_step = True
+            self._on_change()
+            self.is_mid_step = False
 
     def _publish(self) -> None:
         screen = self._emulator.screen

@@ -64,16 +64,24 @@ class _Readiness:
         return not_ready(self._session, look, self._deadline, outcome, in_time=in_time)
 
     def _callers_answer(self, text: str) -> str | None:
+        """Of several that fit, the one whose words come last, and so nearest to what is being asked."""
         shown = " ".join(text.casefold().split())
-        answers = self._request.answers.items()
-        return next((label for words, label in answers if " ".join(words.casefold().split()) in shown), None)
+        answers = {" ".join(words.casefold().split()): label for words, label in self._request.answers.items()}
+        fitting = [words for words in answers if words in shown]
+        return (
+            answers[max(fitting, key=lambda words: (shown.rfind(words) + len(words), len(words)))] if fitting else None
+        )
 
     def _has_answer(self, look: Look) -> bool:
         if look.state.menu:
             return self._callers_answer(look.state.menu.text) is not None or self._profile_answers(look)
         page = look.facts.page
-        is_question = look.phase in (Phase.READY, Phase.INPUT) and not look.facts.has_draft
-        is_question = is_question and page.row_version(page.cursor_y) > look.facts.entered_version
+        is_question = (
+            look.phase in (Phase.READY, Phase.INPUT)
+            and not look.facts.has_draft
+            and page.row_version(page.cursor_y) > look.facts.entered_version
+            and not search(look.facts.profile.prompt, page.before_cursor)
+        )
         return is_question and self._callers_answer(page.before_cursor) is not None
 
     def _profile_answers(self, look: Look) -> bool:

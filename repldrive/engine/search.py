@@ -51,7 +51,7 @@ class ScrollingSearch:
         self._wanted = wanted
         self._since = since
         typed = [item for send in sends for item in send.typed]
-        self._echoes = [EchoFinder(item, screen.columns) for item in typed]
+        self._echoes = [EchoFinder(item, screen.lines, screen.columns) for item in typed]
         self._echo_size = sum(len(item.text) + len(item.prompt) for item in typed)
         self._overlap = max([OVERLAP, *(len(pattern.source) for pattern in wanted)])
         self._next_line = max(min([since.line - screen.lines, *(item.line for item in typed)]), 0)

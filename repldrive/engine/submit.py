@@ -27,6 +27,8 @@ from repldrive.vt.modes import Mode
 
 #: Characters at the end of the text that are looked for on the screen.
 TAIL = 24
+#: Characters that are typed, and not pasted, to a program of which nothing is known.
+MAX_TYPED = 200
 #: Seconds that an agent gets, once its box is empty, to show that a turn began. A slash command never does.
 TURN_GRACE = 0.6
 
@@ -146,20 +148,22 @@ class Submission:
             await self._write(look, text + "\r")
         else:
             await self._write(look, text)
-            await self._enter_after(self._settle)
+            await self._enter_after(look, self._settle)
 
     async def _to_line_editor(self, look: Look, text: str) -> None:
         session = self._session
         self._note(look, text, enter=True)
-        if Mode.BRACKETED_PASTE in session.screen.mode:
-            await self._write(look, (text and encode_paste(text, session.screen.mode)) + "\r")
-            return
+        is_whole = Mode.BRACKETED_PASTE in session.screen.mode
+        if is_whole and search(look.facts.profile.line_by_line, look.facts.page.before_cursor):
+            is_whole = False
         # Each line runs as it is entered, and meanwhile the terminal is canonical, so each waits for its prompt.
-        lines = text.split("\n")
+        lines = [text] if is_whole else text.split("\n")
         for count, line in enumerate(lines):
             if count:
                 look = await self._next_prompt(line, count, len(lines))
-            if look.facts.terminal.line_editor:
+            if line and Mode.BRACKETED_PASTE in session.screen.mode and not look.facts.terminal.canonical:
+                line = encode_paste(line, session.screen.mode)
+            elif look.facts.terminal.line_editor:
                 line = line.replace("\t", "\x16\t")  # Ctrl-V, so that the tab is inserted and does not complete
             await self._write(look, line + "\r")
 
@@ -188,10 +192,12 @@ class Submission:
             # A profile's pause is for the input box that it describes, and not for whatever else has the keyboard.
             is_described = not profile.input_box or phase.draft(look.facts) is not None
             pause = (profile if is_described else catalog.builtin()["generic"]).enter_pause
-        await self._enter_after(pause or 0.0)
+        await self._enter_after(look, pause or 0.0)
 
     def _pasted(self, text: str, profile: Profile) -> str:
         modes, limit = self._session.screen.mode, profile.paste_limit
+        if not (profile.input_box or self._literal or len(text) > MAX_TYPED or "\n" in text or "\t" in text):
+            return text  # to an editor such as vim, a paste is never a command
         if limit is None or self._literal:
             return encode_paste(text, modes)
         pieces = (
@@ -236,17 +242,21 @@ class Submission:
             raise self._not_entered("it did not take the text in time")
         return is_shown(look)
 
-    async def _enter_after(self, pause: float) -> None:
+    async def _enter_after(self, before: Look, pause: float) -> None:
         session, keyboard = self._session, self._session.keyboard
         if pause:
             await session.watchers.pause(Deadline(pause))
         look = await session.look()
-        if look.phase is Phase.EXITED:
-            raise self._not_entered("it exited")
+        assert self.send
+        if len(self._text) == 1 and _has_moved_on(before, look):  # a question that takes one key, and no Enter
+            keyboard.note_enter(self.send)
+            keyboard.stranded = False
+            return
+        if look.phase is Phase.EXITED or (self._text and _reader_changed(before, look)):
+            raise self._not_entered("what was reading it stopped")
         if look.phase in _BLOCKED:
             keyboard.stranded = True
             raise blocked(session, look, "It appeared after the text was written, so Enter was not sent.")
-        assert self.send
         keyboard.note_enter(self.send)
         await session.write(b"\r", self._deadline, canonical=look.facts.terminal.canonical)
         keyboard.stranded = False
@@ -294,6 +304,21 @@ def _is_line_editor(look: Look) -> bool:
     is_at_prompt = look.phase in _TAKES_INPUT and not facts.has_draft
     prompt = facts.page.before_cursor if is_at_prompt else facts.last_prompt or ""
     return facts.terminal.line_editor or bool(search(facts.profile.editor_prompt, prompt))
+
+
+def _reader_changed(before: Look, after: Look) -> bool:
+    old, new = before.facts.terminal, after.facts.terminal
+    return before.phase in _TAKES_INPUT and (old.canonical, old.foreground) != (new.canonical, new.foreground)
+
+
+def _has_moved_on(before: Look, after: Look) -> bool:
+    old, new = before.facts.page, after.facts.page
+    if after.phase is Phase.EXITED or _reader_changed(before, after):
+        return True
+    asked = old.before_cursor.strip()
+    return (
+        bool(asked) and not old.full_screen and old.cursor_visible and not new.before_cursor.strip().startswith(asked)
+    )
 
 
 def _protected(text: str, profile: Profile, literal: bool) -> str:

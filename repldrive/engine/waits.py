@@ -25,7 +25,13 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
     if box and sends and sends[0].mark == since and sends[0].screen:
         search = RepaintingSearch(screen, wanted, since, sends, box)
     else:
-        search = ScrollingSearch(screen, wanted, since, sends)
+        # What was typed ahead before the mark, with no prompt seen since, may yet be echoed after it.
+        queued = [
+            send
+            for send in session.keyboard.sends
+            if session.observer.dealt_with_version < send.mark.version < since.version
+        ]
+        search = ScrollingSearch(screen, wanted, since, queued + sends)
     lost = max(screen.history.first - since.line, 0)
 
     def look() -> Match | None:
@@ -40,6 +46,8 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
         advice += " It is on the screen, but as the echo or from before the last send; anywhere=True would match it."
     if lost and not request.anywhere:
         advice += f" {lost:,} lines had left the history before the wait began; a larger history= would keep them."
+    if any("\t" in pattern.source or "\r" in pattern.source for pattern in wanted):
+        advice += " On a screen a tab is spaces, and a line ends in a newline alone."
     state = session.observer.look().state
     if state.phase is not Phase.EXITED:
         advice += f" The phase is {state.phase}: {state.evidence}."

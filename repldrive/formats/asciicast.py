@@ -156,7 +156,9 @@ class Recording:
                 return Size(term.rows, term.cols)
         except (ValueError, RecursionError) as error:
             hint = "" if line.lstrip().startswith("{") else "; for raw terminal output, use `mini-term feed`"
-            raise self._error(f"this is not the header of an asciicast of version 2 or 3 ({error}){hint}") from None
+            raise self._error(
+                f"this is not the header of an asciicast of version 2 or 3 ({_reason(error)}){hint}"
+            ) from None
         raise self._error(f"asciicast version {self._version} is not supported, only 2 and 3")
 
     def events(self) -> Iterator[bytes | Size]:

@@ -69,7 +69,7 @@ def describe_color(color: Color) -> str:
 
 
 def parse(text: str) -> Snapshot:
-    """The size, cursor, text and styles. An error names the line."""
+    """All that `diff` compares. An error names the line."""
     lines = text.rstrip("\n").split("\n")
 
     def line(number: int, pattern: re.Pattern[str] | str, what: str) -> re.Match[str]:
@@ -81,6 +81,9 @@ def parse(text: str) -> Snapshot:
     height, width = map(int, line(0, HEADER, "the header").groups())
     checks.size(height, width)
     row, col, pending_wrap, visible = line(1, _CURSOR, "the cursor").groups()
+    modes = line(2, r"modes: (?:\(none\)|(.*))", "the modes")[1]
+    top, bottom = line(3, r"scroll_region: (\d{1,9})\.\.(\d{1,9})", "the scroll region").groups()
+    title = line(4, r'title: ("(?:[^"\\\x00-\x1f]|\\["\\])*")', "the title")[1]
     line(6, "--- screen ---", "'--- screen ---'")
     rows = [Row(0, to_cells(line(7 + y, _ROW, f"row {y}")[1] or "")) for y in range(height)]
     line(7 + height, r"--- styles .*", "the heading of the styles")
@@ -96,7 +99,9 @@ def parse(text: str) -> Snapshot:
             styles[int(x)] = _parse_style(description)
         except ValueError as error:
             raise InputError(f"line {number + 1}: {error}") from None
-    return Snapshot(tuple(rows), width, Cursor(int(row), int(col), visible == "true", pending_wrap == "true"))
+    cursor = Cursor(int(row), int(col), visible == "true", pending_wrap == "true")
+    named = tuple(modes.split(" | ")) if modes else ()
+    return Snapshot(tuple(rows), width, cursor, json.loads(title), named, (int(top), int(bottom)))
 
 
 def _parse_style(description: str) -> Style:

@@ -27,7 +27,7 @@ _CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if code != 10} | 
 
 class Stored(NamedTuple):
     snapshot: Snapshot
-    #: The format has size, cursor and styles, and not only text.
+    #: The format has the terminal's state and styles, and not only text.
     is_full: bool
 
 
@@ -43,7 +43,9 @@ def load(path: Path, format: str | None = None) -> Stored:
 def _format_of(text: str, path: Path) -> str:
     if debug.HEADER.match(text.lstrip()):
         return "debug"
-    return "json" if path.suffix == ".json" or (_JSON_START.match(text) and _JSON_MARK.search(text)) else "text"
+    # A screen may show the start of such a file, but a text snapshot's last row is rarely the brace that ends one.
+    is_json = _JSON_START.match(text) and _JSON_MARK.search(text) and text.rstrip().endswith("}")
+    return "json" if path.suffix == ".json" or (is_json and path.suffix != ".txt") else "text"
 
 
 def _parse(text: str, format: str) -> Stored:
@@ -62,9 +64,8 @@ def diff(old: Stored, new: Stored) -> str:
     is_full = old.is_full and new.is_full
     lines = []
     if is_full:
-        for facts in (_size, _cursor):
-            if facts(before) != facts(after):
-                lines += [f"- {facts(before)}", f"+ {facts(after)}"]
+        for was, now in zip(_state(before), _state(after), strict=True):
+            lines += [f"- {was}", f"+ {now}"] * (was != now)
     for y, (left, right) in enumerate(zip_longest(before._rows, after._rows, fillvalue=Row())):
         lines += _text_changes(y, left, right)
         if is_full:
@@ -72,13 +73,15 @@ def diff(old: Stored, new: Stored) -> str:
     return "".join(line.translate(_CONTROL_PICTURES) + "\n" for line in lines)
 
 
-def _size(snapshot: Snapshot) -> str:
-    return f"size {snapshot.rows}x{snapshot.cols}"
-
-
-def _cursor(snapshot: Snapshot) -> str:
+def _state(snapshot: Snapshot) -> list[str]:
     row, col, visible, pending_wrap = snapshot.cursor
-    return f"cursor ({row},{col})" + " hidden" * (not visible) + " pending_wrap" * pending_wrap
+    return [
+        f"size {snapshot.rows}x{snapshot.cols}",
+        f"cursor ({row},{col})" + " hidden" * (not visible) + " pending_wrap" * pending_wrap,
+        f"modes {' | '.join(snapshot.modes)}",
+        "scroll region {}..{}".format(*snapshot.scroll_region),
+        f"title {snapshot.title!r}",
+    ]
 
 
 def _text_changes(y: int, left: Row, right: Row) -> list[str]:

@@ -13,7 +13,7 @@ from repldrive.vt.keys import encode_key
 #: The version of the TOML format that this release reads.
 FORMAT_VERSION = 1
 
-_PATTERN_FIELDS = ("ready", "busy", "input_box", "prompt", "question", "password", "editor_prompt", "command", "unsent")
+_PATTERN_FIELDS = "ready busy input_box prompt question password editor_prompt line_by_line command unsent".split()
 
 
 class DialogRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -66,6 +66,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
 
     #: Prompts of line editors, which take text and Enter together.
     editor_prompt: str | None = None
+    #: Of those, prompts at which each line is entered by itself, even if the program takes pastes.
+    line_by_line: str | None = None
     #: Seconds between seeing the text taken and sending Enter, for all but line editors.
     enter_pause: float | None = None
     #: Paste line by line, and at most this many characters at a time.

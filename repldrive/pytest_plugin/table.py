@@ -46,6 +46,7 @@ class FixtureTable(Table):
         self._update = update
         self._started: deque[Session] = deque(maxlen=SCREENS_SHOWN)
         self._unnamed = 0
+        self._used: set[Path] = set()
 
     new = new_session = _remembering(Table.new)
 
@@ -58,15 +59,20 @@ class FixtureTable(Table):
     ) -> None:
         """Fails unless the screen, as it is now, is the one stored for this test. A str is a session's name.
 
-        The "text" format compares text alone; the others also styles, size and cursor. `name` tells several
+        The "text" format compares text alone; the others also styles and the terminal's state. `name` tells several
         snapshots of one test apart. `pytest --repldrive-update` stores the screen instead of comparing it.
         """
         __tracebackhide__ = True
         if format not in _SUFFIXES:
             raise InputError(f"the format must be one of {', '.join(_SUFFIXES)}; got {format!r}")
         source = self.get(screen).human() if isinstance(screen, str) else screen
+        if not isinstance(source, Session | Terminal | Snapshot):
+            raise InputError(f"expected a session, its name, a Terminal or a Snapshot, not {type(source).__name__}")
         snapshot = source if isinstance(source, Snapshot) else source.snapshot()
         path = self._path(name, _SUFFIXES[format])
+        if path in self._used:
+            raise InputError(f"this test has already used the snapshot {path.name}; give this one another name")
+        self._used.add(path)
         if self._update:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(snapshot.render(format).encode())
@@ -83,7 +89,7 @@ class FixtureTable(Table):
             self._unnamed += 1
             name = str(self._unnamed) if self._unnamed > 1 else None
         label = self._test.nodeid.partition("::")[2].replace("::", ".") + (f".{name}" if name else "")
-        stem = re.sub(r"[^\w.\[\]-]", "_", label)[:MAX_STEM]
+        stem = re.sub(r"[^\w.\[\]-]", "_", label, flags=re.ASCII)[:MAX_STEM]
         if stem != label:  # so that two tests never share a file
             stem += f"-{zlib.crc32(label.encode()):08x}"
         return self._test.path.parent / "snapshots" / self._test.path.stem / (stem + suffix)

@@ -140,9 +140,9 @@ class CursorScreen(pyte.Screen):
             self.cursor.x = stops[(count or 1) - 1] if (count or 1) <= len(stops) else self.columns - 1
 
     def back_tab(self, count: int = 0) -> None:
-        self.ensure_hbounds()
-        stops = sorted(stop for stop in self.tabstops if stop < self.cursor.x)
-        self.cursor.x = stops[-(count or 1)] if (count or 1) <= len(stops) else 0
+        if self.cursor.x < self.columns:
+            stops = sorted(stop for stop in self.tabstops if stop < self.cursor.x)
+            self.cursor.x = stops[-(count or 1)] if (count or 1) <= len(stops) else 0
 
     def save_cursor(self) -> None:
         cursor = self.cursor

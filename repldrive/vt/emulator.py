@@ -86,6 +86,7 @@ class Emulator:
         for token, printable in zip(parts, parts, strict=True):
             handler, arguments = OPERATIONS[token]
             handler(screen, *arguments)
+            screen.just_drew = False
             if printable:
                 draw(printable)
 

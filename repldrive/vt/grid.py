@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from pyte.modes import DECAWM, IRM
 
 from repldrive.vt.cells import TAIL, Cells, fitting, grapheme_cells, graphemes, simple_cells
@@ -20,15 +22,17 @@ class GridScreen(CursorScreen):
     on_alternate: bool
     #: Some cell may be protected. Almost no program does that, so the rest need not be searched for it.
     has_protected = False
-    # Where the last character ended, since REP repeats it only from there.
-    _drawn_row: Row | None = None
-    _drawn_end = 0
+    #: Called while the text is still there, before the whole screen or the history is erased.
+    before_clear: Callable[[], None] = staticmethod(lambda: None)
+    #: The last thing done was drawing, which is when REP applies. Whoever runs a control resets it.
+    just_drew = False
     # The last `scroll_in`: its version, and the line that each row came from, which saves packing it again.
     _scrolled_in: tuple[int, dict[Row, str]] = (0, {})
 
     # Drawing
 
     def draw(self, data: str) -> None:
+        self.just_drew = True
         if self.translation:
             data = data.translate(self.translation)
         cells = data if data.isascii() else self._cells_unless_joined(data)
@@ -93,12 +97,12 @@ class GridScreen(CursorScreen):
 
     def _put(self, cells: Cells, style: Style) -> None:
         cursor = self.cursor
-        row = self._drawn_row = self.rows[cursor.y]
+        row = self.rows[cursor.y]
         if IRM in self.mode:
             row.insert(cursor.x, len(cells), PLAIN, self.columns)
         row.put(cursor.x, cells, style)
         row.version = self.version
-        cursor.x = self._drawn_end = cursor.x + len(cells)
+        cursor.x += len(cells)
         if cursor.x == self.columns:
             row.wrapped = False  # until the next character shows that it still is
 
@@ -112,7 +116,7 @@ class GridScreen(CursorScreen):
         self.index()
 
     def repeat(self, count: int = 0) -> None:
-        if self._drawn_row is self.rows[self.cursor.y] and self._drawn_end == self.cursor.x:
+        if self.just_drew:
             grapheme = self._previous_grapheme()[1]
             if grapheme:
                 # Past a screenful, more would only cost time; the cursor still ends in the right column.
@@ -235,6 +239,12 @@ class GridScreen(CursorScreen):
     def delete_columns(self, count: int = 0) -> None:
         self._shift_region(min(self.cursor.x, self.columns - 1), -(count or 1))
 
+    def back_index(self) -> None:
+        (self.scroll_right if self.cursor.x == 0 else self.cursor_back)()
+
+    def forward_index(self) -> None:
+        (self.scroll_left if self.cursor.x >= self.columns - 1 else self.cursor_forward)()
+
     def scroll_right(self, count: int = 0) -> None:
         self._shift_region(0, count or 1)
 
@@ -264,6 +274,8 @@ class GridScreen(CursorScreen):
             self._erase(self.cursor.y, x if how == 0 else 0, x + 1 if how == 1 else self.columns, private)
 
     def erase_in_display(self, how: int = 0, *_: object, private: bool = False, **__: object) -> None:
+        if how in (2, 3) or how == self.cursor.x == self.cursor.y == 0:
+            self.before_clear()
         if how <= 2:
             y = self.cursor.y
             self.erase_in_line(how, private)

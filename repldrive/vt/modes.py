@@ -19,6 +19,7 @@ class Mode(IntEnum):
     REVERSE_VIDEO = private(5)
     ORIGIN = private(6)
     CURSOR_BLINK = private(12)
+    ALLOW_132_COLUMNS = private(40)
     REVERSE_WRAP = private(45)
     APP_KEYPAD = private(66)
     ALT_SCREEN = private(1049)

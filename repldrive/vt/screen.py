@@ -54,7 +54,8 @@ class Screen(GridScreen):
         self.reset()
 
     def reset(self) -> None:
-        self.rows = []
+        if self.rows:
+            self.before_clear()
         super().reset()
         self.dirty.clear()
         self.history.close()
@@ -63,6 +64,7 @@ class Screen(GridScreen):
         self._other_rows: list[Row] = []
         self._other_saved_cursor = SavedCursor()
         self.saved_titles: list[str] = []
+        self._saved_modes: dict[int, bool] = {}
         #: What the program last said of itself through OSC 7501.
         self.report: Report | None = None
         self.shell_marks: deque[ShellMark] = deque(maxlen=KEPT_SHELL_MARKS)
@@ -103,12 +105,21 @@ class Screen(GridScreen):
             if private or number < modes.private(1):
                 self._switch_mode(modes.private(number) if private else number, on)
 
+    def save_modes(self, *numbers: int) -> None:
+        self._saved_modes |= {mode: mode in self.mode for mode in map(modes.private, numbers) if mode in modes.KNOWN}
+
+    def restore_modes(self, *numbers: int) -> None:
+        for mode in map(modes.private, numbers):
+            if self._saved_modes.get(mode, mode in self.mode) != (mode in self.mode):
+                self._switch_mode(mode, self._saved_modes[mode])
+
     def _switch_mode(self, mode: int, on: bool) -> None:
         if mode in (Mode.ALT_SCREEN, modes.ALT_SCREEN_KEEP, modes.ALT_SCREEN_CLEAR):
             self._switch_screen(mode, on)
         elif mode == modes.SAVE_CURSOR:
             (self.save_cursor if on else self.restore_cursor)()
-        elif mode == modes.COLUMNS_132:  # the width is the caller's to choose, but the side effects hold
+        elif mode == modes.COLUMNS_132 and Mode.ALLOW_132_COLUMNS in self.mode:
+            # The width is the caller's to choose, but the side effects hold.
             self.margins = None
             self.erase_in_display(2)
             self.cursor_position()
@@ -126,6 +137,7 @@ class Screen(GridScreen):
         if self.on_alternate and not alternate and mode == modes.ALT_SCREEN_CLEAR:
             self.erase_in_display(2)
         if alternate != self.on_alternate:
+            self.before_clear()
             self.on_alternate = alternate
             (self.mode.add if alternate else self.mode.discard)(Mode.ALT_SCREEN)
             self.rows, self._other_rows = self._other_rows or [Row(self.version) for _ in self.rows], self.rows

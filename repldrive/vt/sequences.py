@@ -76,8 +76,10 @@ _CONTROLS: dict[str, Handler] = {
 
 # Keyed by what follows ESC.
 _ESCAPES: dict[str, Operation] = {
+    "6": (Screen.back_index, ()),  # DECBI
     "7": (Screen.save_cursor, ()),  # DECSC
     "8": (Screen.restore_cursor, ()),  # DECRC
+    "9": (Screen.forward_index, ()),  # DECFI
     "=": (Screen.switch_modes, (True, True, 66)),  # DECKPAM
     ">": (Screen.switch_modes, (False, True, 66)),  # DECKPNM
     "D": (Screen.index, ()),  # IND
@@ -133,6 +135,8 @@ _CSI: dict[str, Csi] = {
     "?h": Csi(Screen.switch_modes, None, (True, True)),  # DECSET
     "?l": Csi(Screen.switch_modes, None, (False, True)),  # DECRST
     "?n": Csi(queries.device_status, 1, (True,)),  # DECDSR
+    "?r": Csi(Screen.restore_modes, None),  # XTRESTORE
+    "?s": Csi(Screen.save_modes, None),  # XTSAVE
     ">c": Csi(queries.secondary_attributes),  # DA2
     ">q": Csi(queries.name),  # XTVERSION
     " @": Csi(Screen.scroll_left),  # SL

@@ -49,6 +49,7 @@ def test_a_bad_file_is_a_line_and_a_status(cast, tmp_path):
         (["replay", cast("a", ("r", "big"))], "line 3"),
         (["replay", tmp_path], "cannot read"),
         (["bisect", "--assert=cursor is hidden", tmp_path / "absent"], "cannot read"),
+        (["bisect", "--assert=cursor is hidden", "--assert=cursor is visible", tmp_path], "one --assert"),
         (["diff", tmp_path / "absent", tmp_path / "absent"], "cannot read"),
     ]:
         done = mini_term(*arguments)
@@ -84,6 +85,14 @@ def test_diff_shows_styles_and_the_cursor_where_the_files_have_them(diff, format
         "+ cursor (0,0)",
         "- (0,1)..(0,2) fg=Indexed(1)",
         "+ (0,1)..(0,2) bold",
+    ]
+
+
+@pytest.mark.parametrize("formats", ["json json", "debug debug"])
+def test_diff_shows_a_mode_left_on_and_another_title(diff, formats):
+    assert diff("x", '\x1b]2;"T"\a\x1b[?1000hx', formats)[1::2] == [
+        "+ modes AUTO_WRAP | CURSOR_VISIBLE | MOUSE_CLICK",
+        "+ title '\"T\"'",
     ]
 
 

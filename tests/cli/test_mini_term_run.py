@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -7,6 +8,12 @@ import pytest
 
 from tests.support import child, linux_only, mini_term, python
 
+ALWAYS_DRAWING = """
+    import select
+    while not select.select([0], [], [], 0.05)[0]:
+        print(end="\\033[m", flush=True)
+    print(input().upper())
+"""
 MINI_TERM = [sys.executable, "-m", "repldrive.cli.mini_term"]
 
 
@@ -50,6 +57,7 @@ def test_exit_statuses(tmp_path):
         (["--timeout=0", "--", "true"], 2),
         (["--env=A", "--", "true"], 2),
         (["--assert=row zero", "--", "true"], 2),
+        (["--watch", tmp_path, "--env=A", "--", "true"], 2),
         (["--watch", tmp_path / "absent", "--", "true"], 2),
     ]:
         assert run(*arguments).returncode == status, arguments
@@ -71,9 +79,10 @@ def test_a_timeout_shows_the_screen_and_ends_the_tree():
         (b"", ["wc", "-c"], "0"),
         (b"6 * 7\n'last'", [sys.executable, "-q"], ">>> 6 * 7\n42\n>>> 'last'\n'last'\n>>>"),
         (b"pw\n", python("import getpass; print(len(getpass.getpass()))"), "Password:\n2"),
+        (b"hi\n", python(ALWAYS_DRAWING), "hi\nHI"),
         (b"unread\n", ["echo", "done"], "done"),
     ],
-    ids=["prompt", "lines", "end for every reader", "empty", "REPL", "password", "never asked for"],
+    ids=["prompt", "lines", "end for every reader", "empty", "REPL", "password", "always drawing", "never asked for"],
 )
 @linux_only
 def test_piped_input_is_typed_when_it_is_asked_for(stdin, argv, expected):
@@ -115,3 +124,17 @@ def test_watch_runs_again_on_each_change(start, tmp_path, watched):
     watcher.wait_for_quiet(0.5)
     watcher.send_keys("C-c")
     assert watcher.wait_for_exit() == 130
+
+
+@pytest.mark.parametrize("watched", ["out", "out/file"])
+def test_watch_survives_a_folder_being_made_anew(start, tmp_path, watched):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/file").write_text("first")
+    watcher = start([*MINI_TERM, "run", "--watch", watched, "--", "cat", "out/file"])
+    watcher.wait_for("waiting for a change")
+    shutil.rmtree(tmp_path / "out")
+    watcher.wait_for("No such file", anywhere=True)
+    (tmp_path / "out").mkdir()
+    for text in ("second", "third"):
+        (tmp_path / "out/file").write_text(text)
+        watcher.wait_for(text, anywhere=True)

@@ -1,7 +1,7 @@
 import pytest
 
 import repldrive as rd
-from tests.support import child, program
+from tests.support import BASH, child, program
 
 OPTIONS = ["1. Yes", "2. Yes, and always", "3. No, tell me why", "4. Not now"]
 
@@ -60,3 +60,53 @@ def test_ordinary_text_is_not_a_menu(start, text):
     session = start(child(f"printf '{text}end'; sleep 30"))
     session.wait_for("end")
     assert session.dialog is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Select an action:\\n> Delete\\n  Cancel",
+        "◆  Pick one.\\n│  ● Delete\\n│  ○ Cancel",
+        "? Action (Use arrow keys)\\n » Delete\\n   Cancel",
+        "(*) Delete\\n( ) Cancel",
+        "│ Sure?      │\\n│ ❯ 1. Delete │\\n│   2. Cancel │",
+    ],
+)
+def test_other_styles_of_menu(start, text):
+    session = start(child(f"printf '{text}\\n'; read -rsn1"))
+    session.wait_for("Cancel")
+    assert (session.dialog.options, session.dialog.selected) == (["Delete", "Cancel"], "Delete")
+
+
+@pytest.mark.parametrize("kernel_view", ["1", "0"])
+@pytest.mark.parametrize("text", ["▶ Running tests\\n  test_a ok", "Which branch?\\n* main\\n  dev"])
+def test_a_list_that_a_busy_command_prints_is_not_a_menu(start, gate, monkeypatch, kernel_view, text):
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", kernel_view)
+    bash = start(BASH)
+    bash.send_command(f"printf '{text}\\nend'; {gate.wait}")
+    bash.wait_for("end")
+    assert bash.info().phase == "busy"
+
+
+TWO_MENUS = (
+    """for q in Read Wipe; do printf "$q?\\n❯ 1. Yes\\n  2. No\\n"; read n; echo "$q -> ${n:-1}"; done; read -p '> '"""
+)
+
+
+def test_each_dialog_gets_its_own_answer(start):
+    session = start(child(TWO_MENUS))
+    session.wait_for_ready(answers={"Read": "Yes", "Wipe": "No"})
+    assert "Wipe -> 2" in session.capture()
+
+
+def test_an_answer_is_not_applied_to_a_later_dialog_or_by_a_commands_words(bash):
+    bash.send_command(TWO_MENUS)
+    with pytest.raises(rd.NotReadyError) as caught:
+        bash.wait_for_ready(answers={"Read": "Yes", "for q in": "Yes"})
+    assert caught.value.dialog.text.startswith("Wipe?")
+
+
+def test_an_answer_is_not_typed_at_an_ordinary_prompt(start):
+    bash = start(BASH, env={"PS1": "overwrite$ "})
+    bash.wait_for_ready(answers={"overwrite": "y"})
+    assert bash.capture() == "overwrite$"

@@ -199,3 +199,37 @@ def test_text_left_by_a_failed_submission_is_not_joined_to_the_next(start, gate)
         late.send_command("second")
     late.send_enter()
     late.send_command("second")
+
+
+def test_a_question_that_takes_one_key_gets_no_enter(start_anyhow):
+    session = start_anyhow(child("""read -n1 -p 'Go on? [y/N] '; echo; read -p 'Name: ' n; echo "<$n>" """))
+    session.send_command("y")
+    session.send_command("me")
+    assert session.wait_for(re.compile("<(.*)>")).groups == ("me",)
+
+
+def test_lines_are_separate_commands_where_a_paste_would_be_one(start):
+    sqlite = start([need("sqlite3")])
+    sqlite.send_command(".mode csv\n.headers on\nselect 6 * 7 as answer;")
+    sqlite.wait_for("answer\n42")
+
+
+def test_a_command_to_vim_is_typed_and_not_pasted(start):
+    vim = start([need("vim"), "--clean"])
+    vim.send_command(":cquit 7")
+    assert vim.wait_for_exit() == 7
+
+
+@pytest.mark.parametrize("question", ["GPIO pin number: ", "Password policy name: "])
+def test_a_question_about_passwords_is_not_a_password_prompt(start_anyhow, question):
+    session = start_anyhow(child(f"read -e -p '{question}' x; echo got $x"))
+    session.send_command("7")
+    session.wait_for("got 7")
+
+
+def test_a_shell_with_echo_off_is_not_at_a_password_prompt(start):
+    sh = start(["sh"])
+    sh.send_command("stty -echo")
+    sh.wait_for("$ ")
+    sh.send_command("echo $((6 * 7))")
+    sh.wait_for("42")

@@ -1,10 +1,12 @@
 """A wait is satisfied by what the program drew since the send, and by nothing else."""
 
+import asyncio
 import re
 
 import pytest
 
 import repldrive as rd
+from repldrive import aio
 from tests.support import BASH, PYTHON, child, program, python
 
 
@@ -183,3 +185,45 @@ def test_input_is_encoded_for_the_programs_modes(start, modes, send, expected):
     keys.wait_for("listening")
     send(keys)
     keys.wait_for(f"read {expected!a}\n")
+
+
+@pytest.mark.parametrize("prompt", ["$ ", "[db] ", "x", ""])
+def test_the_echo_of_earlier_queued_commands_is_left_out_at_any_prompt(start, gate, prompt):
+    bash = start(BASH, env={"PS1": prompt})
+    for command in (gate.wait, f"echo begun; {gate.wait}; echo DONE", "true"):
+        bash.send_command(command)
+    gate.open()
+    bash.wait_for(re.compile("^begun"))
+    assert_not_seen(bash, "DONE")
+    gate.open()
+    bash.wait_for("DONE")
+
+
+@pytest.mark.parametrize("filler", [": DONE\n" * 3 + "".join(f": {n}\n" for n in range(20)), ": DONE; " * 50])
+def test_an_echo_taller_than_the_screen_is_left_out(start, gate, filler):
+    bash = start(BASH, rows=5, cols=30)
+    bash.send_command(f"{filler}{gate.wait}; echo DONE")
+    assert_not_seen(bash, "DONE")
+    gate.open()
+    bash.wait_for("DONE")
+
+
+def test_the_echo_is_left_out_after_a_background_job_has_printed(bash, gate):
+    bash.send_command(f"( ({gate.wait}; echo note) & )")
+    bash.wait_for_ready()
+    gate.open()
+    bash.wait_for("note\n")
+    bash.send_command(f"{gate.wait}; echo DONE")
+    assert_not_seen(bash, "DONE")
+
+
+@pytest.mark.parametrize("clear", ["\\e[H\\e[2J", "\\e[H\\e[J", "\\ec", "\\e[?1049h"])
+def test_a_pending_wait_sees_text_that_is_cleared_at_once(clear):
+    async def main():
+        async with aio.new("cleared", child(f"read; printf 'RESULT\\n{clear}'; read")) as session:
+            waiting = asyncio.ensure_future(session.wait_for("RESULT"))
+            await asyncio.wait([waiting], timeout=0)
+            await session.send_enter()
+            return (await waiting).text
+
+    assert asyncio.run(main()) == "RESULT"

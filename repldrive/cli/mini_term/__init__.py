@@ -90,6 +90,6 @@ def _parser() -> argparse.ArgumentParser:
     diff.add_argument("new", type=Path, metavar="FILE_B")
 
     bisect = command("bisecting:bisect", "Find the byte of a recording at which an assertion starts to fail.", _GRAMMAR)
-    bisect.add_argument("--assert", required=True, dest="assertion", metavar="EXPR")
+    bisect.add_argument("--assert", required=True, action="append", dest="assertions", metavar="EXPR")
     bisect.add_argument("file", type=Path, metavar="FILE")
     return parser

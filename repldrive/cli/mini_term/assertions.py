@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from unicodedata import normalize
 
 import regex
 
@@ -28,7 +29,7 @@ class Assertion:
     """Parsed at once, so that a mistake is reported before anything runs."""
 
     def __init__(self, source: str) -> None:
-        self._source = source.strip()
+        self._source = normalize("NFC", source.strip())
         parts = _SUBJECT.fullmatch(self._source)
         if not parts:
             raise self._error("it must start with `row N`, `screen`, `title`, `cursor` or `cell ROW,COL`")
@@ -72,7 +73,7 @@ class Assertion:
         check = self._text_check(test)
         if check is None:
             raise self._error('expected `contains "text"`, `equals "text"`, `matches "pattern"` or `is empty`')
-        self._test = lambda snapshot: check(text_of(snapshot))
+        self._test = lambda snapshot: check(normalize("NFC", text_of(snapshot)))
         self._actual = lambda snapshot: f"{name} is {text_of(snapshot)!r}"
 
     def _text_check(self, test: str) -> Callable[[str], bool] | None:
@@ -111,7 +112,7 @@ class Assertion:
             return snapshot.cell(row, col)
 
         if check := self._text_check(test):
-            self._test = lambda snapshot: check(cell(snapshot).char)
+            self._test = lambda snapshot: check(normalize("NFC", cell(snapshot).char))
         elif test in _ATTRIBUTES:
             self._test = lambda snapshot: bool(getattr(cell(snapshot), test))
         elif color := re.fullmatch(r"(fg|bg)(?:\s+is\s+|\s*==?\s*|\s+)(\S+)", test):

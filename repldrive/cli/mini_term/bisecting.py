@@ -41,7 +41,9 @@ class _Change(NamedTuple):
 
 
 def bisect(arguments: Namespace) -> int:
-    assertion, path = Assertion(arguments.assertion), arguments.file
+    if len(arguments.assertions) > 1:
+        raise InputError("bisect takes one --assert")
+    assertion, path = Assertion(arguments.assertions[0]), arguments.file
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file, and bisect reads it twice")
     step = max(path.stat().st_size // CHECKS, 1) if path.exists() else 1

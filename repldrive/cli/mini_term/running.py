@@ -17,7 +17,7 @@ from repldrive.cli.mini_term.assertions import Assertion
 from repldrive.cli.mini_term.environment import fixed_environment, locate, private_home
 from repldrive.cli.mini_term.piped import PipedInput
 from repldrive.cli.mini_term.streams import show
-from repldrive.errors import ExitedError, InputError, WaitTimeoutError
+from repldrive.errors import ExitedError, InputError, SpawnError, WaitTimeoutError
 from repldrive.formats.snapshot import Snapshot
 
 #: A day.
@@ -42,8 +42,10 @@ def run(arguments: Namespace) -> int:
         while True:
             if sys.stdout.isatty():
                 status.write("\x1b[H\x1b[2J")
-            # A build may remove the program for a moment, so an error ends only this run.
-            code = status.reporting(PROGRAM, lambda: _run_once(arguments, assertions, piped))
+            try:
+                code = _run_once(arguments, assertions, piped)
+            except SpawnError as error:  # a build may remove the program for a moment
+                code = status.report(PROGRAM, error)
             status.warn(PROGRAM, f"exit status {code}; waiting for a change (Ctrl-C stops)")
             watch.wait_for_change()
 

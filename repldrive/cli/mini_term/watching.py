@@ -29,17 +29,26 @@ class Watch(events.FileSystemEventHandler):
         self._paths = [path.resolve() for path in paths]
         self._ignored = [path.resolve() for path in ignored]
         self._changed = threading.Event()
+        self._observer = Observer()
 
     @contextlib.contextmanager
     def started(self) -> Iterator[None]:
-        observer = Observer()
-        for path in self._paths:  # an editor replaces a file, so it is its folder that must be watched
-            observer.schedule(self, str(path if path.is_dir() else path.parent), recursive=path.is_dir())
-        observer.start()
+        self._observer.start()
         try:
+            self._schedule()
             yield
         finally:
-            observer.stop()
+            self._observer.stop()
+
+    def _schedule(self) -> None:
+        """An editor replaces a file and a build replaces a folder, so what holds each path is watched too."""
+        self._observer.unschedule_all()
+        for path in self._paths:
+            holder = next((folder for folder in path.parents if folder.is_dir()), path)
+            with contextlib.suppress(FileNotFoundError):  # it has gone again, which is a change that was noticed
+                self._observer.schedule(self, str(holder))
+                if path.is_dir():
+                    self._observer.schedule(self, str(path), recursive=True)
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         if event.event_type in _CHANGES and not isinstance(event, events.DirModifiedEvent):
@@ -48,7 +57,8 @@ class Watch(events.FileSystemEventHandler):
 
     def _concerns(self, path: Path) -> bool:
         return path not in self._ignored and any(
-            path.is_relative_to(watched) and _IGNORED_FOLDERS.isdisjoint(path.relative_to(watched).parts)
+            watched.is_relative_to(path)
+            or (path.is_relative_to(watched) and _IGNORED_FOLDERS.isdisjoint(path.relative_to(watched).parts))
             for watched in self._paths
         )
 
@@ -57,4 +67,5 @@ class Watch(events.FileSystemEventHandler):
         for _ in range(MAX_BURSTS):
             self._changed.clear()
             if not self._changed.wait(BURST):
-                return
+                break
+        self._schedule()
