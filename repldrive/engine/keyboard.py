@@ -93,10 +93,13 @@ class Keyboard:
     def note_enter(self, send: Send) -> None:
         self.draft, self.entered, self.entered_at = None, send, time.monotonic()
 
-    def note_next_line(self, text: str) -> None:
+    def note_next_line(self, text: str, view: TerminalView, *, ahead: bool) -> None:
         """For a text that is entered line by line: its send stays one, but the next prompt must follow this line."""
         mark, prompt = mark_cursor(self._screen)
-        self.note_enter(Send(mark, [Typed(text, mark.line, prompt)], ()))
+        typed = Typed(text, mark.line, prompt, bool(view.echo), ahead, self.usual_prompt)
+        if ahead:
+            self.sends[-1].typed.append(typed)
+        self.note_enter(Send(mark, [typed], ()))
 
     def longest_line(self, data: bytes) -> int:
         """In bytes, counting what is already on the line."""

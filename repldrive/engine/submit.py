@@ -177,7 +177,7 @@ class Submission:
                 f"only {count} of {total} lines were submitted to {session.name!r}; then its phase was {state.phase}"
             )
             raise session.error(NotSubmittedError, f"{message} ({state.evidence})")
-        session.keyboard.note_next_line(line)
+        session.keyboard.note_next_line(line, look.facts.terminal, ahead=look.phase not in _TAKES_INPUT)
         return look
 
     async def _in_two_steps(self, look: Look, text: str) -> None:
@@ -252,7 +252,8 @@ class Submission:
             keyboard.note_enter(self.send)
             keyboard.stranded = False
             return
-        if look.phase is Phase.EXITED or (self._text and _reader_changed(before, look)):
+        # With several lines, a change of modes may only be the first of them running.
+        if look.phase is Phase.EXITED or ("\n" not in self._text and _reader_changed(before, look)):
             raise self._not_entered("what was reading it stopped")
         if look.phase in _BLOCKED:
             keyboard.stranded = True

@@ -233,3 +233,9 @@ def test_a_shell_with_echo_off_is_not_at_a_password_prompt(start):
     sh.wait_for("$ ")
     sh.send_command("echo $((6 * 7))")
     sh.wait_for("42")
+
+
+def test_several_lines_reach_a_program_that_changes_modes_to_run_the_first(start):
+    node = start([need("node")], env={"NODE_REPL_HISTORY": ""})
+    node.send_command("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 800)\n6 * 7")
+    node.wait_for("42")

@@ -227,3 +227,12 @@ def test_a_pending_wait_sees_text_that_is_cleared_at_once(clear):
             return (await waiting).text
 
     assert asyncio.run(main()) == "RESULT"
+
+
+def test_the_echo_of_a_line_that_waits_behind_a_slow_one_is_left_out(start, gate):
+    py = start(PYTHON)
+    block = f"__import__('pathlib').Path('{gate.path}').read_text()"
+    py.send_command(f"{block}\nprint('begun'.upper()); {block}; print('DONE')")
+    gate.open()
+    py.wait_for("BEGUN")
+    assert_not_seen(py, "DONE")
