@@ -40,20 +40,20 @@ class Typed(NamedTuple):
     ahead: bool = False
     #: The line editor's prompt when it was last ready.
     usual_prompt: str | None = None
+    #: It may be taller than the screen, and a line editor that redraws such text garbles it past knowing.
+    garbled: bool = False
 
 
 class EchoFinder:
     """Follows one echo down the lines of a scrolling program. Lines are offered in order; `copy` keeps a place."""
 
-    def __init__(self, typed: Typed, rows: int, columns: int) -> None:
+    def __init__(self, typed: Typed, columns: int) -> None:
         self._typed = typed
         self._columns = columns
         self._prompt = squash(typed.prompt)
         sent = [line for line in re.split("[\r\n]", typed.text) if squash(line)]
         self._wanted = [squash(line) for line in sent]
         self._probes = [line.split()[0][:PROBE] for line in sent]
-        # A line editor that redraws text taller than the screen cannot reach its top, and repeats parts of it.
-        self._is_tall = not typed.kernel_echo and sum(2 * len(line) // columns + 1 for line in sent) >= rows
         self._passes = (1 + typed.ahead) * bool(sent)
         self._is_first_pass = True
         self._index = self._offset = self._missed = 0
@@ -80,8 +80,6 @@ class EchoFinder:
             if same and shown[same:] in ("", "\\") and (unfinished or len(text) > self._columns // 2):
                 self._offset += same
                 return len(text)
-        if self._is_tall and self._rejoin(squashed, text, unfinished):
-            return len(text)
         self._missed += 1
         if self._missed > PATIENCE and not (self._index or self._typed.ahead):
             self._passes = 0
@@ -104,19 +102,6 @@ class EchoFinder:
             if is_there or (self._typed.ahead and usual is not None and before == squash(usual)):
                 starts.append(len(before))
         return starts
-
-    def _rejoin(self, squashed: str, text: str, unfinished: bool) -> bool:
-        """Finds the place again from a line that is out of turn."""
-        shown = squashed.removeprefix(self._prompt).rstrip("\\")
-        is_piece = unfinished or len(text) > self._columns // 2
-        for index in (*range(self._index, len(self._wanted)), *range(self._index)):
-            wanted = self._wanted[index]
-            if shown == wanted or (is_piece and shown[:PROBE] in wanted and shown[-PROBE:] in wanted):
-                self._index, self._offset = index, 0
-                if wanted.endswith(shown[-PROBE:]):
-                    self._next_line()
-                return True
-        return False
 
     def _next_line(self) -> None:
         self._index, self._offset = (self._index + 1) % len(self._wanted), 0

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from repldrive.engine.echo import Typed
 from repldrive.engine.transcript import Mark, live_lines, mark_cursor
 from repldrive.process.interface import Process, TerminalView
+from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
 
 #: Sends whose echo a wait can still leave out.
@@ -80,6 +81,8 @@ class Keyboard:
             typed.append(Typed(text, mark.line, prompt, bool(view.echo), ahead, self.usual_prompt))
             if self.draft and len(self.draft.text) < MAX_DRAFT:
                 typed.append(self.draft._replace(text=self.draft.text + text))
+            if view.line_editor and self._is_tall_paste(typed[-1].text):
+                typed[-1] = typed[-1]._replace(garbled=True)
             self.draft = typed[-1]
         shown = tuple(line.text.rstrip(" ") for line in live_lines(self._screen)) if repaints else ()
         send = Send(mark, typed, shown)
@@ -89,6 +92,11 @@ class Keyboard:
         if enter:
             self.note_enter(send)
         return send
+
+    def _is_tall_paste(self, text: str) -> bool:
+        screen = self._screen
+        most_rows = text.count("\n") + 2 * len(text) // screen.columns + 2
+        return Mode.BRACKETED_PASTE in screen.mode and most_rows >= screen.lines
 
     def note_enter(self, send: Send) -> None:
         self.draft, self.entered, self.entered_at = None, send, time.monotonic()

@@ -120,6 +120,8 @@ def _from_report(facts: Facts) -> State | None:
         return _from_profile(facts) or (
             _menuless_dialog(facts.page.text, None, evidence) if is_covered else _busy(facts, evidence)
         )
+    if report.version <= facts.entered_version and not facts.profile.input_box:
+        return None  # it is about the turn before
     if facts.report_age < PAINT_LAG and search(facts.profile.busy, facts.page.text):
         return State(Phase.BUSY, f"{evidence}, but has not drawn that yet")
     return State(Phase.READY, evidence)
@@ -172,7 +174,7 @@ def waiting_menu(facts: Facts) -> Menu | None:
 
 def dialog_rule(profile: Profile, menu: Menu) -> DialogRule | None:
     text = " ".join(menu.text.split())
-    return next((rule for rule in profile.dialogs if search(rule.text, text)), None)
+    return next((rule for rule in profile.dialogs if search(rule.text.replace("\xa0", " "), text)), None)
 
 
 def _from_password(facts: Facts) -> State | None:
@@ -247,8 +249,9 @@ def _is_at_own_prompt(facts: Facts) -> bool:
             return True
         if y == page.cursor_y and _cursor_row_is_new(facts):
             return True
-        if y == page.last_y != page.cursor_y and page.row_version(y) > facts.entered_version and not facts.touched:
-            return True
+        if y == page.last_y != page.cursor_y and page.row_version(y) > facts.entered_version:
+            if not (facts.typed and squash(page.lines[y]).endswith(squash(facts.typed.text))):
+                return True
         start = max(found.end(), start + 1)
     return bool(search(facts.profile.ready, page.before_cursor)) and _cursor_row_is_new(facts)
 

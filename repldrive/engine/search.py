@@ -51,7 +51,10 @@ class ScrollingSearch:
         self._wanted = wanted
         self._since = since
         typed = [item for send in sends for item in send.typed]
-        self._echoes = [EchoFinder(item, screen.lines, screen.columns) for item in typed]
+        self._echoes = [EchoFinder(item, screen.columns) for item in typed if not item.garbled]
+        last = sends[-1] if sends else None
+        self._garbled = last.mark if last and last.mark == since and any(item.garbled for item in last.typed) else None
+        self._echo_end: Mark | None = None
         self._echo_size = sum(len(item.text) + len(item.prompt) for item in typed)
         self._overlap = max([OVERLAP, *(len(pattern.source) for pattern in wanted)])
         self._next_line = max(min([since.line - screen.lines, *(item.line for item in typed)]), 0)
@@ -60,6 +63,8 @@ class ScrollingSearch:
 
     def look(self) -> Match | None:
         screen, history = self._screen, self._screen.history
+        if self._garbled and not self._echo_end and not self._find_echo_end(self._garbled):
+            return None
         if history.end != self._next_line:
             self._open_searched = 0
         self._take_history()
@@ -77,6 +82,15 @@ class ScrollingSearch:
         self._open_searched = history.open_length
         self._past = self._past.tail(self._overlap)
         return patterns.earliest(self._wanted, str(text), text.old)
+
+    def _find_echo_end(self, mark: Mark) -> bool:
+        """An echo that cannot be recognised is all that is drawn until the editor accepts the text."""
+        for version, (line, offset) in self._screen.edit_ends:
+            if version > mark.version:
+                self._since = self._echo_end = Mark(version - 1, line, offset)
+                self._echoes = []
+                return True
+        return False
 
     def _take_history(self) -> None:
         screen, history = self._screen, self._screen.history
@@ -97,6 +111,8 @@ class ScrollingSearch:
         since = self._since
         echo = max([finder.take(line.number, line.text, has_cursor) for finder in echoes]) if echoes else 0
         if line.version <= since.version and (line.text or line.number <= since.line):
+            return
+        if self._echo_end and line.number < since.line and line.version == since.version + 1:
             return
         if echo and echo == len(line.text):
             return

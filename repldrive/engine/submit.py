@@ -124,12 +124,13 @@ class Submission:
             return time.monotonic() - session.keyboard.entered_at > PROMPT_SETTLE
         return True
 
-    def _note(self, look: Look, text: str, *, enter: bool) -> None:
+    def _note(self, look: Look, text: str, *, enter: bool, is_one_edit: bool = False) -> None:
         facts = look.facts
+        terminal = facts.terminal._replace(line_editor=is_one_edit)
         ahead = look.phase not in _TAKES_INPUT
         self._session.observer.engaged = True
         self.send = self._session.keyboard.note(
-            text, facts.terminal, enter=enter, ahead=ahead, repaints=bool(facts.profile.input_box)
+            text, terminal, enter=enter, ahead=ahead, repaints=bool(facts.profile.input_box)
         )
 
     async def _write(self, look: Look, text: str) -> None:
@@ -152,10 +153,10 @@ class Submission:
 
     async def _to_line_editor(self, look: Look, text: str) -> None:
         session = self._session
-        self._note(look, text, enter=True)
         is_whole = Mode.BRACKETED_PASTE in session.screen.mode
         if is_whole and search(look.facts.profile.line_by_line, look.facts.page.before_cursor):
             is_whole = False
+        self._note(look, text, enter=True, is_one_edit=is_whole)
         # Each line runs as it is entered, and meanwhile the terminal is canonical, so each waits for its prompt.
         lines = [text] if is_whole else text.split("\n")
         for count, line in enumerate(lines):

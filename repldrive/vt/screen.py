@@ -51,6 +51,8 @@ class Screen(GridScreen):
         self.replies: list[str] = []
         #: The program's folder, from OSC 7.
         self.directory: str | None = None
+        #: When and where bracketed paste was last turned off, which a line editor does as it accepts its text.
+        self.edit_ends: deque[tuple[int, Position]] = deque(maxlen=KEPT_SHELL_MARKS)
         self.reset()
 
     def reset(self) -> None:
@@ -128,6 +130,8 @@ class Screen(GridScreen):
                 self.mode -= modes.MOUSE_TRACKING
             (self.mode.add if on else self.mode.discard)(mode)
             self.cursor.hidden = Mode.CURSOR_VISIBLE not in self.mode
+            if mode == Mode.BRACKETED_PASTE and not on:
+                self.edit_ends.append((self.version, self.position()))
             if mode == Mode.ORIGIN:
                 self.cursor_position()
 

@@ -226,3 +226,21 @@ def test_a_dialogs_words_in_a_shells_output_are_not_a_dialog(bash, gate):
     bash.wait_for_ready()
     bash.send_command(gate.wait)
     assert (bash.info().phase, bash.info().profile) == ("busy", "generic")
+
+
+def test_a_report_about_the_last_turn_does_not_end_this_one(start, gate):
+    idle = "printf '\\e]7501;state=idle\\a'"
+    session = start(child(f"{idle}; read; {gate.wait}; {idle}; sleep 80"))
+    session.send_command("go")
+    assert_not_ready(session)
+    gate.open()
+    session.wait_for_ready()
+    assert "OSC 7501" in session.info().evidence
+
+
+def test_a_ready_rule_may_be_a_whole_line(start_anyhow, gate):
+    session = start_anyhow(child(f"while echo READY; read; do {gate.wait}; done"), profile=rd.Profile(ready="READY"))
+    session.send_command("say READY")
+    assert_not_ready(session)
+    gate.open()
+    session.wait_for_ready()

@@ -200,8 +200,9 @@ def test_the_echo_of_earlier_queued_commands_is_left_out_at_any_prompt(start, ga
 
 
 @pytest.mark.parametrize("filler", [": DONE\n" * 3 + "".join(f": {n}\n" for n in range(20)), ": DONE; " * 50])
-def test_an_echo_taller_than_the_screen_is_left_out(start, gate, filler):
-    bash = start(BASH, rows=5, cols=30)
+@pytest.mark.parametrize("cols", [27, 30, 33])
+def test_an_echo_taller_than_the_screen_is_left_out(start, gate, filler, cols):
+    bash = start(BASH, rows=5, cols=cols)
     bash.send_command(f"{filler}{gate.wait}; echo DONE")
     assert_not_seen(bash, "DONE")
     gate.open()
