@@ -234,9 +234,12 @@ class Submission:
                 return True
             if box_before is not None and tail and phase.draft(look.facts) in (box_before, None):
                 return False
+            if now - read_at >= phase.SILENCE:
+                return True
             # A relay such as ssh reads at once, so a program that has drawn nothing may not have begun to.
-            is_blind = terminal.activity is not Activity.READING and look.facts.page.text == page_before.text
-            return now - read_at >= (phase.SILENCE if is_blind else PROMPT_SETTLE)
+            has_drawn = look.facts.page.before_cursor != page_before.before_cursor
+            has_read = has_drawn or terminal.activity is Activity.READING
+            return has_read and min(now - read_at, look.facts.row_steady_for) >= PROMPT_SETTLE
 
         look = await session.until_look(is_taken, self._deadline)
         if look is None:

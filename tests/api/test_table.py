@@ -10,11 +10,11 @@ import pytest
 
 import repldrive as rd
 from repldrive.engine.session import Session as EngineSession
-from tests.support import PYTHON, child, python
+from tests.support import PLAIN_ENV, PYTHON, child, python
 
 
 def test_the_module_level_functions_drive_a_repl_by_name(tmp_path):
-    with rd.new_session("py", PYTHON, env={"HOME": tmp_path}):
+    with rd.new_session("py", PYTHON, env={**PLAIN_ENV, "HOME": tmp_path}):
         rd.wait_for_ready("py")
         rd.send_text("py", "6 * ")
         rd.send_command("py", "7")

@@ -11,12 +11,13 @@ os.write(1, sys.argv[1].encode())
 time.sleep(1)
 text, last = b"", 0.0
 while byte := os.read(0, 1):
+    previous, last = last, time.monotonic()
     if byte != b"\r":
         text += byte
         os.write(1, byte)
-    elif time.monotonic() - last < 0.12:
+        time.sleep(0.01)  # so that a driver sees the echo half drawn
+    elif last - previous < 0.12:
         text += b"\n"
     else:
         os.write(1, b"\r\nsubmitted %r\r\n%s" % (text, sys.argv[1].encode()))
         text = b""
-    last = time.monotonic()
