@@ -71,6 +71,7 @@ def workloads():
         "short lines": (str(number) for number in range(130_000)),
         "plain log": (sentence() for _ in range(14_000)),
         "coloured log": (f"\x1b[2m{n}\x1b[0m \x1b[3{n % 6 + 1}mINFO\x1b[0m {sentence()}" for n in range(10_000)),
+        "log with tabs": (f"{n}\tINFO\t{sentence()}" for n in range(12_000)),
         "CJK": ("".join(pick.choices(ideographs, k=pick.randint(5, 60))) for _ in range(10_000)),
     }
     return {name: "".join(line + "\r\n" for line in made) for name, made in lines.items()}
@@ -93,22 +94,27 @@ def round_trip(folder, tmux):
 
 
 def floods(folder, tmux):
-    # The final query is answered only when all before it is drawn, so the child's signal means the same for both.
-    script = f"stty raw -echo; cat {folder}/flood; printf 'END\\e[5n'; read -rd n"
+    def measure(name, source, size):
+        # The final query is answered only when all before it is drawn, so the child's signal means the same for both.
+        script = f"{source}; stty raw -echo; printf 'END\\e[5n'; read -rd n"
 
-    def ours(_):
-        with rd.new("flood", ["bash", "-c", script + "; sleep 60"]) as session:
-            session.wait_for("END", timeout=300)
+        def ours(_):
+            with rd.new("flood", ["bash", "-c", script + "; sleep 60"]) as session:
+                session.wait_for("END", timeout=300)
 
-    def theirs(_):
-        with tmux.session(shlex.join(["bash", "-c", f"{script}; {shlex.join(tmux.command)} wait -S done; sleep 60"])):
-            tmux("wait", "done")
+        def theirs(_):
+            signal = shlex.join([*tmux.command, "wait", "-S", "done"])
+            with tmux.session(shlex.join(["bash", "-c", f"{script}; {signal}; sleep 60"])):
+                tmux("wait", "done")
 
+        a, b = side_by_side(ours, theirs, 7)
+        report(f"Take in a flood: {name}", f"{size / a / 1e6:.0f} MB/s", f"{size / b / 1e6:.0f} MB/s", b / a)
+
+    measure("`seq`, default terminal modes", "seq 1000000", len(subprocess.check_output(["seq", "1000000"])))
     for name, text in workloads().items():
         data = text.encode()
-        megabytes = (folder / "flood").write_bytes(data * (FLOOD_BYTES // len(data))) / 1e6
-        a, b = side_by_side(ours, theirs, 7)
-        report(f"Take in a flood: {name}", f"{megabytes / a:.0f} MB/s", f"{megabytes / b:.0f} MB/s", b / a)
+        size = (folder / "flood").write_bytes(data * (FLOOD_BYTES // len(data)))
+        measure(name, f"stty raw; cat {folder}/flood", size)
 
 
 def idle(folder, tmux):

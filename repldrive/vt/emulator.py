@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import codecs
-import re
 
-from repldrive.vt.modes import Mode
+from repldrive.vt import fastpath
 from repldrive.vt.screen import Screen
-from repldrive.vt.sequences import MAX_PARAMETERS_LENGTH, OPERATIONS
-from repldrive.vt.style import PLAIN
+from repldrive.vt.sequences import OPERATIONS
 from repldrive.vt.styled import self_contained
 from repldrive.vt.tokenizer import Tokenizer
 
@@ -16,22 +14,6 @@ from repldrive.vt.tokenizer import Tokenizer
 STEP = 2048
 #: Bytes taken in at a time. The fast path costs one screenful of drawing per batch, so more is better up to here.
 BATCH = 65_536
-
-# A plain line has only text, SGR, and erases of the (still blank) rest of the line. It ends in CR LF.
-_HARMLESS = rf"\[(?:[0-9;:]{{0,{MAX_PARAMETERS_LENGTH}}}m|K)"
-_NOT_A_PLAIN_LINE = re.compile(rf"[\x00-\x1f\x7f-\x9f](?<!\r\n)(?!(?<=\r)\n|(?<=\x1b){_HARMLESS})")
-_OTHER_SEQUENCE = re.compile(rf"\x1b(?!{_HARMLESS})")
-_REACHES_PAST_TEXT = re.compile(r"\x1b\[(?:K|(?!0{0,2}m)[^m]*+m[^\x1b\n]*+\n)")
-_C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
-_TEXT_AND_ESC = bytes([0x1B, *range(0x20, 0x7F), *range(0x80, 0x100)])
-
-
-def _lines_if_plain(run: str) -> list[str] | None:
-    data = run.encode()
-    if ("\x1b" in run and _OTHER_SEQUENCE.search(run)) or (b"\xc2" in data and _C1_CONTROL.search(data)):
-        return None
-    lines = run.split("\r\n")[:-1]
-    return lines if len(data.translate(None, _TEXT_AND_ESC)) == 2 * len(lines) else None
 
 
 class Emulator:
@@ -91,44 +73,27 @@ class Emulator:
                 draw(printable)
 
     def _skip_ahead(self) -> bool:
-        """The fast path: lines that would scroll off before this batch ends go straight into history."""
-        if self._at < self._no_skip_before or not self._is_scrolling():
+        screen, text, start = self.screen, self._text, self._at
+        if start < self._no_skip_before or self._tokenizer.unfinished or not fastpath.is_scrolling(screen):
             return False
-        screen, text = self.screen, self._text
-        end = text.rfind("\n", self._at) + 1
-        # Nearly always the whole batch qualifies, which counting shows far sooner than a search would.
-        lines = None if self._no_skip_before else _lines_if_plain(run := text[self._at : end])
+        end = text.rfind("\n", start) + 1
+        lines = None if self._no_skip_before else fastpath.bare_lines(text[start:end], screen)
+        are_bare = lines is not None
+        self._no_skip_before = len(text) if are_bare else fastpath.end_of_plain(text, start) + 1
         if lines is None:
-            obstacle = _NOT_A_PLAIN_LINE.search(text, self._at)
-            self._no_skip_before = obstacle.end() if obstacle else len(text)
-            end = text.rfind("\n", self._at, obstacle.start() if obstacle else end) + 1
-            run = text[self._at : end]
-            lines = run.split("\r\n")[:-1]
-        else:
-            self._no_skip_before = len(text)
+            end = text.rfind("\n", start, self._no_skip_before - 1) + 1
+            lines = text[start:end].split("\r\n")[:-1]
         if len(lines) <= screen.lines:
             return False
         self._at = end
         skipped, shown = lines[: -screen.lines], lines[-screen.lines :]
         number = screen.position().line
-        # An erase, or a pen that is held across a newline, may colour more of a row than its text.
-        if screen.cursor.pen is PLAIN and not ("\x1b" in run and _REACHES_PAST_TEXT.search(run)):
+        if not are_bare:
+            skipped = [line.replace("\x1b[K", "") for line in skipped]
+            skipped, screen.cursor.pen = self_contained(skipped, screen.cursor.pen)
+        if are_bare and not fastpath.may_wrap_in_color(shown, screen.columns):
             screen.scroll_in(shown)
         else:
-            skipped, screen.cursor.pen = self_contained([x.replace("\x1b[K", "") for x in skipped], screen.cursor.pen)
             self._interpret("\r\n".join(shown) + "\r\n")
         screen.history.insert(number, skipped, screen.version)
         return True
-
-    def _is_scrolling(self) -> bool:
-        """At the start of a fresh line at the bottom of an ordinary screen."""
-        screen = self.screen
-        cursor = screen.cursor
-        return (
-            (cursor.x, cursor.y) == (0, screen.lines - 1)
-            and not (screen.rows[-1].cells or screen.rows[-1].wrapped or screen.position().offset)
-            and not (screen.margins or screen.on_alternate or screen.translation or self._tokenizer.unfinished)
-            and not (cursor.pen.link or cursor.pen.protected)
-            and screen.columns > 1
-            and Mode.AUTO_WRAP in screen.mode
-        )

@@ -28,7 +28,13 @@ _line_parts = st.lists(st.one_of(words, words, sgr, st.just("\x1b[K")), max_size
 _lines = st.builds("{}{}\r\n".format, _line_parts, st.sampled_from(["\x1b[m", ""]))
 
 
-@given(st.lists(piece, max_size=5), st.lists(_lines, min_size=1, max_size=5), sizes, st.sampled_from([0, 7, 5000]))
+_tabbed_lines = st.text("ab \t", max_size=5).map("{}\r\n".format)
+_blocks = st.one_of(*(st.lists(kind, min_size=1, max_size=5) for kind in (_lines, _lines, _tabbed_lines)))
+_wider_sizes = st.fixed_dictionaries({"rows": st.integers(1, 6), "cols": st.integers(1, 26)})
+
+
+@given(st.lists(piece, max_size=5), _blocks, _wider_sizes, st.sampled_from([0, 7, 5000]))
+@example([], ["a\x1b[44mword\x1b[m\r\n"], {"rows": 2, "cols": 2}, 0)
 def test_the_fast_path_gives_what_the_plain_one_does(before, lines, size, history):
     block = "".join(lines)
     data = ("".join(before) + block * (2 * STEP // len(block) + 2)).encode()
@@ -38,6 +44,7 @@ def test_the_fast_path_gives_what_the_plain_one_does(before, lines, size, histor
         for start in range(0, len(data), STEP // 2):
             plain.feed(data[start : start + STEP // 2])
         assert state(fast) == state(plain)
+        assert capture(fast.screen, history=True, join=True) == capture(plain.screen, history=True, join=True)
 
 
 @given(st.lists(st.tuples(noise, sizes), min_size=1, max_size=4))
