@@ -58,6 +58,7 @@ class ScrollingSearch:
         self._echo_size = sum(len(item.text) + len(item.prompt) for item in typed)
         self._overlap = max([OVERLAP, *(len(pattern.source) for pattern in wanted)])
         self._next_line = max(min([since.line - screen.lines, *(item.line for item in typed)]), 0)
+        self._earliest = since._replace(line=min([since.line, *(item.line for item in typed)]))
         self._open_searched = 0
         self._past = _Text()
 
@@ -72,7 +73,7 @@ class ScrollingSearch:
         echoes = [copy(echo) for echo in self._echoes if not echo.done]
         cursor_line = screen.position().line
         open_from = self._open_searched - self._overlap
-        lines = live_lines(screen, open_from if open_from > 2 * self._echo_size else 0)
+        lines = live_lines(screen, open_from if open_from > 2 * self._echo_size else 0, self._earliest)
         if not echoes and lines[0].number >= self._since.line + screen.lines:  # all has scrolled since the mark
             shown = [line.text if line.number == cursor_line else line.text.rstrip(" ") for line in lines]
             text.add("\n".join(shown))

@@ -86,10 +86,11 @@ def mark_cursor(screen: Screen) -> tuple[Mark, str]:
     return Mark.at(screen, Line(number, text, 0, offset - len(text)), offset), text
 
 
-def live_lines(screen: Screen, open_from: int = 0) -> list[Line]:
+def live_lines(screen: Screen, open_from: int = 0, since: Mark | None = None) -> list[Line]:
     """The lines that can still change, down to the cursor's or the last with text.
 
     The first may have begun in history; `open_from` is the offset in it before which nothing is wanted.
+    With `since`, lines at the top that are above that mark and older than it are left out.
     """
     history = screen.history
     rows = screen.live_rows
@@ -101,13 +102,19 @@ def live_lines(screen: Screen, open_from: int = 0) -> list[Line]:
     start = history.open_length - len(text)
     version = history.version(history.end)
     lines: list[Line] = []
-    for y in range(last + 1):
+    first = 0
+    if since and not history.is_open:
+        limit = min(since.line - history.end, last)
+        while first < limit and rows[first].version <= since.version and not rows[first].wrapped:
+            first += 1
+    number = history.end + first
+    for y in range(first, last + 1):
         row = rows[y]
         text += row.text_before(max(screen.cursor.x, len(row.cells))) if y == cursor_y else row.text
         if row.version > version:
             version = row.version
         if not row.wrapped or y == last:
-            lines.append(Line(history.end + len(lines), text, version, start))
+            lines.append(Line(number + len(lines), text, version, start))
             text, version, start = "", 0, 0
     return lines
 

@@ -6,11 +6,13 @@ import asyncio
 import contextlib
 import errno
 import fcntl
+import math
 import os
 import select
 import struct
 import sys
 import termios
+import time
 from collections.abc import Callable
 
 from repldrive.constants import READY_POLL_INTERVAL
@@ -22,6 +24,8 @@ from repldrive.protocol.requests import Launch
 
 #: Bytes read in one go. The kernel hands over at most 4 KiB a call.
 READ_LIMIT = 65_536
+#: Seconds for them. Even a non-blocking read waits for the kernel to refill, if the writer is slow.
+READ_TIME = 0.002
 #: Seconds after exit to wait for the end of output, which a background descendant can hold off for ever.
 DRAIN_TIMEOUT = 0.2
 #: Full reads at the end of that time: more than a terminal holds, so that only a live writer is cut off.
@@ -102,7 +106,7 @@ class PosixProcess:
         return self._master >= 0 and not self._at_end and _is_readable(self._master)
 
     def _readable(self) -> None:
-        self._read()
+        self._read(READ_TIME)
         if self._at_end and self._exited:
             self._finish()
         elif self._at_end:
@@ -110,11 +114,12 @@ class PosixProcess:
             self._loop.remove_reader(self._master)
             self._set_timer(READY_POLL_INTERVAL, self.resume_output)
 
-    def _read(self) -> int:
+    def _read(self, seconds: float = math.inf) -> int:
         chunks = []
         size = 0
         self._at_end = False
-        while size < READ_LIMIT and not self._at_end:
+        end = time.monotonic() + seconds
+        while size < READ_LIMIT and not self._at_end and (not size or time.monotonic() < end):
             try:
                 chunks.append(os.read(self._master, READ_LIMIT - size))
             except BlockingIOError:
