@@ -115,6 +115,7 @@ class _Header3(Struct):
     term: _Term
 
 
+_UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 _decode_event = msgspec.json.Decoder(tuple[float, str, Any]).decode
 
 
@@ -154,7 +155,7 @@ class Recording:
             if self._version == 3:
                 term = msgspec.json.decode(line, type=_Header3).term
                 return Size(term.rows, term.cols)
-        except (ValueError, RecursionError) as error:
+        except _UNREADABLE as error:
             hint = "" if line.lstrip().startswith("{") else "; for raw terminal output, use `mini-term feed`"
             raise self._error(
                 f"this is not the header of an asciicast of version 2 or 3 ({_reason(error)}){hint}"
@@ -168,7 +169,7 @@ class Recording:
                 continue
             try:
                 _, code, data = _decode_event(line)
-            except (ValueError, RecursionError) as error:
+            except _UNREADABLE as error:
                 problem = self._error(f'expected an event such as [0.5, "o", "text"] ({_reason(error)})')
                 if _is_cut_off(line) and next(self._lines, None) is None:
                     return
