@@ -15,13 +15,14 @@ PROBE = 8
 # Programs wrap, indent and frame what they echo, so it is compared without white space or box sides.
 _LAYOUT = re.compile(r"[\s│┃]+")
 _PROMPT = re.compile(r"[^\n]{0,200}?(?:[>$#%❯›»➜]|^\(\w+\)|\]:|\.\.\.:?)\s")
+_GLYPH = re.compile(r"│? ?[❯›>!]\s")
 
 
 def squash(text: str) -> str:
     return _LAYOUT.sub("", text if text.isascii() else unicodedata.normalize("NFC", text))
 
 
-def after_prompt(text: str) -> str | None:
+def _after_prompt(text: str) -> str | None:
     """What follows the prompt that `text` opens with, if it does."""
     prompt = _PROMPT.match(text)
     return text[prompt.end() :] if prompt else None
@@ -89,7 +90,7 @@ class EchoFinder:
         starts = []
         if self._prompt and squashed.startswith(self._prompt):
             starts.append(len(self._prompt))
-        if (rest := after_prompt(text)) is not None:
+        if (rest := _after_prompt(text)) is not None:
             starts.append(len(squashed) - len(squash(rest)))
         if self._offset or (self._is_first_pass and (self._index or not self._prompt or self._typed.ahead)):
             starts.append(0)
@@ -122,15 +123,14 @@ def _length_of(text: str, count: int) -> int:
 def repainted_echo(lines: list[str], typed: list[Typed]) -> list[bool]:
     """Which lines show typed text, in a program that draws it where it likes, and maybe only in part.
 
-    An echo opens with a prompt, or has scrolled past the top, and goes on while lines are pieces of the text.
+    An echo opens with a glyph in the margin, or has scrolled past the top, and goes on while lines are pieces of the text.
     """
     sent = "\n".join(squash(item.text) for item in typed)
     found: list[bool] = []
     inside = True
     for text in lines:
-        rest = after_prompt(text)
         shown = squash(text)
-        if rest and squash(rest) and squash(rest) in sent:
+        if _GLYPH.match(text) and shown[1:] and shown[1:] in sent:
             inside = True
         elif inside and shown and shown not in sent:
             # A note in the middle of a long echo, such as "… +120 lines …", does not end it.

@@ -44,6 +44,11 @@ def test_the_same_answer_is_found_each_time_even_when_it_fills_the_screen(agent)
         assert agent.wait_for("42").text == "42"
 
 
+def test_an_answer_that_looks_like_a_prompt_and_a_piece_of_the_text_is_found(agent):
+    agent.send_command("say ok -> 42")
+    agent.wait_for("OK -> 42")
+
+
 def test_an_answer_that_quotes_a_dialog_or_the_footer_changes_nothing(agent):
     quoted = "Trust this folder?\n❯ 1. Yes\n  2. No\nesc to interrupt"
     agent.send_command("say " + quoted.swapcase())
