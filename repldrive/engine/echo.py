@@ -123,7 +123,8 @@ def _length_of(text: str, count: int) -> int:
 def repainted_echo(lines: list[str], typed: list[Typed]) -> list[bool]:
     """Which lines show typed text, in a program that draws it where it likes, and maybe only in part.
 
-    An echo opens with a glyph in the margin, or has scrolled past the top, and goes on while lines are pieces of the text.
+    An echo opens with a glyph in the margin, or has scrolled past the top. It goes on while lines are pieces of
+    the text.
     """
     sent = "\n".join(squash(item.text) for item in typed)
     found: list[bool] = []

@@ -11,7 +11,7 @@ from repldrive.vt.cursor import CursorScreen
 from repldrive.vt.history import History
 from repldrive.vt.row import Row
 from repldrive.vt.style import PLAIN, Style, erased
-from repldrive.vt.styled import unpack
+from repldrive.vt.styled import plain, unpack_lazily
 
 
 class GridScreen(CursorScreen):
@@ -26,8 +26,6 @@ class GridScreen(CursorScreen):
     before_clear: Callable[[], None] = staticmethod(lambda: None)
     #: The last thing done was drawing, which is when REP applies. Whoever runs a control resets it.
     just_drew = False
-    # The last `scroll_in`: its version, and the line that each row came from, which saves packing it again.
-    _scrolled_in: tuple[int, dict[Row, str]] = (0, {})
 
     # Drawing
 
@@ -171,16 +169,11 @@ class GridScreen(CursorScreen):
     def scroll_in(self, lines: list[str]) -> None:
         """What a screenful or more of styled lines does, from a blank row at the bottom."""
         rows = self.rows[:-1]
-        version, sources = self._scrolled_in
-        self._scrolled_in = self.version, {}
-        for line in lines:
-            wrapped = unpack(line, self.columns, self.version)
-            rows += wrapped
-            if len(wrapped) == 1:
-                self._scrolled_in[1][wrapped[0]] = line
+        for line, text in zip(lines, plain("\n".join(lines)).split("\n"), strict=True):
+            rows += unpack_lazily(line, text, self.columns, self.version)
         rows.append(Row(self.version))
         for row in rows[: -self.lines]:
-            self.history.push(row, sources.get(row) if row.version == version else None)
+            self.history.push(row)
         self.rows = rows[-self.lines :]
 
     def scroll_down(self, count: int = 0) -> None:

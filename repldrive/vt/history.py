@@ -39,8 +39,8 @@ class History:
     def is_open(self) -> bool:
         return bool(self._open or self.open_length)
 
-    def push(self, row: Row, packed: str | None = None) -> None:
-        styled = packed or pack(row)
+    def push(self, row: Row) -> None:
+        styled = pack(row)
         self._size += len(styled)
         if row.wrapped or self.open_length or self._open:
             self._open.append(styled)

@@ -16,9 +16,28 @@ _SGR = re.compile(r"\x1b\[[^m]*+m")
 _RESETS = ("\x1b[0m", "\x1b[m", "\x1b[00m")
 
 
+class _UnparsedRow(Row):
+    """Finds its styles when they are first wanted. In a flood it scrolls off before that, still packed."""
+
+    __slots__ = ("source", "source_cells")
+
+    def __init__(self, version: int, cells: Cells, styled: str) -> None:
+        self.version, self.cells, self.wrapped = version, cells, False
+        self.source = styled
+        self.source_cells: Cells | None = cells
+
+    def __getattr__(self, name: str) -> list[Style]:  # reached only while the `styles` slot is empty
+        if name != "styles":
+            raise AttributeError(name)
+        self.styles, self.source_cells = _parse(self.source)[1], None
+        return self.styles
+
+
 def pack(row: Row, width: int | None = None) -> str:
     """The row's first `width` columns (by default, what was drawn), ending in the plain style."""
     if width is None:
+        if isinstance(row, _UnparsedRow) and row.cells is row.source_cells:
+            return row.source
         if not row.styles:
             return row.text
         width = len(row.cells)
@@ -54,6 +73,14 @@ def unpack(styled: str, width: int, version: int = 0) -> list[Row]:
             return rows
         rows[-1].wrapped = True
         start = end
+
+
+def unpack_lazily(styled: str, text: str, width: int, version: int) -> list[Row]:
+    """The same, for a caller that has the line's plain `text` and will probably not look at its styles."""
+    cells = to_cells(text)
+    if len(cells) > width:
+        return unpack(styled, width, version)
+    return [Row(version, cells) if len(text) == len(styled) else _UnparsedRow(version, cells, styled)]
 
 
 def _parse(styled: str) -> tuple[Cells, list[Style]]:
