@@ -2,11 +2,8 @@
 
     import repldrive as rd
 
-    rd.new("py", ["python3"])
-    rd.send_command("py", "6 * 7")
-    rd.get("py").wait_for("42")
-    print(rd.capture("py"))
-    rd.kill("py")
+    with rd.new("py", ["python3"]) as py:
+        print(py.run("6 * 7").output)
 
 `repldrive.aio` has the same names, awaitable.
 """
@@ -31,7 +28,7 @@ _HOMES = {
     "formats.snapshot": "Snapshot",
     "process.environment": "CLAUDE_LOGIN_ENV scrub_claude_code_env",
     "profiles.profile": "Profile",
-    "protocol.results": "Chunk Dialog Info Match Phase",
+    "protocol.results": "Chunk Dialog Info Match Phase Result",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
@@ -57,6 +54,7 @@ __all__ = [
     "Profile",
     "ReadOnlyError",
     "ReplDriveError",
+    "Result",
     "SealedError",
     "Session",
     "SessionExistsError",
@@ -127,7 +125,7 @@ if TYPE_CHECKING:
     from repldrive.formats.snapshot import Snapshot
     from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
     from repldrive.profiles.profile import Profile
-    from repldrive.protocol.results import Chunk, Dialog, Info, Match, Phase
+    from repldrive.protocol.results import Chunk, Dialog, Info, Match, Phase, Result
 else:
 
     def __getattr__(name: str) -> object:

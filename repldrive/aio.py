@@ -25,7 +25,7 @@ from repldrive.errors import (
 from repldrive.formats.snapshot import Snapshot
 from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
 from repldrive.profiles.profile import Profile
-from repldrive.protocol.results import Chunk, Dialog, Info, Match, Phase
+from repldrive.protocol.results import Chunk, Dialog, Info, Match, Phase, Result
 
 __all__ = [
     "CLAUDE_LOGIN_ENV",
@@ -49,6 +49,7 @@ __all__ = [
     "Profile",
     "ReadOnlyError",
     "ReplDriveError",
+    "Result",
     "SealedError",
     "Session",
     "SessionExistsError",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from repldrive.protocol.results import Dialog, Phase
+    from repldrive.protocol.results import Dialog, Phase, Result
 
 
 class ReplDriveError(Exception):
@@ -13,6 +13,8 @@ class ReplDriveError(Exception):
 
     name: str | None = None
     pane: str | None = None
+    #: What a turn that did not finish had put out by then.
+    output: str | None = None
 
     def __init__(self, message: str = "", **details: Any) -> None:
         super().__init__(message)
@@ -92,7 +94,10 @@ class NotSubmittedError(ReplDriveError):
 
 
 class CommandError(ReplDriveError):
-    """A command ran and failed."""
+    """A turn finished and was not `ok`, and `check=True` was given."""
+
+    result: Result | None = None
+    exit_code: int | None = None
 
 
 class ReadOnlyError(ReplDriveError):

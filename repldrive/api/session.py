@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Awaitable, Mapping, Sequence
+from types import EllipsisType
 from typing import Self
 
 import regex
@@ -14,7 +15,7 @@ from repldrive.api.calling import Caller, blocking, finish
 from repldrive.errors import InputError
 from repldrive.formats.snapshot import Snapshot
 from repldrive.protocol import requests as r
-from repldrive.protocol.results import Chunk, Dialog, Info, Match, SessionRef
+from repldrive.protocol.results import Chunk, Dialog, Info, Match, Result, SessionRef
 
 #: Text to find as it is, a compiled pattern, or several of either.
 What = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
@@ -81,8 +82,7 @@ class Calls:
         `answers={"text on the dialog": "option label"}` adds to those answers or overrides them; with
         `dismiss=False` only `answers` apply. Any other dialog, an exit or the timeout raises NotReadyError.
         """
-        given = dict(answers) if isinstance(answers, Mapping) else answers or {}
-        await self._call(r.WaitForReady(self._target, timeout, dismiss, given))
+        await self._call(r.WaitForReady(self._target, timeout, dismiss, _answers(answers)))
 
 
 class AsyncSession(Calls):
@@ -116,6 +116,42 @@ class AsyncSession(Calls):
         if not await self.has():
             done.set()
         return done
+
+    async def run(
+        self,
+        text: str,
+        *,
+        timeout: float | EllipsisType | None = ...,
+        answers: Mapping[str, str] | None = None,
+        literal: bool = False,
+        check: bool = False,
+    ) -> Result:
+        """Waits for ready, submits `text`, waits for that turn's end, and returns all of its output.
+
+        `timeout` covers all of that. By default it is the profile's: a minute for a REPL, half an hour for an agent.
+        `answers={"text on the dialog": "option label"}` answers dialogs and questions on the way; any other raises
+        BlockedError. `literal=True` keeps an agent from reading the text as a command. `check=True` raises
+        CommandError for a result that is not `ok`.
+        """
+        return await self._call(r.Run(self._ref, _turn_timeout(timeout), _answers(answers), check, text, literal))
+
+    async def finish(
+        self,
+        *,
+        timeout: float | EllipsisType | None = ...,
+        answers: Mapping[str, str] | None = None,
+        check: bool = False,
+    ) -> Result:
+        """Goes on waiting for the last turn, after a timeout, a dialog, a question or a `send_command`."""
+        return await self._call(r.Finish(self._ref, _turn_timeout(timeout), _answers(answers), check))
+
+    async def interrupt(self, *, timeout: float | None = TIMEOUT) -> None:
+        """Presses the profile's key once (Ctrl-C; Esc for an agent), and waits for ready with nothing on the line."""
+        await self._call(r.Interrupt(self._ref, timeout))
+
+    async def send_secret(self, text: str, *, timeout: float | None = TIMEOUT) -> int:
+        """Waits for a password prompt and submits `text`, which reaches no recording, log or error."""
+        return await self._call(r.SendSecret(self._ref, timeout, text))
 
     async def wait_for(
         self, what: What, *, since: int | None = None, anywhere: bool = False, timeout: float | None = TIMEOUT
@@ -235,6 +271,10 @@ class Session:
     send_command = blocking(AsyncSession.send_command)
     wait_for_ready = blocking(AsyncSession.wait_for_ready)
     session_done = blocking(AsyncSession.session_done)
+    run = blocking(AsyncSession.run)
+    finish = blocking(AsyncSession.finish)
+    interrupt = blocking(AsyncSession.interrupt)
+    send_secret = blocking(AsyncSession.send_secret)
     wait_for = blocking(AsyncSession.wait_for)
     wait_until_gone = blocking(AsyncSession.wait_until_gone)
     wait_for_quiet = blocking(AsyncSession.wait_for_quiet)
@@ -249,6 +289,14 @@ class Session:
     info = blocking(AsyncSession.info)
     resize = blocking(AsyncSession.resize)
     _pipe_in = blocking(AsyncSession._pipe_in)
+
+
+def _turn_timeout(timeout: float | EllipsisType | None) -> r.TurnTimeout:
+    return "profile" if timeout is ... else timeout
+
+
+def _answers(answers: Mapping[str, str] | None) -> dict[str, str]:
+    return dict(answers) if isinstance(answers, Mapping) else answers or {}
 
 
 def _patterns(what: What) -> list[r.Pattern]:

@@ -42,11 +42,22 @@ async def choose(session: Session, request: Choose) -> int:
         return send.mark.encode()
 
 
+async def close_screen(session: Session, seen: Look, key: str, deadline: Deadline) -> None:
+    """For a dialog that has no options."""
+    look = await session.look()
+    if look.state.dialog == seen.state.dialog:
+        data = encode_key(key, session.screen.mode).encode()
+        await session.write(data, deadline, canonical=look.facts.terminal.canonical)
+        if not await session.until_look(lambda now: now.state.dialog != seen.state.dialog, deadline):
+            raise session.failure(f"the dialog to close after {key}, which was not repeated", deadline)
+
+
 def is_legible(look: Look) -> bool:
     """A dialog, if there is one, has stood long enough to be whole and to be listening."""
     if look.phase is Phase.STARTING:
         return False
-    return look.phase is not Phase.DIALOG or look.dialog_age >= (DIALOG_SETTLE if look.state.menu else SILENCE)
+    is_known = look.state.menu or look.state.rule
+    return look.phase is not Phase.DIALOG or look.dialog_age >= (DIALOG_SETTLE if is_known else SILENCE)
 
 
 def option_index(session: Session, menu: Menu, label: str) -> int:

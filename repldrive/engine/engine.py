@@ -7,7 +7,18 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from repldrive import checks
-from repldrive.engine import dialogs, piping, readiness, sending, submit, transcript, waits
+from repldrive.engine import (
+    dialogs,
+    interrupting,
+    piping,
+    readiness,
+    running,
+    secrets,
+    sending,
+    submit,
+    transcript,
+    waits,
+)
 from repldrive.engine.session import Session
 from repldrive.engine.table import SessionTable
 from repldrive.engine.watch import Deadline
@@ -67,6 +78,10 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     r.Submit: submit.submit,
     r.PipeIn: piping.pipe_in,
     r.Choose: dialogs.choose,
+    r.SendSecret: secrets.send_secret,
+    r.Run: running.run,
+    r.Finish: running.finish,
+    r.Interrupt: interrupting.interrupt,
 }
 
 
@@ -112,7 +127,8 @@ def _check_access(session: Session, request: r.SessionRequest[Any], actor: r.Act
     name = session.name
     if session.access == "sealed":
         raise SealedError(f"the session {name!r} is sealed; only its human() handle can use it", name=name)
-    if isinstance(request, r.WriteRequest | r.Resize) or (isinstance(request, r.WaitForReady) and request.answers):
+    writes = isinstance(request, r.WriteRequest | r.Resize | r.Finish | r.Interrupt)
+    if writes or (isinstance(request, r.WaitForReady) and request.answers):
         raise session.error(ReadOnlyError, f"the session {name!r} may be observed; only its human() handle can write")
 
 

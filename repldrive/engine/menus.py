@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from repldrive.engine.page import Page
 
-#: Rows with text that may follow a menu that is still waiting: its hints and its frame.
+#: Rows with text that may follow a menu that is still waiting, outside its frame.
 MAX_FOOTER = 6
 #: Rows above a menu that count as its text.
 MAX_HEADING = 30
@@ -70,7 +70,8 @@ def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: Callable[[
     has_buttons = any(_EMPTY_BUTTON.search(lines[row], 0, column) for row in rows)
     is_menu = (asks or has_buttons or not weak) if len(rows) > 1 else (numbered and asks)
     footer = [line for line in lines[rows[-1] + 1 :] if line.strip()]
-    if not is_menu or (len(footer) > MAX_FOOTER and not page.full_screen):
+    outside = [line for line in footer if line.lstrip()[0] not in "│┃"]  # of its frame
+    if not is_menu or (len(outside) > MAX_FOOTER and not page.full_screen):
         return None
     labels = [_label(lines[row][column:]) for row in rows]
     text = _unframed(lines[top : rows[-1] + 1] + footer[:MAX_FOOTER])

@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
-from repldrive.engine import phase
+from repldrive.engine import phase, prompts, recognition
+from repldrive.engine.boundaries import Boundaries
+from repldrive.engine.facts import Facts, Stance, State
 from repldrive.engine.keyboard import Keyboard
 from repldrive.engine.page import Page
-from repldrive.engine.patterns import search
-from repldrive.engine.phase import Facts, Home, State
 from repldrive.engine.pump import Pump
 from repldrive.process.interface import Activity, Process, TerminalView
 from repldrive.profiles import catalog
@@ -35,23 +35,35 @@ class Look(NamedTuple):
 
 class Observer:
     def __init__(
-        self, process: Process, screen: Screen, pump: Pump, keyboard: Keyboard, profile: Profile, *, is_fixed: bool
+        self,
+        process: Process,
+        screen: Screen,
+        pump: Pump,
+        keyboard: Keyboard,
+        boundaries: Boundaries,
+        profile: Profile,
+        *,
+        is_fixed: bool,
     ) -> None:
         self._process = process
         self._screen = screen
         self._pump = pump
         self._keyboard = keyboard
         self._is_fixed = is_fixed
-        self.profile = profile
+        self._boundaries = boundaries
+        self.profile = self._first_profile = profile
         self.started_at = self.output_at = time.monotonic()
         self.exited = False
-        self.home: Home | None = None
+        self.home: Stance | None = None
         #: The program has had a turn, so start-up is over and no dialog is answered unasked.
         self.engaged = False
         self.dealt_with_version = -1
+        #: The screen's version when an agent was last seen at work.
+        self.worked_version = -1
         self._started = False
         self._entered_before: object = None
-        self._last_prompt: str | None = None
+        self._stance: Stance | None = None
+        self._stance_after: object = None
         self._page: Page | None = None
         self._report: tuple[Report | None, int | None] = (None, None)
         self._reported_at = 0.0
@@ -65,10 +77,11 @@ class Observer:
         if report is not self._report[0]:
             self._report = report, self._process.foreground_group()
             self._reported_at = time.monotonic()
-            if report and not self._is_fixed:
+            if report:
                 self._use(catalog.for_app(report.app) or self.profile)
             if report and report.state == "working":
                 self.engaged = self._started = True
+                self.worked_version = report.version
 
     def settled_look(self) -> Look | None:
         """None while the screen is about to change: a frame is half drawn, or output is waiting to be parsed."""
@@ -87,25 +100,38 @@ class Observer:
 
     def look(self, terminal: TerminalView | None = None) -> Look:
         facts = self._facts(terminal or (TerminalView() if self.exited else self._process.view()))
-        if not self._is_fixed and self._use(self._recognise(facts)):
+        if not self._is_fixed and self._use(recognition.agent(facts)):
             facts = self._facts(facts.terminal)
         if not facts.started and self.profile.startup_hold:
             facts = facts._replace(box_steady_for=self._box_age(facts))
         state = phase.decide(facts)
         if state.phase is Phase.READY:
-            self._started = True
-            self.home = self.home or Home(
-                facts.terminal.foreground, facts.terminal.canonical, facts.terminal.line_editor
-            )
-            self.dealt_with_version = facts.page.version
-            if not (facts.has_draft or facts.terminal.canonical):
-                self._keyboard.usual_prompt = facts.page.before_cursor
-            if not facts.has_draft and not state.evidence.startswith("guess") and facts.page.before_cursor.strip():
-                self._last_prompt = facts.page.before_cursor
+            self._note_ready(facts, state)
+            facts = facts._replace(profile=self.profile, stance=self._stance, home=self.home)
+        elif state.phase is Phase.DIALOG or (self.profile.input_box and facts.looks_busy and not facts.report):
+            self.worked_version = facts.page.version
         seen = state.menu.identity if state.menu else state.dialog
         if seen != self._dialog[0]:
             self._dialog = seen, time.monotonic()
         return Look(facts, state, time.monotonic() - self._dialog[1])
+
+    def _note_ready(self, facts: Facts, state: State) -> None:
+        self._started = True
+        self.dealt_with_version = facts.page.version
+        if facts.has_draft:
+            return
+        if not facts.terminal.canonical:
+            self._keyboard.usual_prompt = facts.page.before_cursor
+        stance = prompts.stance_at(facts, state.is_marked)
+        if state.is_guess and not (prompts.is_at_prompt(facts) or prompts.could_be_prompt(facts)):
+            if self._stance:
+                return
+            stance = stance._replace(prompt="")
+        # Editing the line changes how it was last drawn, so the first sight of a prompt is the one that is kept.
+        if not self._stance or self._stance[:4] != stance[:4] or self._stance_after is not self._keyboard.entered:
+            self._stance, self._stance_after = stance, self._keyboard.entered
+            self._use(self._first_profile if state.is_marked else recognition.repl(facts))
+        self.home = self.home or stance
 
     def _facts(self, terminal: TerminalView) -> Facts:
         keyboard, now = self._keyboard, time.monotonic()
@@ -124,10 +150,12 @@ class Observer:
             self.profile,
             terminal,
             report,
+            shell=self._boundaries.shell,
+            shell_group=self._process.pid,
             exited=self.exited,
             started=self._started or entered is not self._entered_before,
             home=self.home,
-            last_prompt=self._last_prompt,
+            stance=self._stance,
             touched=bool(keyboard.sends),
             typed=keyboard.draft or (entered.typed[-1] if entered and entered.typed else None),
             entered_version=entered.mark.version if entered else -1,
@@ -142,7 +170,7 @@ class Observer:
     def _box_age(self, facts: Facts) -> float:
         """Time in which the program was seen working does not count: on a loaded machine the dialog is late too."""
         now = time.monotonic()
-        if phase.draft(facts) is None:
+        if facts.box is None:
             self._box = None
             return 0.0
         looked_at, age = self._box or (now, 0.0)
@@ -151,32 +179,11 @@ class Observer:
         self._box = now, age
         return max(age, now - self.output_at - phase.SILENCE)
 
-    def _recognise(self, facts: Facts) -> Profile:
-        """The profile of whatever has the terminal now, which behind a wrapper or a shell argv does not tell."""
-        if facts.report and facts.report.app:
-            return self.profile
-        generic = catalog.builtin()["generic"]
-        if self.profile is not generic:
-            row = facts.page.before_cursor
-            # One that was killed leaves its box on the screen, and its cursor hidden.
-            is_covered = facts.terminal.line_editor or (facts.page.cursor_visible and phase.draft(facts) is None)
-            is_gone = is_covered and search(generic.editor_prompt, row)
-            return generic if is_gone and not search(self.profile.ready, row) else self.profile
-        menu = phase.waiting_menu(facts)
-        is_raw = not (facts.terminal.canonical or facts.terminal.line_editor)
-        for profile in catalog.builtin().values():
-            if is_raw and search(profile.input_box, facts.page.text):
-                return profile
-            rule = menu and phase.dialog_rule(profile, menu)
-            if rule and (rule.answer or rule.key):
-                return profile
-        return generic
-
     def _use(self, profile: Profile) -> bool:
-        if profile is self.profile:
+        if profile is self.profile or self._is_fixed:
             return False
+        if profile.input_box:  # another program is starting
+            self._started = self.engaged = False
+            self._entered_before = self._keyboard.entered
         self.profile = profile
-        self.engaged = False
-        if profile is not catalog.builtin()["generic"]:  # another program is starting
-            self._started, self._entered_before = False, self._keyboard.entered
         return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from repldrive.vt.cells import to_text
+from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
 
 
@@ -18,11 +19,24 @@ class Page:
         self.cursor_visible = not screen.cursor.hidden
         self.full_screen = screen.on_alternate
         self.before_cursor = screen.rows[self.cursor_y].text_before(screen.cursor.x)
+        above = screen.rows[self.cursor_y - 1]
+        #: With the row above, if the line began there.
+        self.line_before_cursor = (above.text if self.cursor_y and above.wrapped else "") + self.before_cursor
+        self.title = screen.title
+        self.takes_paste = Mode.BRACKETED_PASTE in screen.mode
+        #: The version when a line editor last accepted its text.
+        self.edit_ended = screen.edit_ends[-1][0] if screen.edit_ends else 0
+        #: The last thing that the program wrote was text, and not a control.
+        self.just_drew = screen.just_drew
         self.lines = [row.text.rstrip(" ") if row.cells else "" for row in screen.rows]
         self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
         self.text = "\n".join(self.lines).rstrip("\n")
         #: The last row with text.
         self.last_y = self.text.count("\n")
+
+    @property
+    def up_to_cursor(self) -> str:
+        return "\n".join([*self.lines[: self.cursor_y], self.before_cursor])
 
     def row_version(self, y: int) -> int:
         return self._rows[y].version

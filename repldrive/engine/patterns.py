@@ -36,6 +36,27 @@ def search(source: str | None, text: str, start: int = 0, flags: int = 0) -> reg
         raise InputError(f"the pattern {source!r} ran for too long; it may backtrack without end") from None
 
 
+def last_match(source: str | None, text: str) -> regex.Match[str] | None:
+    last = found = search(source, text)
+    while found and found.end() < len(text):
+        found = search(source, text, max(found.end(), found.start() + 1))
+        last = found or last
+    return last
+
+
+def message_of(found: regex.Match[str]) -> str:
+    """The first group that took part, or else the whole match."""
+    return next((group for group in found.groups() if group), found[0]).strip()
+
+
+def replace(source: str | None, text: str, template: str = "") -> str:
+    parts, start = [], 0
+    while start < len(text) and (found := search(source, text, start)) and found.end() > start:
+        parts += [text[start : found.start()], found.expand(template)]
+        start = found.end()
+    return "".join(parts) + text[start:]
+
+
 def earliest(patterns: Sequence[Pattern], text: str, old: Sequence[Span] = ()) -> Match | None:
     """The match that starts first; among equals, that of the pattern listed first."""
     found = [hit for index, pattern in enumerate(patterns) if (hit := _first(index, pattern, text, old))]

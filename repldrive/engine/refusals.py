@@ -9,9 +9,10 @@ from repldrive.errors import BlockedError, HumanRequiredError, NotReadyError
 from repldrive.protocol.results import Phase
 
 
-def blocked(session: Session, look: Look, outcome: str) -> BlockedError:
+def blocked(session: Session, look: Look, outcome: str, *, in_turn: bool = False) -> BlockedError:
     kind = HumanRequiredError if look.phase is Phase.PASSWORD else BlockedError
-    message = f"{session.name!r} {_obstacle(look)} {outcome} {_way_on(look)}"
+    parts = [repr(session.name), _obstacle(look), outcome, _way_on(look), "Then finish() goes on." * in_turn]
+    message = " ".join(filter(None, parts))
     return session.error(kind, message, dialog=look.state.dialog, phase=look.phase)
 
 
@@ -36,8 +37,12 @@ def not_ready(
 
 def _obstacle(look: Look) -> str:
     dialog = look.state.dialog
-    if dialog is None:
+    if look.phase is Phase.PASSWORD:
         return "is asking for a password."
+    if look.state.is_incomplete:
+        return "is waiting for the rest of an incomplete command."
+    if dialog is None:
+        return f"is running a command that waits for input ({look.state.evidence})."
     if not dialog.options:
         return f"is waiting for an answer ({look.state.evidence})."
     return f"is at a dialog with the options {', '.join(map(repr, dialog.options))}."
@@ -45,8 +50,10 @@ def _obstacle(look: Look) -> str:
 
 def _way_on(look: Look) -> str:
     dialog = look.state.dialog
+    if look.phase is Phase.PASSWORD:
+        return "Give it with send_secret(text)."
     if dialog is None:
-        return "To type one, use send_text and send_enter."
+        return "Answer it with send_command or send_keys, or stop it with interrupt()."
     if not dialog.options:
         return "Answer it with send_keys."
-    return 'Answer it with choose(label), or with wait_for_ready(answers={"text on the dialog": "label"}).'
+    return 'Answer it with choose(label), or pass answers={"text on the dialog": "label"}.'

@@ -58,9 +58,12 @@ async def send_bytes(
         secret = (terminal.canonical and not terminal.echo) or (not terminal.echo and search(profile.password, row))
         home = session.observer.home
         ahead = bool(terminal.canonical and home and not home.canonical)
+        look = session.observer.settled_look() if enter or (text and text.isprintable()) else None
         send = keyboard.note(
             None if secret else text, terminal, enter=enter, ahead=ahead, repaints=bool(profile.input_box)
         )
+        if look:
+            session.turns.note_send(send, look, is_one_edit=False)
         await session.write(data, deadline, canonical=terminal.canonical, secret=bool(secret))
         return send.mark.encode()
 

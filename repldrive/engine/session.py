@@ -9,16 +9,18 @@ import time
 from collections.abc import AsyncIterator, Callable
 from typing import Any, TypeVar
 
+from repldrive.engine.boundaries import Boundaries
 from repldrive.engine.keyboard import Keyboard
 from repldrive.engine.log import log
 from repldrive.engine.observer import Look, Observer
 from repldrive.engine.pump import Pump
+from repldrive.engine.starting import Start
+from repldrive.engine.turn import Turns
 from repldrive.engine.watch import Deadline, Watchers
 from repldrive.errors import ExitedError, ReplDriveError, WaitTimeoutError
 from repldrive.formats.asciicast import Recorder
 from repldrive.formats.text import capture
 from repldrive.process.interface import Process
-from repldrive.profiles import catalog
 from repldrive.protocol.requests import New
 from repldrive.protocol.results import Info
 from repldrive.vt.emulator import Emulator
@@ -27,7 +29,7 @@ E = TypeVar("E", bound=ReplDriveError)
 
 
 class Session:
-    def __init__(self, request: New, process: Process, recorder: Recorder | None) -> None:
+    def __init__(self, request: New, start: Start, process: Process, recorder: Recorder | None) -> None:
         self.name = request.name
         self.access = request.access
         self._argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
@@ -38,9 +40,18 @@ class Session:
         self.watchers = Watchers()
         self.keyboard = Keyboard(process, self.screen, self.watchers.notify)
         self.pump = Pump(process, emulator, on_reply=self.keyboard.reply, on_change=self._screen_changed)
-        profile = request.profile or catalog.for_program(request.launch.argv[0])
+        self.hooks = start.profile.hooks if start.nonce else None
+        self.turns = Turns()
+        self._running = asyncio.Lock()
+        self._boundaries = Boundaries(self.screen, start.nonce, self.turns.note_boundary)
         self.observer = Observer(
-            process, self.screen, self.pump, self.keyboard, profile, is_fixed=request.profile is not None
+            process,
+            self.screen,
+            self.pump,
+            self.keyboard,
+            self._boundaries,
+            start.profile,
+            is_fixed=request.profile is not None,
         )
         self.exit_code: int | None = None
         self._last_output_at: float | None = None
@@ -89,14 +100,20 @@ class Session:
 
     # To the program
 
+    def turn_to_write(self, deadline: Deadline) -> contextlib.AbstractAsyncContextManager[None]:
+        return self._holding(self.keyboard.lock, "another write", deadline)
+
+    def turn_to_run(self, deadline: Deadline) -> contextlib.AbstractAsyncContextManager[None]:
+        """Held for a whole turn, so that each caller gets the result of its own. The keyboard stays free."""
+        return self._holding(self._running, "another caller's turn", deadline)
+
     @contextlib.asynccontextmanager
-    async def turn_to_write(self, deadline: Deadline) -> AsyncIterator[None]:
-        lock = self.keyboard.lock
+    async def _holding(self, lock: asyncio.Lock, rival: str, deadline: Deadline) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(None if deadline.timeout is None else deadline.remaining):
                 await lock.acquire()
         except TimeoutError:
-            raise self.failure("another write to finish; nothing was written", deadline, written=0) from None
+            raise self.failure(f"{rival} to finish; nothing was written", deadline, written=0) from None
         try:
             yield
         finally:
@@ -163,7 +180,10 @@ class Session:
             name=self.name,
             argv=list(self._argv),
             pid=self.process.pid,
-            cwd=self.process.cwd() or self.screen.directory or self._cwd,
+            cwd=(look.state.is_marked and self._boundaries.folder)
+            or self.process.cwd()
+            or self.screen.directory
+            or self._cwd,
             rows=self.screen.lines,
             cols=self.screen.columns,
             phase=look.phase,

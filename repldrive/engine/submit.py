@@ -11,10 +11,12 @@ from repldrive.engine import phase
 from repldrive.engine.echo import squash
 from repldrive.engine.keyboard import Send
 from repldrive.engine.observer import Look
-from repldrive.engine.patterns import search
+from repldrive.engine.patterns import replace, search
+from repldrive.engine.prompts import TAIL
 from repldrive.engine.refusals import blocked, not_ready
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
+from repldrive.engine.turn import Turn
 from repldrive.engine.watch import Deadline
 from repldrive.errors import InputError, NotSubmittedError
 from repldrive.process.interface import Activity
@@ -22,11 +24,9 @@ from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
 from repldrive.protocol.requests import Submit
 from repldrive.protocol.results import Phase
-from repldrive.vt.keys import encode_paste
+from repldrive.vt.keys import encode_key, encode_paste
 from repldrive.vt.modes import Mode
 
-#: Characters at the end of the text that are looked for on the screen.
-TAIL = 24
 #: Characters that are typed, and not pasted, to a program of which nothing is known.
 MAX_TYPED = 200
 #: Seconds that an agent gets, once its box is empty, to show that a turn began. A slash command never does.
@@ -38,34 +38,51 @@ _TAKES_INPUT = (Phase.READY, Phase.INPUT)
 
 
 async def submit(session: Session, request: Submit) -> int:
-    submission = Submission(session, request.text, Deadline(request.timeout), request.settle, request.literal)
-    job = asyncio.ensure_future(submission.run())
-    try:
-        return await asyncio.shield(job)
-    except asyncio.CancelledError:
-        # Half a submission would fuse with the next one, so one that has begun to write is left to finish.
-        if not submission.send:
-            job.cancel()
-        job.add_done_callback(lambda done: done.cancelled() or done.exception())
-        raise
+    deadline = Deadline(request.timeout)
+    return await Submission(session, request.text, deadline, settle=request.settle, literal=request.literal).shielded()
+
+
+def checked_text(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if control := _CONTROL.search(text):
+        raise InputError(
+            f"the text has the control character {control[0]!r} at index {control.start()}, which the program"
+            " would take for a key. Nothing was written. Remove it, or use send_text or send_keys."
+        )
+    return text
 
 
 class Submission:
     def __init__(
-        self, session: Session, text: str, deadline: Deadline, settle: float | None = None, literal: bool = False
+        self,
+        session: Session,
+        text: str,
+        deadline: Deadline,
+        *,
+        settle: float | None = None,
+        literal: bool = False,
+        turn: Turn | None = None,
     ) -> None:
+        """As an entry of `turn`, the text goes to a prompt or nowhere: it is not typed ahead, and answers nothing."""
         self._session = session
-        self._text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if control := _CONTROL.search(self._text):
-            raise InputError(
-                f"the text has the control character {control[0]!r} at index {control.start()}, which the program"
-                " would take for a key. Nothing was written. Remove it, or use send_text or send_keys."
-            )
+        self._text = checked_text(text)
+        self._turn = turn
         self._deadline = deadline
         self._settle = settle
         self._literal = literal
         #: Set just before the first byte is written.
         self.send: Send | None = None
+
+    async def shielded(self) -> int:
+        job = asyncio.ensure_future(self.run())
+        try:
+            return await asyncio.shield(job)
+        except asyncio.CancelledError:
+            # Half a submission would fuse with the next one, so one that has begun to write is left to finish.
+            if not self.send:
+                job.cancel()
+            job.add_done_callback(lambda done: done.cancelled() or done.exception())
+            raise
 
     async def run(self) -> int:
         session = self._session
@@ -74,7 +91,7 @@ class Submission:
             text = _protected(self._text, look.facts.profile, self._literal)
             if look.facts.terminal.canonical:
                 await self._to_line_reader(look, text)
-            elif _is_line_editor(look) and self._settle is None:
+            elif is_line_editor(look) and self._settle is None:
                 await self._to_line_editor(look, text)
             else:
                 await self._in_two_steps(look, text)
@@ -89,18 +106,25 @@ class Submission:
         look = await session.until_look(self._can_type, self._deadline) or session.observer.look()
         if look.phase is Phase.EXITED:
             raise session.failure("it to take a command; nothing was written", self._deadline)
-        if look.phase in _BLOCKED:
+        if look.phase in _BLOCKED or (self._turn and look.phase is Phase.INPUT and not look.state.is_incomplete):
             raise blocked(session, look, "Nothing was written.")
         if not self._can_type(look):
             raise not_ready(session, look, self._deadline, "Nothing was written.")
-        box = phase.draft(look.facts)
-        if (keyboard.stranded and box != "") or (box and not keyboard.draft and self._is_leftover(box)):
+        box = look.facts.box
+        is_leftover = box and not keyboard.draft and self._is_leftover(box)
+        if (keyboard.stranded and box != "") or is_leftover or (self._turn and self._shows_draft(look)):
             raise session.error(
                 NotSubmittedError,
                 f"{session.name!r} has unsent text on its input line, which this would be joined to. Nothing was"
-                ' written. Clear the line, for example with send_keys("C-c"), or submit it with send_enter().',
+                " written. Clear the line with interrupt(), or submit it with send_enter().",
             )
         return look
+
+    def _shows_draft(self, look: Look) -> bool:
+        draft, facts = self._session.keyboard.draft, look.facts
+        if draft is None or not (tail := squash(draft.text)[-TAIL:]):
+            return False
+        return bool(facts.box) or squash(facts.page.line_before_cursor).endswith(tail)
 
     def _is_leftover(self, box: str) -> bool:
         """An agent that is interrupted puts the prompt back into its box."""
@@ -111,8 +135,10 @@ class Submission:
         session, facts = self._session, look.facts
         if look.phase in (*_TAKES_INPUT, *_BLOCKED, Phase.EXITED):
             return True
-        if facts.profile.input_box and (phase.draft(facts) is not None or not facts.terminal.canonical):
-            return phase.draft(facts) is not None and look.phase is not Phase.STARTING
+        if self._turn:
+            return False
+        if facts.profile.input_box and (facts.box is not None or not facts.terminal.canonical):
+            return facts.box is not None and look.phase is not Phase.STARTING
         if look.phase is Phase.STARTING:
             is_blind = facts.terminal.activity is Activity.UNKNOWN and not facts.profile.input_box
             return is_blind and time.monotonic() - session.observer.started_at > phase.SILENCE
@@ -132,6 +158,7 @@ class Submission:
         self.send = self._session.keyboard.note(
             text, terminal, enter=enter, ahead=ahead, repaints=bool(facts.profile.input_box)
         )
+        self._session.turns.note_send(self.send, look, is_one_edit=is_one_edit or "\n" not in text, turn=self._turn)
 
     async def _write(self, look: Look, text: str) -> None:
         session = self._session
@@ -153,9 +180,8 @@ class Submission:
 
     async def _to_line_editor(self, look: Look, text: str) -> None:
         session = self._session
-        is_whole = Mode.BRACKETED_PASTE in session.screen.mode
-        if is_whole and search(look.facts.profile.line_by_line, look.facts.page.before_cursor):
-            is_whole = False
+        profile, modes = look.facts.profile, session.screen.mode
+        is_whole = takes_whole_text(look)
         self._note(look, text, enter=True, is_one_edit=is_whole)
         # Each line runs as it is entered, and meanwhile the terminal is canonical, so each waits for its prompt.
         lines = [text] if is_whole else text.split("\n")
@@ -164,6 +190,9 @@ class Submission:
                 look = await self._next_prompt(line, count, len(lines))
             if line and Mode.BRACKETED_PASTE in session.screen.mode and not look.facts.terminal.canonical:
                 line = encode_paste(line, session.screen.mode)
+            elif look.state.is_marked and profile.newline_key and profile.tab_key:
+                line = line.replace("\n", encode_key(profile.newline_key, modes))
+                line = line.replace("\t", encode_key(profile.tab_key, modes))
             elif look.facts.terminal.line_editor:
                 line = line.replace("\t", "\x16\t")  # Ctrl-V, so that the tab is inserted and does not complete
             await self._write(look, line + "\r")
@@ -191,7 +220,7 @@ class Submission:
         pause = self._settle
         if pause is None and text and await self._see_taken(look, text):
             # A profile's pause is for the input box that it describes, and not for whatever else has the keyboard.
-            is_described = not profile.input_box or phase.draft(look.facts) is not None
+            is_described = not profile.input_box or look.facts.box is not None
             pause = (profile if is_described else catalog.builtin()["generic"]).enter_pause
         await self._enter_after(look, pause or 0.0)
 
@@ -210,13 +239,13 @@ class Submission:
         """Whether the program showed the text. If it does not, this returns once it has read it and had time to."""
         session = self._session
         tail = squash(text[-8 * TAIL :])[-TAIL:]
-        box_before = phase.draft(before.facts)
+        box_before = before.facts.box
         page_before = before.facts.page
         read_at: float | None = None
 
         def is_shown(look: Look) -> bool:
             if box_before is not None:
-                box = phase.draft(look.facts)
+                box = look.facts.box
                 return box is not None and box != box_before and squash(box).endswith(tail)
             page = look.facts.page
             return not look.facts.terminal.echo and page.text != page_before.text and tail in squash(page.text)
@@ -232,7 +261,7 @@ class Submission:
             read_at = read_at or now
             if is_shown(look):
                 return True
-            if box_before is not None and tail and phase.draft(look.facts) in (box_before, None):
+            if box_before is not None and tail and look.facts.box in (box_before, None):
                 return False
             if now - read_at >= phase.SILENCE:
                 return True
@@ -265,7 +294,7 @@ class Submission:
         keyboard.note_enter(self.send)
         await session.write(b"\r", self._deadline, canonical=look.facts.terminal.canonical)
         keyboard.stranded = False
-        if phase.draft(look.facts):
+        if look.facts.box:
             await self._confirm(look)
 
     async def _confirm(self, before: Look) -> None:
@@ -276,8 +305,8 @@ class Submission:
         def is_decided(look: Look) -> bool:
             nonlocal emptied_at
             facts = look.facts
-            box = phase.draft(facts)
-            if box and (box == phase.draft(before.facts) or squash(box)[:TAIL] in squash(self._text)):
+            box = facts.box
+            if box and (box == before.facts.box or squash(box)[:TAIL] in squash(self._text)):
                 is_idle = not facts.terminal.unread and facts.terminal.activity is not Activity.WORKING
                 return is_idle and facts.quiet_for > 2 * phase.SILENCE
             emptied_at = emptied_at or time.monotonic()
@@ -302,13 +331,23 @@ class Submission:
         )
 
 
-def _is_line_editor(look: Look) -> bool:
+def is_line_editor(look: Look) -> bool:
     facts = look.facts
-    if facts.profile.input_box and phase.draft(facts) is not None:
+    if facts.profile.input_box and facts.box is not None:
         return False
     is_at_prompt = look.phase in _TAKES_INPUT and not facts.has_draft
     prompt = facts.page.before_cursor if is_at_prompt else facts.last_prompt or ""
-    return facts.terminal.line_editor or bool(search(facts.profile.editor_prompt, prompt))
+    return look.state.is_marked or facts.terminal.line_editor or bool(search(facts.profile.editor_prompt, prompt))
+
+
+def takes_whole_text(look: Look) -> bool:
+    """Whether a line editor can be given several lines as one command."""
+    facts = look.facts
+    if facts.terminal.canonical:
+        return False
+    if look.state.is_marked:
+        return facts.page.takes_paste or bool(facts.profile.newline_key)
+    return facts.page.takes_paste and not search(facts.profile.line_by_line, facts.page.before_cursor)
 
 
 def _reader_changed(before: Look, after: Look) -> bool:
@@ -327,5 +366,7 @@ def _has_moved_on(before: Look, after: Look) -> bool:
 
 
 def _protected(text: str, profile: Profile, literal: bool) -> str:
+    if literal:
+        text = replace(profile.mention, text, r"\\\g<0>")
     before = (profile.literal_prefix or "") if literal and search(profile.command, text) else ""
     return before + text + (" " if search(profile.unsent, text[-TAIL:]) else "")

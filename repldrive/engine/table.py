@@ -7,6 +7,7 @@ import os
 import weakref
 
 from repldrive.engine.session import Session
+from repldrive.engine.starting import plan
 from repldrive.errors import LimitError, NoSuchSessionError, SessionExistsError
 from repldrive.formats.asciicast import Recorder
 from repldrive.process.interface import spawn
@@ -68,8 +69,9 @@ class SessionTable:
         try:
             if request.record is not None:
                 recorder = Recorder(request.record)
-            process = await spawn(request.launch, request.rows, request.cols)
-            session = Session(request, process, recorder)
+            start = plan(request)
+            process = await spawn(start.launch, request.rows, request.cols)
+            session = Session(request, start, process, recorder)
             ref = SessionRef(os.urandom(8).hex(), request.name, process.pid)
             self._sessions[ref] = session
             self._named.pop(request.name, None)

@@ -19,12 +19,12 @@ INTERVAL_GROWTH = 1.4
 
 class Deadline:
     def __init__(self, timeout: float | None) -> None:
+        self._began = time.monotonic()
         self.timeout = timeout
-        self._at = math.inf if timeout is None else time.monotonic() + timeout
 
     @property
     def remaining(self) -> float:
-        return max(self._at - time.monotonic(), 0.0)
+        return math.inf if self.timeout is None else max(self._began + self.timeout - time.monotonic(), 0.0)
 
     def within(self, seconds: float) -> Deadline:
         return Deadline(min(max(seconds, 0.0), self.remaining))

@@ -31,7 +31,16 @@ def prepare(
         dict(os.environ), env, inherit=inherit_env, keep=keep_env, cwd=folder, marker=marker
     )
     program = find_program(argv[0], os.get_exec_path(child), folder)
-    return Launch(program=program, argv=argv, cwd=folder, env=child, umask=_umask(), marker=marker, scrubbed=scrubbed)
+    return Launch(
+        program=program,
+        argv=argv,
+        cwd=folder,
+        env=child,
+        given=list(env or ()),
+        umask=_umask(),
+        marker=marker,
+        scrubbed=scrubbed,
+    )
 
 
 def find_program(name: str, search_path: list[str], cwd: str) -> str:

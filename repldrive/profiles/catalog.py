@@ -16,7 +16,7 @@ from repldrive.profiles.profile import Profile
 #: A profile is a page of text; anything this large is some other file.
 MAX_FILE_SIZE = 2**20
 
-_NOT_INHERITED = {"version", "name", "extends", "programs", "dialogs"}
+_NOT_INHERITED = {"version", "name", "extends", "programs", "signature", "dialogs"}
 
 
 @cache

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal, get_args
+
 import msgspec
 import regex
 from msgspec import Struct
@@ -13,7 +15,15 @@ from repldrive.vt.keys import encode_key
 #: The version of the TOML format that this release reads.
 FORMAT_VERSION = 1
 
-_PATTERN_FIELDS = "ready busy input_box prompt question password editor_prompt line_by_line command unsent".split()
+Shell = Literal["bash", "zsh", "fish", "sh", "powershell"]
+Journal = Literal["claude", "codex", "gemini"]
+Syntax = Literal["python"]
+
+_PATTERN_FIELDS = (
+    "signature ready busy busy_title input_box prompt continuation question password editor_prompt line_by_line "
+    "command mention unsent error notice answer_start not_answer"
+).split()
+_CHOICE_FIELDS = {"hooks": Shell, "journal": Journal, "syntax": Syntax}
 
 
 class DialogRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,12 +38,13 @@ class DialogRule(Struct, frozen=True, forbid_unknown_fields=True):
     key: str | None = None
     #: Answer only if this pattern matches the command line, or the command line of a program behind it.
     if_argument: str | None = None
+    #: It has no options, so `text` is looked for on the whole screen.
+    menuless: bool = False
 
     def __post_init__(self) -> None:
         for field in ("text", "answer", "if_argument"):
             _check_pattern(field, getattr(self, field))
-        if self.key is not None:
-            encode_key(self.key, ())
+        _check_key("key", self.key)
 
 
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, repr_omit_defaults=True):
@@ -50,17 +61,26 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     #: Names of the program, and what it calls itself in OSC 7501. A built-in profile is chosen by these.
     programs: tuple[str, ...] = ()
     app: str | None = None
+    #: What shows that the program has the terminal, whatever started it. `\Z` matches at the cursor.
+    signature: str | None = None
+    #: The kind of shell, for the hooks that mark its output and its exit codes.
+    hooks: Shell | None = None
+    #: Variables that the program gets, unless the caller sets them.
+    env: dict[str, str] | None = None
 
     #: The program's prompt. Once this or `input_box` is set, no other prompt counts as ready.
     ready: str | None = None
     #: On screen while the program works.
     busy: str | None = None
+    busy_title: str | None = None
     #: The input area of a program that keeps one on screen. Its first group is the text typed so far.
     input_box: str | None = None
     #: Seconds that the box must stand at start-up, for a program that draws it before its last dialog.
     startup_hold: float | None = None
-    #: How the cursor's row ends at an ordinary prompt, at a question and at a password prompt.
+    #: How the cursor's row ends at an ordinary prompt, inside an incomplete command, at a question, and at a
+    #: password prompt.
     prompt: str | None = None
+    continuation: str | None = None
     question: str | None = None
     password: str | None = None
 
@@ -68,6 +88,11 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     editor_prompt: str | None = None
     #: Of those, prompts at which each line is entered by itself, even if the program takes pastes.
     line_by_line: str | None = None
+    #: Keys that insert a line break and a tab, in a shell that takes no paste.
+    newline_key: str | None = None
+    tab_key: str | None = None
+    #: The language, where blank lines have to be added or removed for it to be entered line by line.
+    syntax: Syntax | None = None
     #: Seconds between seeing the text taken and sending Enter, for all but line editors.
     enter_pause: float | None = None
     #: Paste line by line, and at most this many characters at a time.
@@ -75,8 +100,25 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     #: Text that the program would read as a command, and what `literal=True` puts before it.
     command: str | None = None
     literal_prefix: str | None = None
+    #: What the program would read as the name of a file to attach. `literal=True` puts a backslash before it.
+    mention: str | None = None
     #: Text that Enter would not submit. A space is put after it.
     unsent: str | None = None
+
+    #: Seconds that `run` waits by default.
+    timeout: float | None = None
+    interrupt_key: str | None = None
+    #: Typed one after another, until an incomplete command is gone.
+    cancel: tuple[str, ...] | None = None
+    #: In the output of a turn that failed. The first group, if there is one, is the message.
+    error: str | None = None
+    #: What a shell says of its background jobs, which is no command's output.
+    notice: str | None = None
+    #: The agent whose own log holds the exact answer.
+    journal: Journal | None = None
+    #: For an answer read off the screen: what its first row starts with, and rows that are no part of it.
+    answer_start: str | None = None
+    not_answer: str | None = None
 
     dialogs: tuple[DialogRule, ...] = ()
 
@@ -89,15 +131,39 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             raise InputError("input_box needs a group around the typed text")
         if self.literal_prefix is not None:
             checks.text("literal_prefix", self.literal_prefix)
-        checks.seconds("startup_hold", self.startup_hold)
-        checks.seconds("enter_pause", self.enter_pause)
+        for field in ("startup_hold", "enter_pause", "timeout"):
+            checks.seconds(field, getattr(self, field))
+        for field in ("interrupt_key", "newline_key", "tab_key"):
+            _check_key(field, getattr(self, field))
+        for field, kind in _CHOICE_FIELDS.items():
+            if getattr(self, field) not in (None, *get_args(kind)):
+                raise InputError(f"{field} must be one of {', '.join(get_args(kind))}; got {getattr(self, field)!r}")
         if self.paste_limit is not None:
             checks.integer("paste_limit", self.paste_limit, 1)
-        try:  # so that Python callers can write a dialog as a dict, as TOML does
-            dialogs = msgspec.convert(self.dialogs, tuple[DialogRule, ...])
+        # So that Python callers can write these as TOML does, and get the same errors.
+        self._convert("dialogs", tuple[DialogRule, ...])
+        self._convert("programs", tuple[str, ...])
+        self._convert("cancel", tuple[str, ...] | None)
+        self._convert("env", dict[str, str] | None)
+        for name, value in (self.env or {}).items():
+            if not checks.system_text("env", name) or "=" in name:
+                raise InputError(f"env: the name {name!r} is empty or contains '='")
+            checks.system_text(f"env: the value of {name}", value)
+
+    def _convert(self, field: str, kind: object) -> None:
+        try:
+            msgspec.structs.force_setattr(self, field, msgspec.convert(getattr(self, field), kind))
         except msgspec.ValidationError as error:
-            raise InputError(f"dialogs: {error}") from None
-        msgspec.structs.force_setattr(self, "dialogs", dialogs)
+            raise InputError(f"{field}: {error}") from None
+
+
+def _check_key(field: str, key: str | None) -> None:
+    if key is not None:
+        checks.text(field, key)
+        try:
+            encode_key(key, ())
+        except InputError as error:
+            raise InputError(f"{field}: {error}") from None
 
 
 def _check_pattern(field: str, pattern: object) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import Generic, TypeVar, get_args
+from typing import Generic, Literal, TypeVar, get_args
 
 from msgspec import Struct
 
@@ -11,9 +11,9 @@ from repldrive import checks
 from repldrive.errors import InputError
 from repldrive.formats.snapshot import Snapshot
 from repldrive.profiles.profile import Profile
-from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, SessionRef
+from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Result, SessionRef
 
-Result = TypeVar("Result")
+Reply = TypeVar("Reply")
 
 #: Turns of the mouse wheel in one call.
 MAX_SCROLL = 10_000
@@ -26,8 +26,8 @@ class Actor(StrEnum):
     HUMAN = "human"
 
 
-class Request(Struct, Generic[Result], frozen=True, tag=True):
-    """`Result` is the type of the reply."""
+class Request(Struct, Generic[Reply], frozen=True, tag=True):
+    """`Reply` is the type of the reply."""
 
 
 # The table
@@ -40,6 +40,8 @@ class Launch(Struct, frozen=True, kw_only=True):
     argv: list[str]
     cwd: str
     env: dict[str, str]
+    #: The variables that the caller set or unset by name. Nothing overrides those.
+    given: list[str]
     umask: int
     #: Random, and the session's alone: its processes are known by it.
     marker: str
@@ -94,7 +96,7 @@ class List(Request[list[Info]], frozen=True):
 # Looking at one session
 
 
-class SessionRequest(Request[Result], frozen=True):
+class SessionRequest(Request[Reply], frozen=True):
     session: str | SessionRef
 
 
@@ -141,7 +143,7 @@ class Resize(SessionRequest[None], frozen=True):
 # Waiting
 
 
-class TimedRequest(SessionRequest[Result], frozen=True):
+class TimedRequest(SessionRequest[Reply], frozen=True):
     timeout: float | None
 
     def __post_init__(self) -> None:
@@ -189,10 +191,14 @@ class WaitForReady(TimedRequest[None], frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not isinstance(self.answers, dict) or not all(
-            isinstance(part, str) and part.strip() for pair in self.answers.items() for part in pair
-        ):
-            raise InputError("answers must map text on a dialog to an option's label, neither of them empty")
+        _check_answers(self.answers)
+
+
+def _check_answers(answers: object) -> None:
+    if not isinstance(answers, dict) or not all(
+        isinstance(part, str) and part.strip() for pair in answers.items() for part in pair
+    ):
+        raise InputError("answers must map text on a dialog to an option's label, neither of them empty")
 
 
 # Writing. Each returns the mark taken when it wrote.
@@ -246,6 +252,17 @@ class Submit(WriteRequest, frozen=True):
         checks.seconds("settle", self.settle)
 
 
+class SendSecret(WriteRequest, frozen=True):
+    text: str
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.text("the secret", self.text)
+
+    def __repr__(self) -> str:
+        return f"SendSecret({self.session!r}, ...)"
+
+
 class PipeIn(WriteRequest, frozen=True):
     """Stands in for a pipe: types a line once the program asks for one. With no data, its end."""
 
@@ -258,3 +275,34 @@ class Choose(WriteRequest, frozen=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.text("label", self.label)
+
+
+# Turns
+
+
+#: Seconds, no limit, or as long as the program's profile says.
+TurnTimeout = float | Literal["profile"] | None
+
+
+class Finish(SessionRequest[Result], frozen=True):
+    timeout: TurnTimeout
+    answers: dict[str, str]
+    check: bool
+
+    def __post_init__(self) -> None:
+        if self.timeout != "profile":
+            checks.seconds("timeout", self.timeout)
+        _check_answers(self.answers)
+
+
+class Run(Finish, frozen=True):
+    text: str
+    literal: bool
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.text("text", self.text)
+
+
+class Interrupt(TimedRequest[None], frozen=True):
+    pass

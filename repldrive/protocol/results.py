@@ -75,6 +75,30 @@ class Match(Struct, frozen=True):
     groups: tuple[str | None, ...]
 
 
+class Result(Struct, frozen=True, kw_only=True):
+    """One finished turn."""
+
+    #: No echo, prompt or escapes; soft wraps undone; no final newline.
+    output: str
+    ok: bool
+    #: From a shell with hooks; else None.
+    exit_code: int | None
+    #: What went wrong, when it is not `ok`.
+    error: str | None
+    #: The start of the output is missing.
+    truncated: bool
+    #: Why the turn was judged over. It starts with "guess" when nothing better was to be had.
+    evidence: str
+    #: Seconds from the submission to the end.
+    duration: float
+    #: The screen at the end.
+    pane: str
+
+    def __repr__(self) -> str:
+        shown = (f"{field}={getattr(self, field)!r}" for field in self.__struct_fields__ if field != "pane")
+        return f"Result({', '.join(shown)})"
+
+
 class Chunk(Struct, frozen=True):
     """A stretch of output."""
 

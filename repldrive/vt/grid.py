@@ -24,6 +24,8 @@ class GridScreen(CursorScreen):
     has_protected = False
     #: Called while the text is still there, before the whole screen or the history is erased.
     before_clear: Callable[[], None] = staticmethod(lambda: None)
+    #: The version when the main screen was last erased, and the number of the line that was then at its top.
+    cleared = (0, 0)
     #: The last thing done was drawing, which is when REP applies. Whoever runs a control resets it.
     just_drew = False
 
@@ -269,6 +271,8 @@ class GridScreen(CursorScreen):
     def erase_in_display(self, how: int = 0, *_: object, private: bool = False, **__: object) -> None:
         if how in (2, 3) or how == self.cursor.x == self.cursor.y == 0:
             self.before_clear()
+            if how != 3 and not self.on_alternate:
+                self.cleared = self.version, self.history.end
         if how <= 2:
             y = self.cursor.y
             self.erase_in_line(how, private)

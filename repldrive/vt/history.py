@@ -22,6 +22,8 @@ class History:
         self.first = 0
         #: Characters dropped from the front of that line.
         self.cut = 0
+        #: Lines before this were erased at the program's wish, and not lost to the limit.
+        self.cleared_to = 0
         self._lines: list[str] = []
         self._versions: list[int] = []
         self._open: list[str] = []
@@ -94,6 +96,7 @@ class History:
     def clear(self) -> None:
         self._drop(len(self._lines))
         self._cut_open(len(self._open))
+        self.cleared_to = self.first
 
     def _drop(self, count: int) -> None:
         if count:

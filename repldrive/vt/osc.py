@@ -6,7 +6,7 @@ import re
 from urllib.parse import unquote
 
 from repldrive.vt import palette
-from repldrive.vt.screen import Screen, ShellMark
+from repldrive.vt.screen import Screen
 from repldrive.vt.status import parse_report
 from repldrive.vt.style import restyle
 
@@ -39,19 +39,14 @@ def handle(screen: Screen, body: str, terminator: str) -> None:
                 if value == "?":
                     reply(f"{code};{_x_color(_DYNAMIC_COLORS[code])}")
         case "133":
-            _shell_mark(screen, *text.split(";"))
+            if text.partition(";")[0] == "A" and screen.report and screen.report.state in ("working", "blocked"):
+                screen.report = None
+            screen.on_shell_mark(text)
         case "7501" if text == "?":
             reply("7501;?")
         case "7501":
             if report := parse_report(text, screen.version):
                 screen.report = None if report.state == "clear" else report
-
-
-def _shell_mark(screen: Screen, kind: str, *parameters: str) -> None:
-    if kind in ("A", "B", "C", "D"):
-        screen.shell_marks.append(ShellMark(kind, parameters, screen.position()))
-    if kind == "A" and screen.report and screen.report.state in ("working", "blocked"):
-        screen.report = None
 
 
 def _x_color(rgb: palette.RGB) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pyte.screens import Char
@@ -18,8 +19,8 @@ from repldrive.vt.row import Row
 from repldrive.vt.status import Report
 from repldrive.vt.style import apply_sgr
 
-#: Only the last few commands' marks are ever needed.
-KEPT_SHELL_MARKS = 32
+#: Only the last few commands' are ever needed.
+KEPT_EDIT_ENDS = 32
 #: xterm's depth.
 KEPT_TITLES = 10
 
@@ -31,15 +32,11 @@ class Position(NamedTuple):
     offset: int
 
 
-class ShellMark(NamedTuple):
-    """An OSC 133 mark: A prompt, B input, C output, D done."""
-
-    kind: str
-    parameters: tuple[str, ...]
-    position: Position
-
-
 class Screen(GridScreen):
+    #: Called with the text of each OSC 133 mark, and when bracketed paste is switched, while the cursor is there.
+    on_shell_mark: Callable[[str], None] = staticmethod(lambda _: None)
+    on_paste_mode: Callable[[bool], None] = staticmethod(lambda _: None)
+
     def __init__(self, columns: int, lines: int, history: int) -> None:
         # pyte's own constructor would build the cell-by-cell buffer that this class replaces.
         self.columns = columns
@@ -52,7 +49,7 @@ class Screen(GridScreen):
         #: The program's folder, from OSC 7.
         self.directory: str | None = None
         #: When and where bracketed paste was last turned off, which a line editor does as it accepts its text.
-        self.edit_ends: deque[tuple[int, Position]] = deque(maxlen=KEPT_SHELL_MARKS)
+        self.edit_ends: deque[tuple[int, Position]] = deque(maxlen=KEPT_EDIT_ENDS)
         self.reset()
 
     def reset(self) -> None:
@@ -61,6 +58,7 @@ class Screen(GridScreen):
         super().reset()
         self.dirty.clear()
         self.history.close()
+        self.cleared = self.version, self.history.end
         self.rows = [Row(self.version) for _ in range(self.lines)]
         self.on_alternate = False
         self._other_rows: list[Row] = []
@@ -69,7 +67,6 @@ class Screen(GridScreen):
         self._saved_modes: dict[int, bool] = {}
         #: What the program last said of itself through OSC 7501.
         self.report: Report | None = None
-        self.shell_marks: deque[ShellMark] = deque(maxlen=KEPT_SHELL_MARKS)
 
     # pyte's views
 
@@ -130,8 +127,10 @@ class Screen(GridScreen):
                 self.mode -= modes.MOUSE_TRACKING
             (self.mode.add if on else self.mode.discard)(mode)
             self.cursor.hidden = Mode.CURSOR_VISIBLE not in self.mode
-            if mode == Mode.BRACKETED_PASTE and not on:
-                self.edit_ends.append((self.version, self.position()))
+            if mode == Mode.BRACKETED_PASTE:
+                if not on:
+                    self.edit_ends.append((self.version, self.position()))
+                self.on_paste_mode(on)
             if mode == Mode.ORIGIN:
                 self.cursor_position()
 

@@ -104,7 +104,7 @@ def test_info(bash, tmp_path):
     info = bash.info()
     assert (info.name, info.pid, info.cwd) == (bash.name, bash.pid, str(tmp_path / "below"))
     assert (info.rows, info.cols, info.phase, info.exit_code) == (50, 200, rd.Phase.READY, None)
-    assert (info.title, info.profile, info.access) == ("a title", "generic", "collaborate")
+    assert (info.title, info.profile, info.access) == ("a title", "bash", "collaborate")
     assert before <= info.last_output_at <= time.time()
 
 
@@ -148,7 +148,7 @@ def test_access_restricts_all_but_the_person(repldrive):
         ({"cols": 10**9}, "2,000"),
         ({"cols": "80"}, "cols"),
         ({"history": -1}, "history"),
-        ({"profile": "nonesuch"}, "claude, generic"),
+        ({"profile": "nonesuch"}, "claude, codex"),
         ({"access": "open"}, "collaborate"),
         ({"record": "/no/such/folder/a.cast"}, "cannot record"),
     ],

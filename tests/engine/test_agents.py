@@ -83,4 +83,4 @@ def test_the_profile_follows_an_agent_into_and_out_of_a_shell(bash):
     assert (bash.info().profile, bash.info().phase) == ("claude", "busy")
     psutil.Process(bash.pid).children()[0].kill()
     bash.wait_for_ready()
-    assert bash.info().profile == "generic"
+    assert bash.info().profile == "bash"

@@ -225,7 +225,7 @@ def test_a_dialogs_words_in_a_shells_output_are_not_a_dialog(bash, gate):
     bash.wait_for("2. No, exit\n$ ")
     bash.wait_for_ready()
     bash.send_command(gate.wait)
-    assert (bash.info().phase, bash.info().profile) == ("busy", "generic")
+    assert (bash.info().phase, bash.info().profile) == ("busy", "bash")
 
 
 def test_a_report_about_the_last_turn_does_not_end_this_one(start, gate):

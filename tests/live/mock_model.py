@@ -1,8 +1,21 @@
-"""A stand-in for the Anthropic Messages API, on loopback. It notes each prompt; a keyword picks the answer."""
+"""A stand-in for the model behind each agent, on loopback. It notes each prompt; a keyword picks the answer.
+
+SAY text   the text, with its case swapped       LONG n       n numbered lines of Markdown
+SLOW       half an answer, until `go_on` is set  FAIL status  that HTTP error
+TOOL line  asks to run the line in a shell
+"""
 
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.live import dialects
+
+FAILURES = {400: "The mock refuses this request.", 401: "The mock knows no such key.", 429: "The mock has had enough."}
+
+
+def long_answer(lines):
+    return "\n".join(f"Line {n} of the **long** answer." for n in range(1, lines + 1))
 
 
 class MockModel(ThreadingHTTPServer):
@@ -11,7 +24,8 @@ class MockModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         #: The user's text of each turn, as it arrived.
         self.prompts = []
-        #: A SLOW answer stops half way until this is set.
+        #: The last turn's whole request.
+        self.request = None
         self.go_on = threading.Event()
 
     def __enter__(self):
@@ -26,23 +40,27 @@ class MockModel(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         """A client that is killed in mid-answer is part of the tests."""
 
-    def answer(self, request):
-        """Pieces of text, or a tool call as a dict."""
+    def answer(self, dialect, request):
+        """Pieces of text, a ToolCall, or an HTTP status."""
         if not request.get("tools"):  # a side request, such as for a window title
             return ["Title"]
-        content = next(m["content"] for m in reversed(request["messages"]) if m["role"] == "user")
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        texts = [b["text"] for b in blocks if b["type"] == "text" and not b["text"].startswith("<system-reminder>")]
-        if not texts:
+        self.request = request
+        prompt = dialect.prompt(request)
+        if prompt is None:
             return ["The tool has answered."]
-        prompt = texts[-1]
         self.prompts.append(prompt)
-        if prompt.startswith("SAY "):
-            return [prompt.removeprefix("SAY ").swapcase()]
-        if prompt.startswith("TOOL "):
-            return {"command": prompt.removeprefix("TOOL "), "description": "Run it"}
-        if prompt.startswith("SLOW"):
-            return self._stalling()
+        keyword, _, rest = prompt.partition(" ")
+        match keyword:
+            case "SAY":
+                return [rest.swapcase()]
+            case "LONG":
+                return long_answer(int(rest)).splitlines(keepends=True)
+            case "SLOW":
+                return self._stalling()
+            case "FAIL":
+                return int(rest)
+            case "TOOL":
+                return dialects.ToolCall(rest)
         return [f"Reply number {len(self.prompts)}."]
 
     def _stalling(self):
@@ -57,34 +75,27 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.send_response(200)
-        if "count_tokens" in self.path:
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(b'{"input_tokens": 1}')
-            return
-        self.send_header("Content-Type", "text/event-stream")
+        if "count" in self.path:
+            return self._whole(200, {"input_tokens": 1, "totalTokens": 1})
+        dialect = dialects.for_path(self.path)
+        answer = self.server.answer(dialect, request)
+        if isinstance(answer, int):
+            return self._whole(answer, dialect.error(answer, FAILURES[answer]))
+        events = dialect.events(request, answer)
+        if self.path.endswith(":generateContent"):
+            return self._whole(200, next(events))
+        self._begin(200, "text/event-stream")
+        for event in events:
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        return None
+
+    def _begin(self, status, kind):
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("X-Should-Retry", "false")
         self.end_headers()
-        self._stream(request, self.server.answer(request))
 
-    def _stream(self, request, answer):
-        turn = len(self.server.prompts)
-        usage = {"input_tokens": 1, "output_tokens": 1}
-        message = {"id": f"msg_{turn}_{id(request)}", "type": "message", "role": "assistant", "content": []}
-        self._event("message_start", message={**message, "model": request["model"], "usage": usage})
-        if isinstance(answer, dict):
-            block = {"type": "tool_use", "id": f"toolu_{turn}", "name": "Bash", "input": {}}
-            deltas = [{"type": "input_json_delta", "partial_json": json.dumps(answer)}]
-        else:
-            block = {"type": "text", "text": ""}
-            deltas = ({"type": "text_delta", "text": text} for text in answer)
-        self._event("content_block_start", index=0, content_block=block)
-        for delta in deltas:
-            self._event("content_block_delta", index=0, delta=delta)
-        self._event("content_block_stop", index=0)
-        reason = "tool_use" if isinstance(answer, dict) else "end_turn"
-        self._event("message_delta", delta={"stop_reason": reason}, usage=usage)
-        self._event("message_stop")
-
-    def _event(self, kind, **fields):
-        self.wfile.write(f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode())
+    def _whole(self, status, body):
+        self._begin(status, "application/json")
+        self.wfile.write(json.dumps(body).encode())

@@ -141,9 +141,11 @@ def test_modes_are_tracked():
 
 
 def test_the_folder_and_shell_marks_are_noted():
-    noted = terminal("\x1b]7;file://host/a%20b\a\r\n$ \x1b]133;B\a\r\n\x1b]133;D;3\a").screen
-    assert noted.directory == "/a b"
-    assert list(noted.shell_marks) == [("B", (), (1, 2)), ("D", ("3",), (2, 0))]
+    made, marks = terminal(""), []
+    made.screen.on_shell_mark = lambda text: marks.append((text, made.screen.position()))
+    made.feed(b"\x1b]7;file://host/a%20b\a\r\n$ \x1b]133;B\a\r\n\x1b]133;D;3\a")
+    assert made.screen.directory == "/a b"
+    assert marks == [("B", (1, 2)), ("D;3", (2, 0))]
 
 
 @pytest.mark.parametrize(

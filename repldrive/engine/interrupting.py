@@ -1,0 +1,106 @@
+"""Brings a program back to its prompt."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from repldrive.engine import prompts
+from repldrive.engine.observer import Look
+from repldrive.engine.phase import PAINT_LAG, SILENCE
+from repldrive.engine.session import Session
+from repldrive.engine.turn import Turn
+from repldrive.engine.watch import Deadline
+from repldrive.process import hooks
+from repldrive.protocol.requests import Interrupt
+from repldrive.protocol.results import Phase
+from repldrive.vt.keys import encode_key
+
+#: Seconds for cancelling an incomplete command, even if the caller's own time has run out.
+CANCEL_TIME = 10.0
+
+# In every agent tried, this empties an input box that has text in it. In an empty one, twice, it quits.
+_CLEAR_BOX = "\x03"
+
+
+async def interrupt(session: Session, request: Interrupt) -> None:
+    deadline = Deadline(request.timeout)
+    keyboard, turn = session.keyboard, session.turns.current
+    async with session.turn_to_write(deadline):
+        look = await _until(session, deadline, "it to start", Phase.STARTING, among=False)
+        facts = look.facts
+        if turn and turn.result is None and (turn.pending or look.phase is not Phase.READY):
+            turn.pending.clear()
+            turn.was_interrupted = True
+        has_text = facts.has_draft or keyboard.stranded
+        if look.phase is Phase.READY and not (facts.box or (has_text and facts.box is None)):
+            return  # a key now could end the program
+        if look.phase is not Phase.READY or facts.box is None:
+            await _type(session, look, encode_key(facts.profile.interrupt_key or "C-c", session.screen.mode), deadline)
+    awaited = "it to be ready after one interrupt"
+    look = await _until(session, deadline, awaited, Phase.READY)
+    if look.facts.box is not None:
+        await _empty_box(session, deadline)
+
+
+async def _empty_box(session: Session, deadline: Deadline) -> None:
+    """An agent that is interrupted early puts the prompt back into its box."""
+    async with session.turn_to_write(deadline):
+        look = await session.until_look(lambda look: look.facts.box, deadline.within(PAINT_LAG))
+        if look and look.phase is Phase.READY:
+            await _type(session, look, _CLEAR_BOX, deadline)
+            if not await session.until_look(lambda now: now.facts.box != look.facts.box, deadline):
+                raise session.failure("its input box to be empty", deadline)
+
+
+async def cancel_incomplete(session: Session, look: Look) -> bool:
+    """Whether the program is back at its first prompt."""
+    deadline = Deadline(CANCEL_TIME)
+    awaited = "it to drop an incomplete command"
+    async with session.turn_to_write(deadline):
+        for text in look.facts.profile.cancel or ():
+            await _type(session, look, text, deadline)
+            version = session.screen.version
+            has_drawn = await session.watchers.until(partial(_has_drawn, session, version), deadline.within(SILENCE))
+            if not has_drawn and text == "\x03":  # a signal just before a line editor's read is seen only after it
+                await _type(session, look, text, deadline)
+            look = await _until(session, deadline, awaited, Phase.READY, Phase.INPUT)
+            if not look.state.is_incomplete:
+                return True
+    return False
+
+
+def _has_drawn(session: Session, version: int) -> bool:
+    return session.screen.version > version
+
+
+def has_lost_hooks(session: Session, look: Look) -> bool:
+    """A plain sh has its marks in its prompt, so a command that replaces the prompt takes them along."""
+    facts = look.facts
+    if session.hooks != "sh" or not facts.shell_is_running or facts.terminal.foreground != facts.shell_group:
+        return False
+    is_waiting = facts.terminal.canonical and look.phase in (Phase.READY, Phase.INPUT, Phase.UNKNOWN)
+    if not (is_waiting and facts.typed) or facts.has_draft:
+        return False
+    return hooks.may_replace_prompt(facts.typed.text, prompts.is_at_prompt(facts))
+
+
+async def reinstall_hooks(session: Session, look: Look, turn: Turn, deadline: Deadline) -> None:
+    async with session.turn_to_write(deadline):
+        send = session.keyboard.note(hooks.REINSTALL, look.facts.terminal, enter=True)
+        session.turns.note_send(send, look, is_one_edit=True, turn=turn)
+        await session.write(f"{hooks.REINSTALL}\r".encode(), deadline, canonical=True)
+
+
+async def _type(session: Session, look: Look, text: str, deadline: Deadline) -> None:
+    terminal = look.facts.terminal
+    session.keyboard.note(text if text.endswith("\r") else None, terminal, enter=True)
+    await session.write(text.encode(), deadline, canonical=terminal.canonical)
+
+
+async def _until(session: Session, deadline: Deadline, awaited: str, *phases: Phase, among: bool = True) -> Look:
+    look = await session.until_look(lambda look: (look.phase in phases) == among, deadline)
+    if look is None or look.phase is Phase.EXITED:
+        state = session.observer.look().state
+        advice = "" if session.exited else f" The phase is {state.phase}: {state.evidence}."
+        raise session.failure(awaited, deadline, advice)
+    return look

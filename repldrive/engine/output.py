@@ -1,0 +1,124 @@
+"""Cuts an entry's output from the transcript: after the echo, before the next prompt."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from repldrive.engine import prompts
+from repldrive.engine.boundaries import Boundary, Kind
+from repldrive.engine.echo import EchoFinder, Typed
+from repldrive.engine.observer import Look
+from repldrive.engine.transcript import live_lines, mark_cursor
+from repldrive.engine.turn import Entry
+from repldrive.protocol.results import Phase
+from repldrive.vt.screen import Screen
+
+
+class Output(NamedTuple):
+    text: str
+    truncated: bool
+
+
+class _End(NamedTuple):
+    line: int
+    offset: int
+    #: The last of the line's text, as it stood then.
+    before: str
+
+    @classmethod
+    def at(cls, boundary: Boundary) -> _End:
+        return cls(boundary.mark.line, boundary.mark.offset, boundary.before)
+
+
+def of_entry(screen: Screen, entry: Entry, look: Look) -> Output:
+    """All of it if the entry has ended, and otherwise what there is so far."""
+    spans = [(frame.begin, _End.at(frame.end)) for frame in entry.frames]
+    if _is_open(entry, look):
+        spans.append((entry.begin, _before_prompt(screen, entry, look)))
+    cutter = _Cutter(screen, entry)
+    return Output("".join(cutter.cut(*span) for span in spans), cutter.truncated)
+
+
+def _is_open(entry: Entry, look: Look) -> bool:
+    """Whether there is output that no mark has closed."""
+    if entry.begin and entry.begin.kind is Kind.OUTPUT:
+        return True
+    is_still_editing = look.state.is_incomplete and entry.ends_with_edit and not entry.begin
+    return not (look.state.is_marked or is_still_editing or (entry.frames and not entry.begin))
+
+
+def _before_prompt(screen: Screen, entry: Entry, look: Look) -> _End:
+    mark, before = mark_cursor(screen)
+    facts = look.facts
+    if look.phase is not Phase.READY and not look.state.is_incomplete:
+        return _End(mark.line, mark.offset, before)
+    # Some editors ask for pastes only after they have drawn the prompt.
+    if entry.edit and (entry.edit.mark.line, entry.edit.before) != (mark.line, before):
+        return _End.at(entry.edit)
+    prompt = facts.page.before_cursor if look.state.is_incomplete else prompts.familiar(facts) or ""
+    return _End(mark.line, mark.offset - len(prompt), before.removesuffix(prompt))
+
+
+class _Cutter:
+    def __init__(self, screen: Screen, entry: Entry) -> None:
+        self._screen = screen
+        self._entry = entry
+        answers = entry.typed[entry.is_echoed :]
+        self._answers = [(typed, EchoFinder(typed, screen.columns)) for typed in answers]
+        self.truncated = False
+
+    def cut(self, begin: Boundary | None, end: _End) -> str:
+        screen, entry = self._screen, self._entry
+        mark = begin.mark if begin else entry.mark
+        first, offset = mark.line, mark.offset
+        if begin and begin.kind in (Kind.OUTPUT, Kind.EDIT_ENDED) and offset:  # the cursor was still behind the echo
+            first, offset = first + 1, 0
+        cleared_version, top = screen.cleared
+        is_cleared = cleared_version > mark.version and top <= first
+        first, lines = self._lines(top if is_cleared else first, end)
+        if lines and first == mark.line and not is_cleared:
+            if begin:
+                lines[0] = (lines[0] or "")[offset:]
+            else:
+                self._drop_echo(first, lines)
+        for typed, finder in self._answers:
+            _drop_answer(typed, finder, first, lines)
+        return "\n".join(line for line in lines if line is not None)
+
+    def _lines(self, first: int, end: _End) -> tuple[int, list[str | None]]:
+        """Lines `first` to the end, less what the history has dropped."""
+        history = self._screen.history
+        is_cut = bool(history.cut) and first <= history.first
+        self.truncated |= history.first > max(first, history.cleared_to) or (is_cut and not history.cleared_to)
+        first = max(first, history.first)
+        if first > end.line:
+            return first, []
+        texts = history.text(first, min(end.line + 1, history.end)).split("\n")[:-1]
+        texts += [line.text for line in live_lines(self._screen) if first <= line.number <= end.line]
+        texts += [""] * (end.line - first + 1 - len(texts))
+        kept = end.offset - len(end.before) - history.cut * (end.line == history.first)
+        return first, [*texts[:-1], texts[-1][: max(kept, 0)] + end.before]
+
+    def _drop_echo(self, first: int, lines: list[str | None]) -> None:
+        entry = self._entry
+        finder = EchoFinder(entry.typed[0], self._screen.columns) if entry.is_echoed else None
+        for index, text in enumerate(lines):
+            assert text is not None
+            length = finder.take(first + index, text) if finder else 0
+            if length or index == 0:
+                rest = text[length or entry.mark.offset :]
+                is_only_echo = not rest.strip() and (length or entry.is_echoed or not rest)
+                lines[index] = None if is_only_echo else rest
+            if not finder or finder.done:
+                break
+
+
+def _drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str | None]) -> None:
+    """The question stays, since the program wrote it."""
+    for index in range(max(typed.line - first, 0), len(lines)):
+        text = lines[index]
+        if finder.done:
+            return
+        if text and finder.may_be_in(text) and (length := finder.take(first + index, text)):
+            is_question = first + index == typed.line and text.startswith(typed.prompt)
+            lines[index] = (typed.prompt if is_question else "") + text[length:] or None

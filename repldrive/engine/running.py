@@ -1,0 +1,234 @@
+"""`run` and `finish`: take a turn to its end, and make its result."""
+
+from __future__ import annotations
+
+import re
+import time
+
+from repldrive.engine import answers, entries, output, phase, prompts
+from repldrive.engine.answering import Answerer
+from repldrive.engine.interrupting import cancel_incomplete, has_lost_hooks, reinstall_hooks
+from repldrive.engine.observer import Look
+from repldrive.engine.patterns import last_match, message_of, replace
+from repldrive.engine.refusals import blocked
+from repldrive.engine.sending import room_for
+from repldrive.engine.session import Session
+from repldrive.engine.submit import Submission, checked_text
+from repldrive.engine.turn import Entry, Turn
+from repldrive.engine.watch import Deadline
+from repldrive.errors import CommandError, InputError, NotSubmittedError, ReplDriveError
+from repldrive.formats.text import capture
+from repldrive.process.interface import Activity
+from repldrive.protocol.requests import Finish, Run
+from repldrive.protocol.results import Phase, Result
+
+#: Characters of an output's end that are searched for an error message.
+ERROR_REACH = 65_536
+
+_STARTS_JOB = re.compile(r"(?<![&>|<])&(?![&>])|\b(?:bg|coproc)\b").search
+_ASKS_FOR_JOBS = re.compile(r"\bjobs\b").search
+_HAS_COMMAND = re.compile(r"(?m)^\s*[^#\s]").search
+
+
+async def run(session: Session, request: Run) -> Result:
+    text = checked_text(request.text)
+    driver = _Driver(session, request)
+    async with session.turn_to_run(driver.deadline):
+        return await driver.finish(await driver.begin(text), request.literal)
+
+
+async def finish(session: Session, request: Finish) -> Result:
+    driver = _Driver(session, request)
+    async with session.turn_to_run(driver.deadline):
+        turn = session.turns.current
+        if turn is None or (turn.result is None and session.keyboard.draft):
+            raise session.error(InputError, f"{session.name!r} has no turn to finish: nothing has been submitted")
+        return await driver.finish(turn)
+
+
+class _Driver:
+    def __init__(self, session: Session, request: Finish) -> None:
+        self._session = session
+        self._request = request
+        self.deadline = Deadline(self._timeout())
+        self._answerer = Answerer(session, self.deadline, request.answers)
+
+    def _timeout(self) -> float | None:
+        timeout = self._request.timeout
+        return self._session.observer.profile.timeout if timeout == "profile" else timeout
+
+    async def _wait(self) -> Look | None:
+        return await self._answerer.wait(lambda look: _stops(look) or has_lost_hooks(self._session, look))
+
+    async def begin(self, text: str) -> Turn:
+        session = self._session
+        look = await self._wait()
+        if look and has_lost_hooks(session, look):
+            await reinstall_hooks(session, look, Turn("", look), self.deadline)
+            look = await self._wait()
+        if look is None or look.phase is Phase.EXITED:
+            raise self._failure("it to be ready; nothing was written")
+        if look.phase is not Phase.READY or _is_taken_over(look):
+            raise blocked(session, look, "Nothing was written.")
+        self.deadline.timeout = self._timeout()  # by now it is known which program this is
+        if look.facts.terminal.canonical:
+            await room_for(session, text.encode(), Deadline(0))
+        turn = Turn(text, look)
+        turn.pending += entries.split(text, look)
+        return turn
+
+    async def finish(self, turn: Turn, literal: bool = False) -> Result:
+        session = self._session
+        session.turns.has_jobs |= bool(_STARTS_JOB(turn.text))
+        try:
+            while turn.result is None:
+                if turn.entry is None:
+                    await self._enter(turn, literal)
+                await self._await_end(turn)
+        except ReplDriveError as error:
+            if error.output is None and session.turns.current is turn:
+                error.output = self._so_far(turn)
+            raise
+        result = turn.result
+        if self._request.check and not result.ok:
+            message = f"the command {turn.text[:200]!r} failed in {session.name!r}: {result.error}"
+            details = {"result": result, "exit_code": result.exit_code, "output": result.output}
+            raise CommandError(message, name=session.name, pane=result.pane, **details)
+        return result
+
+    async def _enter(self, turn: Turn, literal: bool) -> None:
+        submission = Submission(self._session, turn.pending[0], self.deadline, literal=literal, turn=turn)
+        try:
+            await submission.shielded()
+        finally:
+            if submission.send and turn.pending:
+                turn.pending.popleft()
+
+    async def _await_end(self, turn: Turn) -> None:
+        session, entry = self._session, turn.entry
+        assert entry
+        look = await self._wait()
+        if look is None or look.phase is Phase.EXITED:
+            raise self._failure(f"the end of {turn.text[:80]!r}", _held_back(turn))
+        if has_lost_hooks(session, look):
+            self._take_output(turn, entry, look)
+            turn.output = turn.output[: turn.output.rfind("\n") + 1]  # the last line is the new prompt
+            await reinstall_hooks(session, look, turn, self.deadline)
+            return
+        if not (look.phase is Phase.READY or look.state.is_incomplete) or _is_taken_over(look):
+            raise blocked(session, look, _held_back(turn), in_turn=True)
+        if turn.profile.input_box and look.facts.profile.input_box:
+            if answer := await answers.of_turn(session, turn, look, self.deadline):
+                turn.output, turn.truncated = answer.text, answer.truncated
+                self._conclude(turn, f"{look.state.evidence}; {answer.source}", answer.error)
+            return
+        was_blank = not (entry.typed and entry.typed[0].text.strip())
+        self._take_output(turn, entry, look)
+        # At the first prompt a blank line does nothing at best, and in a debugger it repeats the last command.
+        while turn.pending and not turn.pending[0].strip() and _is_at_first_prompt(turn, look):
+            turn.pending.popleft()
+        if turn.pending:
+            return
+        if not look.state.is_incomplete:
+            turn.output = self._tidy(turn, turn.output, exact=look.state.is_marked)
+            self._conclude(turn, look.state.evidence, _error_of(turn))
+        elif look.facts.profile.syntax == "python" and not was_blank:
+            turn.pending.append("")  # this ends a block
+        else:
+            raise await self._incomplete(turn, entry, look)
+
+    def _take_output(self, turn: Turn, entry: Entry, look: Look) -> None:
+        text, truncated = output.of_entry(self._session.screen, entry, look)
+        turn.output += text
+        turn.truncated |= truncated
+        turn.entry = None
+        if not look.state.is_marked:
+            turn.exit_code = None
+        elif entry.frames and (not entry.is_echoed or any(_HAS_COMMAND(typed.text) for typed in entry.typed)):
+            turn.exit_code = entry.frames[-1].end.status
+        else:  # a comment leaves the shell's status as it was
+            turn.exit_code = turn.exit_code or 0
+
+    def _tidy(self, turn: Turn, text: str, *, exact: bool) -> str:
+        """A REPL's blank lines before its prompt cannot be told from output, and most are the prompt's."""
+        if self._session.turns.has_jobs and not _ASKS_FOR_JOBS(turn.text):
+            text = replace(turn.profile.notice, text)
+        return text.removesuffix("\n") if exact else text.rstrip("\n")
+
+    def _so_far(self, turn: Turn) -> str:
+        session = self._session
+        look = session.observer.look()
+        if turn.profile.input_box:
+            return answers.on_screen(session, turn).text
+        rest = output.of_entry(session.screen, turn.entry, look).text if turn.entry else ""
+        return self._tidy(turn, turn.output + rest, exact=False)
+
+    def _conclude(self, turn: Turn, evidence: str, error: str | None) -> None:
+        if turn.was_interrupted and turn.exit_code is None:
+            error = error or "interrupted"
+        turn.entry = None
+        turn.result = Result(
+            output=turn.output,
+            ok=error is None,
+            exit_code=turn.exit_code,
+            error=error,
+            truncated=turn.truncated,
+            evidence=evidence,
+            duration=time.monotonic() - turn.began,
+            pane=capture(self._session.screen),
+        )
+
+    async def _incomplete(self, turn: Turn, entry: Entry, look: Look) -> ReplDriveError:
+        session = self._session
+        message = f"the command {turn.text[:200]!r} is incomplete: {session.name!r} asked for more of it"
+        error = session.error(NotSubmittedError, message, output=self._tidy(turn, turn.output, exact=False))
+        if not await cancel_incomplete(session, look):
+            turn.entry, turn.output = entry, ""
+            return blocked(session, look, "", in_turn=True)
+        error.args = (f"{message}. The unfinished part was cancelled, and the session is ready again.",)
+        session.turns.current = None
+        return error
+
+    def _failure(self, awaited: str, outcome: str = "") -> ReplDriveError:
+        session = self._session
+        if session.exited:
+            return session.failure(awaited, self.deadline)
+        state = session.observer.look().state
+        advice = f" The phase is {state.phase}: {state.evidence}. {outcome}"
+        advice += " finish() goes on waiting, and interrupt() stops it."
+        return session.failure(awaited, self.deadline, advice.replace("  ", " "))
+
+
+def _stops(look: Look) -> bool:
+    """Whether the program will do no more until it is given something."""
+    facts, state = look.facts, look.state
+    is_seen = facts.terminal.activity in (Activity.READING, Activity.POLLING)
+    if state.phase is Phase.PASSWORD:  # the last one's reader may not have turned the echo back on yet
+        return facts.terminal.activity is Activity.READING or facts.untouched_for > phase.PROMPT_HOLD
+    if state.is_incomplete and not state.is_marked:  # an editor may repaint such a row as it accepts its text
+        return is_seen or facts.terminal.line_editor or facts.row_steady_for >= phase.PROMPT_HOLD
+    if state.phase is Phase.INPUT and state.is_guess:  # "Fetching: " is no question
+        is_new_reader = is_seen and not prompts.has_same_reader(facts)
+        return is_new_reader or facts.terminal.line_editor or not facts.page.before_cursor.endswith(": ")
+    return state.phase not in (Phase.STARTING, Phase.BUSY, Phase.UNKNOWN)
+
+
+def _is_taken_over(look: Look) -> bool:
+    """A command has put up a screen of its own, as an editor does, and so has not ended."""
+    facts = look.facts
+    return facts.page.full_screen and facts.shell_is_running and not facts.profile.input_box
+
+
+def _is_at_first_prompt(turn: Turn, look: Look) -> bool:
+    return look.phase is Phase.READY and look.facts.last_prompt == turn.prompt
+
+
+def _held_back(turn: Turn) -> str:
+    return f"{len(turn.pending):,} more of its lines will be sent only by finish()." if turn.pending else ""
+
+
+def _error_of(turn: Turn) -> str | None:
+    if turn.exit_code is not None:
+        return f"exit code {turn.exit_code}" if turn.exit_code else None
+    found = last_match(turn.profile.error, turn.output[-ERROR_REACH:])
+    return message_of(found) if found else None

@@ -1,0 +1,33 @@
+"""What a program's profile adds to its launch."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from repldrive.process import hooks
+from repldrive.profiles import catalog
+from repldrive.profiles.profile import Profile
+from repldrive.protocol.requests import Launch, New
+
+
+class Start(NamedTuple):
+    launch: Launch
+    profile: Profile
+    #: What the marks of the shell's hooks carry; None if it has no hooks.
+    nonce: str | None = None
+
+
+def plan(request: New) -> Start:
+    launch = request.launch
+    profile = request.profile or catalog.for_program(launch.argv[0])
+    env = {name: value for name, value in (profile.env or {}).items() if name not in launch.given}
+    launch = replace(launch, env=launch.env | env)
+    if profile.hooks is None:
+        return Start(launch, profile)
+    nonce = os.urandom(8).hex()
+    if hooked := hooks.hooked(launch, profile.hooks, nonce):
+        return Start(hooked, profile, nonce)
+    return Start(launch, request.profile or catalog.builtin()["generic"])  # it runs a script

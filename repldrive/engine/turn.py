@@ -1,0 +1,102 @@
+"""What is remembered of a turn, from its submission to its result, so that `finish` can go on with it."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from typing import NamedTuple
+
+from repldrive.engine.boundaries import Boundary, Kind
+from repldrive.engine.echo import Typed
+from repldrive.engine.keyboard import Send
+from repldrive.engine.observer import Look
+from repldrive.protocol.results import Phase, Result
+
+#: Answers, and commands typed ahead, that one entry keeps apart from its output.
+MAX_FOLLOWERS = 256
+
+
+class Frame(NamedTuple):
+    """One command's output. With no `begin`, it starts after the echo."""
+
+    begin: Boundary | None
+    end: Boundary
+
+
+class Entry:
+    """One text that was entered at a prompt, and the boundaries that have come since."""
+
+    def __init__(self, send: Send, look: Look, is_one_edit: bool) -> None:
+        self.mark = send.mark
+        #: What was typed: the command, then any answers.
+        self.typed: list[Typed] = send.typed[-1:]
+        self.is_echoed = bool(send.typed)
+        self.frames: deque[Frame] = deque(maxlen=MAX_FOLLOWERS)
+        #: Of the output that has not ended yet.
+        self.begin: Boundary | None = None
+        #: Where a line editor that is up now began.
+        self.edit: Boundary | None = None
+        #: The editor will say where the echo ends.
+        self.ends_with_edit = is_one_edit and look.facts.page.takes_paste
+
+    def follow(self, send: Send, continues_line: bool) -> None:
+        if continues_line and self.typed and send.typed:
+            self.typed.pop()
+        if len(self.typed) < MAX_FOLLOWERS:
+            self.typed += send.typed[-1:]
+
+    def note(self, boundary: Boundary) -> None:
+        match boundary.kind:
+            case Kind.OUTPUT:
+                self.begin = boundary
+            case Kind.DONE:
+                if self.begin or not self.frames:
+                    self.frames.append(Frame(self.begin, boundary))
+                self.begin = None
+            case Kind.PROMPT_DRAWN | Kind.CONTINUATION if not (self.begin and self.begin.kind is Kind.OUTPUT):
+                self.begin = boundary
+            case Kind.EDIT_BEGAN:
+                self.edit = self.edit or boundary
+            case Kind.EDIT_ENDED:
+                self.edit = None
+                if self.ends_with_edit and not (self.begin or self.frames):
+                    self.begin = boundary
+
+
+class Turn:
+    """One call's text. A REPL that takes a line at a time gets it as several entries."""
+
+    def __init__(self, text: str, look: Look) -> None:
+        self.text = text
+        self.profile = look.facts.profile
+        self.prompt = look.facts.last_prompt
+        self.began, self.began_at = time.monotonic(), time.time()
+        self.pending: deque[str] = deque()
+        #: The one whose end is awaited.
+        self.entry: Entry | None = None
+        # Of the entries that have ended.
+        self.output = ""
+        self.truncated = False
+        self.exit_code: int | None = None
+        self.was_interrupted = False
+        self.result: Result | None = None
+
+
+class Turns:
+    def __init__(self) -> None:
+        self.current: Turn | None = None
+        #: A command has started a job in the background.
+        self.has_jobs = False
+
+    def note_send(self, send: Send, look: Look, *, is_one_edit: bool, turn: Turn | None = None) -> None:
+        """Input at a prompt begins a turn. Other input, such as an answer, belongs to the turn in progress."""
+        current, facts = self.current, look.facts
+        if turn is None and current and current.entry and (facts.has_draft or look.phase is not Phase.READY):
+            current.entry.follow(send, facts.has_draft)
+            return
+        self.current = turn or Turn(send.typed[-1].text if send.typed else "", look)
+        self.current.entry = Entry(send, look, is_one_edit)
+
+    def note_boundary(self, boundary: Boundary) -> None:
+        if self.current and self.current.entry:
+            self.current.entry.note(boundary)

@@ -1,0 +1,110 @@
+"""Starts a shell so that it marks its prompts and its commands' ends (OSC 133), with its own rc files still loaded.
+
+Each hook writes `ESC ] 133 ; KIND ; ... ; rd=NONCE BEL`. A: a prompt is coming. B: it has been drawn; with `k=s`,
+it is a continuation prompt, and with `k=q` a builtin's question. Either may end in `cwd=`. C: a command's output
+begins. D: it has ended, with this status.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from repldrive.protocol.requests import Launch
+
+#: Each is set to `cat` once the rc files have run, unless the caller set it.
+PAGERS = "PAGER GIT_PAGER MANPAGER SYSTEMD_PAGER GH_PAGER BAT_PAGER PSQL_PAGER AWS_PAGER".split()
+
+#: Typed to a plain sh that has lost its marks. It keeps the last status.
+REINSTALL = "__repldrive_install"
+
+_FOLDER = Path(__file__).parent
+
+
+class _Start(NamedTuple):
+    arguments: list[str]
+    env: dict[str, str]
+
+
+def hooked(launch: Launch, shell: str, nonce: str) -> Launch | None:
+    """None unless every argument is one that is known to leave the shell interactive."""
+    start = _SHELLS[shell](launch.argv[1:], launch)
+    if start is None:
+        return None
+    pagers = " ".join(name for name in PAGERS if name not in launch.given)
+    # The hook puts back the variables that were borrowed to load it.
+    saved = {f"REPLDRIVE_SAVED_{name}": launch.env[name] for name in start.env if name in launch.env}
+    env = launch.env | saved | start.env | {"REPLDRIVE_NONCE": nonce, "REPLDRIVE_PAGERS": pagers}
+    return replace(launch, argv=[launch.argv[0], *start.arguments], env=env)
+
+
+def may_replace_prompt(command: str, is_at_prompt: bool) -> bool:
+    """For a plain sh that waits for a line and has marked no prompt. In doubt, it is a `read` that waits."""
+    if re.search(r"\b(?:read|exec)\b", command):
+        return False
+    return bool(re.search(r"\bPS1\b", command) or (is_at_prompt and re.search(r"(?:^|[;&|]) *\. ", command)))
+
+
+def _all_match(pattern: str, arguments: list[str]) -> bool:
+    return all(re.fullmatch(pattern, argument) for argument in arguments)
+
+
+def _bash(arguments: list[str], launch: Launch) -> _Start | None:
+    """In POSIX mode bash reads $ENV and no other file, whatever its flags. The hook leaves that mode at once."""
+    if sys.platform == "darwin" and launch.program == "/bin/bash":  # Apple's build ignores $ENV
+        return None
+    env = {"ENV": str(_FOLDER / "bash.bash")}
+    flags = list(arguments)
+    for option in ("--rcfile", "--init-file"):
+        if option in flags[:-1]:
+            at = flags.index(option)
+            env["REPLDRIVE_RCFILE"] = flags[at + 1]
+            del flags[at : at + 2]
+    if not _all_match(r"--(?:norc|noprofile|login|noediting)|-[ileux]+", flags) or "POSIXLY_CORRECT" in launch.env:
+        return None
+    return _Start(["--posix", *flags], env | {"REPLDRIVE_FLAGS": " ".join(flags)})
+
+
+def _zsh(arguments: list[str], _: Launch) -> _Start | None:
+    if not _all_match(r"-[ildf]+|--(?:login|interactive|no-?rcs|no-?global-?rcs)", arguments):
+        return None
+    # With -f, zsh would not read the hook either, so the hook turns the rc files off in its stead.
+    flags = [re.sub(r"--no-?rcs", "-i", flag) if flag[1] == "-" else flag.replace("f", "i") for flag in arguments]
+    return _Start(flags, {"ZDOTDIR": str(_FOLDER / "zsh"), "REPLDRIVE_FLAGS": "-f" * (flags != arguments)})
+
+
+def _fish(arguments: list[str], _: Launch) -> _Start | None:
+    flags = [flag for at, flag in enumerate(arguments) if at == 0 or arguments[at - 1] not in ("-C", "--init-command")]
+    if not _all_match(r"-[ilNP]+|-C|--(?:login|interactive|no-config|private|init-command(?s:=.*)?)", flags):
+        return None
+    return _Start(["-C", "source $REPLDRIVE_HOOK", *arguments], {"REPLDRIVE_HOOK": str(_FOLDER / "fish.fish")})
+
+
+def _sh(arguments: list[str], _: Launch) -> _Start | None:
+    if not _all_match(r"-[ileux]+", arguments):
+        return None
+    return _Start(arguments, {"ENV": str(_FOLDER / "sh.sh")})
+
+
+def _powershell(arguments: list[str], _: Launch) -> _Start | None:
+    if not _all_match(
+        r"(?i)--?(?:nol(?:ogo)?|nop(?:rofile)?|noprofileloadtime|l(?:ogin)?|i(?:nteractive)?)", arguments
+    ):
+        return None
+    # Read as text, since an execution policy may forbid running a file.
+    load = ". ([scriptblock]::Create([IO.File]::ReadAllText($env:REPLDRIVE_HOOK)))"
+    return _Start([*arguments, "-NoExit", "-Command", load], {"REPLDRIVE_HOOK": str(_FOLDER / "powershell.ps1")})
+
+
+_SHELLS: dict[str, Callable[[list[str], Launch], _Start | None]] = {
+    "bash": _bash,
+    "zsh": _zsh,
+    "fish": _fish,
+    "sh": _sh,
+    "powershell": _powershell,
+}

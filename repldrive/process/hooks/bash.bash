@@ -1,0 +1,67 @@
+# repldrive's hook for bash, read through $ENV in POSIX mode. It loads what bash would have loaded, then adds the marks.
+
+__repldrive_nonce=$REPLDRIVE_NONCE __repldrive_pagers=$REPLDRIVE_PAGERS
+__repldrive_flags=" ${REPLDRIVE_FLAGS-} " __repldrive_rcfile=${REPLDRIVE_RCFILE-~/.bashrc}
+if [[ ${REPLDRIVE_SAVED_ENV+set} ]]; then ENV=$REPLDRIVE_SAVED_ENV; else unset ENV; fi
+
+if [[ ${REPLDRIVE_FLAGS+set} ]]; then
+    set +o posix
+    shopt -u inherit_errexit 2>/dev/null
+    [[ ${HISTFILE-} == ~/.sh_history ]] && HISTFILE=~/.bash_history
+    if ! shopt -q login_shell; then
+        __repldrive_files=(/etc/bash.bashrc /etc/bash/bashrc "$__repldrive_rcfile")
+        [[ $__repldrive_flags == *" --norc "* ]] && __repldrive_files=("")
+    elif [[ $__repldrive_flags != *" --noprofile "* ]]; then
+        for __repldrive_file in ~/.bash_profile ~/.bash_login ~/.profile; do
+            [[ -r $__repldrive_file ]] && break
+        done
+        __repldrive_files=(/etc/profile "$__repldrive_file")
+    fi
+else # it was started as sh
+    __repldrive_files=("${ENV-}")
+fi
+unset REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_FLAGS REPLDRIVE_RCFILE REPLDRIVE_SAVED_ENV
+
+# Defined before the rc files can make aliases. The marks go to /dev/tty, in case of `exec > file`.
+__repldrive_done() {
+    local status=$?
+    [[ ${__repldrive_is_done-} ]] || builtin printf '\e]133;D;%s;rd=%s\a' "$status" "$__repldrive_nonce" >/dev/tty
+    __repldrive_is_done=1
+    # Before 5.1, bash runs only the first element of PROMPT_COMMAND.
+    ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || [[ ${1-} ]] || __repldrive_prompt
+    return "$status"
+}
+
+__repldrive_prompt() {
+    __repldrive_done late && :
+    __repldrive_is_done=
+    __repldrive_install
+    builtin printf '\e]133;A;rd=%s;cwd=%s\a' "$__repldrive_nonce" "${PWD//[[:cntrl:]]/?}" >/dev/tty
+}
+
+# Again at each prompt, since any command may assign to these. PS1 is left alone.
+__repldrive_install() {
+    # `&& :` keeps the status for the user's own PROMPT_COMMAND, without tripping `set -e`.
+    local first=$'{ __repldrive_done && :; } 2>/dev/null\n' theirs=${PROMPT_COMMAND-}
+    [[ $theirs == "$first"* ]] || PROMPT_COMMAND=$first${theirs//"$first"/$':\n'}
+    PROMPT_COMMAND[9999]=$__repldrive_last
+    # The unknown parameter is there for its side effect: it undoes `unset PROMPT_COMMAND`.
+    local output="\\e]133;C;rd=$__repldrive_nonce;\${PROMPT_COMMAND[9999]:=\$__repldrive_last}\\a"
+    local continuation="\\[\\e]133;B;k=s;rd=$__repldrive_nonce\\a\\]"
+    [[ ${PS0-} == *"$output"* ]] || PS0=${PS0-}$output
+    [[ ${PS2-} == *"$continuation"* ]] || PS2=${PS2-}$continuation
+    export -n PS0 PS2
+}
+__repldrive_last='{ __repldrive_prompt; } 2>/dev/null'
+
+# Not in a function, where the files' `declare`s would be local.
+for __repldrive_file in "${__repldrive_files[@]-}"; do
+    if [[ -r $__repldrive_file ]]; then builtin source "$__repldrive_file"; fi
+done
+
+builtin set +H
+for __repldrive_file in $__repldrive_pagers; do builtin export "$__repldrive_file=cat"; done
+builtin unset __repldrive_file __repldrive_files __repldrive_flags __repldrive_rcfile __repldrive_pagers
+# Several lines are one command only as a paste, which is off by default before 5.1.
+builtin bind 'set enable-bracketed-paste on' 2>/dev/null
+__repldrive_install

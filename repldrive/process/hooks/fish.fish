@@ -1,0 +1,60 @@
+# repldrive's hook for fish, read after the user's own configuration.
+
+set -g __repldrive_nonce $REPLDRIVE_NONCE
+for name in (string split -n ' ' $REPLDRIVE_PAGERS)
+    set -gx $name cat
+end
+set -e REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_HOOK name
+
+function __repldrive_mark
+    printf '\e]133;%s;rd=%s%s\a' $argv[1] $__repldrive_nonce "$argv[2]" >/dev/tty
+end
+
+function __repldrive_output --on-event fish_preexec
+    __repldrive_mark C
+    set -g __repldrive_is_running
+end
+
+function __repldrive_done --on-event fish_postexec
+    __repldrive_mark "D;$status"
+    set -e __repldrive_is_running
+end
+
+function __repldrive_prompt --on-event fish_prompt --on-event fish_cancel
+    __repldrive_mark A ";cwd="(string replace -ra '[[:cntrl:]]' '?' -- $PWD)
+end
+
+function __repldrive_question --on-event fish_read
+    __repldrive_mark 'B;k=q'
+end
+
+function __repldrive_refused --on-event fish_posterror
+    __repldrive_mark 'D;2'
+end
+
+# fish has no continuation prompt, so only the key itself can tell that a command is incomplete.
+function __repldrive_enter
+    if set -q __repldrive_is_running # this is `read`, whose text is no command
+        commandline -f execute
+        return
+    end
+    commandline --is-valid
+    set -l verdict $status
+    commandline -f execute
+    if test $verdict = 2
+        __repldrive_mark 'B;k=s'
+    else if test $verdict = 1; and commandline | string match -qr '\S'
+        __repldrive_mark C
+        # After a syntax error fish keeps the text on the line, where the next command would be joined to it.
+        commandline -f cancel-commandline
+    end
+end
+
+function __repldrive_bind --on-event fish_prompt
+    functions -e __repldrive_bind
+    for mode in default insert
+        bind -M $mode \r __repldrive_enter
+        bind -M $mode \n __repldrive_enter
+        bind -M $mode \e\[99~ cancel-commandline
+    end
+end
