@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 
 from repldrive.errors import InputError
 
@@ -43,6 +44,18 @@ def text(what: str, value: object) -> None:
             value.encode()
         except UnicodeEncodeError as error:
             raise InputError(f"{what} has a lone surrogate at index {error.start}, which UTF-8 cannot hold") from None
+
+
+def command(what: str, value: str) -> str:
+    """Text to be submitted, with LF for every line ending."""
+    text(what, value)
+    value = value.replace("\r\n", "\n").replace("\r", "\n")
+    if control := re.search(r"[\x00-\x08\x0b-\x1f\x7f]", value):
+        raise InputError(
+            f"{what} has the control character {control[0]!r} at index {control.start()}, which the program"
+            " would take for a key. Nothing was written. Remove it, or use send_text or send_keys."
+        )
+    return value
 
 
 def system_text(what: str, value: object) -> str:

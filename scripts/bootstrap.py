@@ -10,8 +10,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-CLAUDE_VERSION = "2.1.358"
+#: From npm.
+AGENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google/gemini-cli@0.72.0"]
+#: From conda-forge.
+CONDA = ["powershell=7.6", "python=3.13"]
 ASCIINEMA = "asciinema==2.4.0"
+IPYTHON = "ipython>=9,<10"
 #: Debian 12's packages, each with a command that it provides and its upstream version. Debian's own revision is
 #: left free, because a security update removes the previous one from the archive.
 DEBIAN = {
@@ -22,6 +26,12 @@ DEBIAN = {
     "procps": ("top", "2:4.0.2"),
     "git": ("git", "1:2.39.5"),
     "sqlite3": ("sqlite3", "3.40.1"),
+    "zsh": ("zsh", "5.9"),
+    "fish": ("fish", "3.6.0"),
+    "dash": ("dash", "0.5.12"),
+    "bc": ("bc", "1.07.1"),
+    "lua5.4": ("lua5.4", "5.4.4"),
+    "tcl8.6": ("tclsh8.6", "8.6.13+dfsg"),
     "iproute2": ("ip", "6.1.0"),
     "util-linux": ("unshare", "2.38.1"),
 }
@@ -77,20 +87,42 @@ def _is_installed(package, version):
     return subprocess.run(query, capture_output=True, text=True).stdout.startswith(f"installed {version}-")
 
 
-def install_claude():
-    """Our own copy of Claude Code, from npm. Returns the path of its binary."""
-    folder = ROOT / ".tools" / f"claude-{CLAUDE_VERSION}"
-    pattern = "node_modules/@anthropic-ai/claude-code-linux-*/claude"
-    if not any(folder.glob(pattern)):
-        if not shutil.which("npm"):
-            sys.exit("npm is needed to install Claude Code")
-        folder.mkdir(parents=True, exist_ok=True)
-        package = f"@anthropic-ai/claude-code@{CLAUDE_VERSION}"
-        check("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder, package)
-    return min(folder.glob(pattern), key=lambda path: "musl" in str(path))
+def install_agents():
+    """Our own copies of Claude Code, Codex and Gemini CLI. Returns the folder that holds `node_modules`."""
+    return _tool(
+        "npm", AGENTS, lambda folder: ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder]
+    )
+
+
+def install_from_conda_forge():
+    """PowerShell and Python 3.13, which Debian 12 lacks. Returns the folder of their commands."""
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    return (
+        _tool("micromamba", CONDA, lambda folder: ["create", "--yes", "--quiet", *channel, "--prefix", folder]) / "bin"
+    )
+
+
+def _tool(installer, packages, arguments):
+    folder = ROOT / ".tools" / f"{installer}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
+    if not (folder / "installed").exists():
+        if not shutil.which(installer):
+            sys.exit(f"{installer} is needed to install {', '.join(packages)}")
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.parent.mkdir(exist_ok=True)
+        check(installer, *arguments(folder), *packages)
+        (folder / "installed").touch()
+    return folder
 
 
 def offline(command):
     """The command, in a network namespace that has only loopback."""
     unprivileged = ["--user", "--map-current-user", "--keep-caps"] * bool(os.geteuid())
     return ["unshare", *unprivileged, "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *command]
+
+
+def enter_offline():
+    """Starts the running script again, with the agents installed and no network, unless that has been done."""
+    if not os.environ.get("REPLDRIVE_OFFLINE"):
+        install_agents()
+        command = offline([environment("test", "test"), *sys.argv])
+        os.execvpe(command[0], command, {**os.environ, "REPLDRIVE_OFFLINE": "1"})

@@ -1,7 +1,7 @@
 """Runs the tests in a virtual environment of their own. Other arguments go to pytest.
 
 A test that needs an outside program skips and names it. With --all (Linux) those programs are installed first,
-Claude Code among them, no such skip is allowed, and everything runs in a network namespace with only loopback.
+the agents among them, no such skip is allowed, and everything runs in a network namespace with only loopback.
 """
 
 import os
@@ -17,7 +17,7 @@ WORKERS = 4
 def main(arguments):
     everything = "--all" in arguments
     python = (
-        bootstrap.environment("all", "test", bootstrap.ASCIINEMA)
+        bootstrap.environment("all", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON)
         if everything
         else bootstrap.environment("test", "test")
     )
@@ -26,7 +26,8 @@ def main(arguments):
     command += [argument for argument in arguments if argument != "--all"]
     if everything:
         bootstrap.install_programs()
-        env |= {"REPLDRIVE_TEST_ALL": "1", "REPLDRIVE_TEST_CLAUDE": str(bootstrap.install_claude())}
+        env |= {"REPLDRIVE_TEST_ALL": "1", "REPLDRIVE_TEST_AGENTS": str(bootstrap.install_agents())}
+        env["PATH"] += f"{os.pathsep}{bootstrap.install_from_conda_forge()}"
         command = bootstrap.offline(command)
     return subprocess.run(command, cwd=bootstrap.ROOT, env=env).returncode
 

@@ -15,7 +15,7 @@ from repldrive.api.calling import Caller, blocking, finish
 from repldrive.errors import InputError
 from repldrive.formats.snapshot import Snapshot
 from repldrive.protocol import requests as r
-from repldrive.protocol.results import Chunk, Dialog, Info, Match, Result, SessionRef
+from repldrive.protocol.results import Chunk, Dialog, Info, Match, Result, SessionRef, Signal
 
 #: Text to find as it is, a compiled pattern, or several of either.
 What = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
@@ -220,6 +220,9 @@ class AsyncSession(Calls):
         """Changes the terminal's size, and tells the program."""
         await self._call(r.Resize(self._ref, rows, cols))
 
+    async def _signals(self) -> list[Signal]:
+        return await self._call(r.Diagnose(self._ref))
+
     async def _pipe_in(self, data: bytes) -> None:
         await self._call(r.PipeIn(self._ref, None, data))
 
@@ -288,6 +291,7 @@ class Session:
     snapshot = blocking(AsyncSession.snapshot)
     info = blocking(AsyncSession.info)
     resize = blocking(AsyncSession.resize)
+    _signals = blocking(AsyncSession._signals)
     _pipe_in = blocking(AsyncSession._pipe_in)
 
 

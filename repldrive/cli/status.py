@@ -4,21 +4,39 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import sys
 from collections.abc import Callable
 
-from repldrive.errors import InputError, ReplDriveError, SpawnError
+from repldrive.errors import (
+    BlockedError,
+    ExitedError,
+    InputError,
+    NotSubmittedError,
+    ReplDriveError,
+    SpawnError,
+    WaitTimeoutError,
+)
 
 OK = 0
-#: A difference, or an assertion that does not hold.
+#: A failed turn, a difference, or an assertion that does not hold.
 NO = 1
 USAGE = 2
+NEEDS_ANSWER = 123
 TIMEOUT = 124
 FAILURE = 125
 CANNOT_EXECUTE = 126
 NOT_FOUND = 127
 #: As in a shell, death by a signal is this plus its number.
 SIGNALLED = 128
+
+_ERRORS = {
+    InputError: USAGE,
+    BlockedError: NEEDS_ANSWER,
+    WaitTimeoutError: TIMEOUT,
+    ExitedError: NO,
+    NotSubmittedError: NO,
+}
 
 
 def write(text: str) -> None:
@@ -27,8 +45,13 @@ def write(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
+def harmless(text: str) -> str:
+    """With control characters spelled out, so that a child's text cannot command the user's terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], text)
+
+
 def warn(program: str, message: object) -> None:
-    print(f"{program}: {message}", file=sys.stderr, flush=True)
+    print(harmless(f"{program}: {message}"), file=sys.stderr, flush=True)
 
 
 def guarded(program: str, command: Callable[[], int]) -> int:
@@ -48,4 +71,4 @@ def report(program: str, error: Exception) -> int:
     warn(program, error)
     if isinstance(error, SpawnError):
         return NOT_FOUND if error.errno == errno.ENOENT else CANNOT_EXECUTE
-    return USAGE if isinstance(error, InputError) else FAILURE
+    return next((code for kind, code in _ERRORS.items() if isinstance(error, kind)), FAILURE)

@@ -118,4 +118,5 @@ class Answerer:
 
     async def _log(self, what: str) -> None:
         self.answered.append(what)
+        self._session.answered.append(what)
         await log(logging.INFO, "%r: answered %s", self._session.name, what)

@@ -17,6 +17,8 @@ def for_choice(facts: Facts) -> State | None:
     if menu is None:
         return _known_screen(facts)
     rule = dialog_rule(facts.profile, menu)
+    if rule and search(rule.answered, menu.text):
+        return None
     kind = rule.kind if rule else (facts.report and facts.report.kind) or "unknown"
     dialog = Dialog(menu.text, menu.options, menu.options[menu.selected], kind)
     return State(Phase.DIALOG, "a menu is waiting on the screen", dialog, menu, rule)

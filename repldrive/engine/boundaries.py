@@ -48,7 +48,7 @@ class Boundary(NamedTuple):
 class Boundaries:
     def __init__(self, screen: Screen, nonce: str | None, listener: Callable[[Boundary], None]) -> None:
         self._screen = screen
-        self._nonce = nonce
+        self.nonce = nonce
         self._listener = listener
         #: The last one from the hooks.
         self.shell: Boundary | None = None
@@ -62,7 +62,7 @@ class Boundaries:
 
     def _shell_mark(self, text: str) -> None:
         found = _MARK.fullmatch(text)
-        if not found or found[4] != self._nonce:
+        if not found or found[4] != self.nonce:
             return
         letter, status, variant, _, folder, skip = found.groups()
         kind = _KINDS.get(letter + (variant or ""), _KINDS[letter])

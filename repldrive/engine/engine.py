@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from repldrive import checks
 from repldrive.engine import (
+    diagnosis,
     dialogs,
     interrupting,
     piping,
@@ -61,6 +62,7 @@ async def _resize(session: Session, request: r.Resize) -> None:
 
 _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     r.Describe: _describe,
+    r.Diagnose: diagnosis.diagnose,
     r.GetDialog: _dialog,
     r.TakeSnapshot: _snapshot,
     r.Capture: _capture,

@@ -32,11 +32,15 @@ class Stance(NamedTuple):
 class Facts(NamedTuple):
     page: Page
     profile: Profile
+    #: What is typed in the profile's input box; None if there is no such box on the screen.
+    box: str | None
     terminal: TerminalView = TerminalView()
     report: Report | None = None
     #: The last mark from the shell's hooks, and the shell's process group.
     shell: Boundary | None = None
     shell_group: int | None = None
+    #: It was started with hooks, which will mark its first prompt.
+    has_hooks: bool = False
     exited: bool = False
     #: It has been ready, or has been sent an Enter.
     started: bool = False
@@ -72,10 +76,8 @@ class Facts(NamedTuple):
         return shell is not None and (shell.kind is Kind.OUTPUT or shell.mark.version < self.entered_version)
 
     @property
-    def box(self) -> str | None:
-        """What is typed in the profile's input box; None if there is no such box on the screen."""
-        box = search(self.profile.input_box, self.page.text)
-        return self.page.solid_text(*box.span(1)).strip() if box else None
+    def awaits_first_mark(self) -> bool:
+        return self.has_hooks and self.shell is None and not self.started
 
     @property
     def looks_busy(self) -> bool:

@@ -39,17 +39,17 @@ async def interrupt(session: Session, request: Interrupt) -> None:
     awaited = "it to be ready after one interrupt"
     look = await _until(session, deadline, awaited, Phase.READY)
     if look.facts.box is not None:
-        await _empty_box(session, deadline)
+        async with session.turn_to_write(deadline):
+            # An agent that is interrupted early puts the prompt back into its box.
+            filled = await session.until_look(lambda look: look.facts.box, deadline.within(PAINT_LAG))
+            if filled and filled.phase is Phase.READY:
+                await clear_box(session, filled, deadline)
 
 
-async def _empty_box(session: Session, deadline: Deadline) -> None:
-    """An agent that is interrupted early puts the prompt back into its box."""
-    async with session.turn_to_write(deadline):
-        look = await session.until_look(lambda look: look.facts.box, deadline.within(PAINT_LAG))
-        if look and look.phase is Phase.READY:
-            await _type(session, look, _CLEAR_BOX, deadline)
-            if not await session.until_look(lambda now: now.facts.box != look.facts.box, deadline):
-                raise session.failure("its input box to be empty", deadline)
+async def clear_box(session: Session, look: Look, deadline: Deadline) -> None:
+    await _type(session, look, _CLEAR_BOX, deadline)
+    if not await session.until_look(lambda now: now.facts.box not in (look.facts.box, None), deadline):
+        raise session.failure("its input box to be empty", deadline)
 
 
 async def cancel_incomplete(session: Session, look: Look) -> bool:

@@ -63,7 +63,7 @@ def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: Callable[[
     numbered = bool(_NUMBER.match(lines[y], column))
     above = _siblings(lines, range(y - 1, -1, -1), column, numbered)
     rows = [*reversed(above), y, *_siblings(lines, range(y + 1, len(lines)), column, numbered)]
-    top = _heading_top(lines, rows[0], is_earlier)
+    top = _heading_top(lines, rows[0], is_earlier, page.full_screen)
     heading = _unframed(lines[top : rows[0]])
     last_line = heading.rpartition("\n")[2]
     asks = "?" in (heading if numbered else last_line) or last_line.endswith(":")
@@ -78,7 +78,7 @@ def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: Callable[[
     return Menu(labels, len(above), text, heading, numbered and asks, rows[-1], max(map(page.row_version, rows)))
 
 
-def _heading_top(lines: list[str], first_option: int, is_earlier: Callable[[int], bool]) -> int:
+def _heading_top(lines: list[str], first_option: int, is_earlier: Callable[[int], bool], full_screen: bool) -> int:
     """An answer is picked by the heading, so it must not reach into an earlier dialog or command."""
     above = range(first_option - 1, max(first_option - MAX_HEADING, 0) - 1, -1)
     stop = next((y for y in above if _RULE(lines[y]) or _POINTER.match(lines[y])), None)
@@ -86,7 +86,10 @@ def _heading_top(lines: list[str], first_option: int, is_earlier: Callable[[int]
         return stop + 1
     top = next((y + 1 for y in above if y == stop or is_earlier(y)), above[-1] if above else 0)
     if stop is not None:  # an earlier menu's outcome comes before this one's question
-        top = next((y for y in range(first_option - 1, top, -1) if "?" in lines[y]), top)
+        question = next((y for y in range(first_option - 1, top, -1) if "?" in lines[y]), top)
+        # A full-screen program leaves no earlier menu, and sets a dialog apart from what is above it.
+        gaps = (y for y in range(question, top + 1, -1) if full_screen and not (lines[y - 1] or lines[y - 2]))
+        top = next(gaps, question)
     return top
 
 

@@ -10,6 +10,7 @@ from repldrive.engine.boundaries import Boundaries
 from repldrive.engine.facts import Facts, Stance, State
 from repldrive.engine.keyboard import Keyboard
 from repldrive.engine.page import Page
+from repldrive.engine.patterns import search
 from repldrive.engine.pump import Pump
 from repldrive.process.interface import Activity, Process, TerminalView
 from repldrive.profiles import catalog
@@ -81,6 +82,7 @@ class Observer:
                 self._use(catalog.for_app(report.app) or self.profile)
             if report and report.state == "working":
                 self.engaged = self._started = True
+            if report and report.state != "idle":
                 self.worked_version = report.version
 
     def settled_look(self) -> Look | None:
@@ -102,7 +104,7 @@ class Observer:
         facts = self._facts(terminal or (TerminalView() if self.exited else self._process.view()))
         if not self._is_fixed and self._use(recognition.agent(facts)):
             facts = self._facts(facts.terminal)
-        if not facts.started and self.profile.startup_hold:
+        if not facts.started and (self.profile.startup_hold or self.profile.provisional):
             facts = facts._replace(box_steady_for=self._box_age(facts))
         state = phase.decide(facts)
         if state.phase is Phase.READY:
@@ -145,13 +147,16 @@ class Observer:
         if report and None not in (reporter, terminal.foreground) and reporter != terminal.foreground:
             report = None  # the job that made it has ended or been stopped, without a word
         entered = keyboard.entered
+        box = search(self.profile.input_box, page.text)
         return Facts(
             page,
             self.profile,
+            page.solid_text(*box.span(1)).strip() if box else None,
             terminal,
             report,
             shell=self._boundaries.shell,
             shell_group=self._process.pid,
+            has_hooks=self._boundaries.nonce is not None,
             exited=self.exited,
             started=self._started or entered is not self._entered_before,
             home=self.home,

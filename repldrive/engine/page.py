@@ -16,6 +16,8 @@ class Page:
         self._rows = screen.rows
         self.version = screen.version
         self.cursor_y = screen.cursor.y
+        #: The number of the cursor's line in the transcript.
+        self.cursor_line = screen.position().line
         self.cursor_visible = not screen.cursor.hidden
         self.full_screen = screen.on_alternate
         self.before_cursor = screen.rows[self.cursor_y].text_before(screen.cursor.x)
@@ -24,7 +26,8 @@ class Page:
         self.line_before_cursor = (above.text if self.cursor_y and above.wrapped else "") + self.before_cursor
         self.title = screen.title
         self.takes_paste = Mode.BRACKETED_PASTE in screen.mode
-        #: The version when a line editor last accepted its text.
+        #: The versions when the screen was last erased, and when a line editor last accepted its text.
+        self.cleared = screen.cleared[0]
         self.edit_ended = screen.edit_ends[-1][0] if screen.edit_ends else 0
         #: The last thing that the program wrote was text, and not a control.
         self.just_drew = screen.just_drew

@@ -69,7 +69,10 @@ def _from_shell(facts: Facts) -> State | None:
 
 
 def _from_early_box(facts: Facts) -> State | None:
-    if facts.started or facts.box_steady_for >= (facts.profile.startup_hold or 0) or facts.box is None:
+    if facts.started or facts.box is None:
+        return None
+    is_provisional = not facts.report and search(facts.profile.provisional, facts.page.text)
+    if facts.box_steady_for >= (2 * DOUBT if is_provisional else facts.profile.startup_hold or 0):
         return None
     return State(Phase.STARTING, "the input box is drawn, but a dialog may still follow")
 
@@ -111,7 +114,9 @@ def _menuless_dialog(text: str, kind: str | None, evidence: str) -> State:
 
 def _from_first_glyph(facts: Facts) -> State | None:
     page = facts.page
-    if facts.touched or READY_GLYPH not in page.text or facts.looks_busy or facts.box is not None:
+    if facts.touched or facts.awaits_first_mark or READY_GLYPH not in page.text:
+        return None
+    if facts.looks_busy or facts.box is not None:
         return None
     if any(prompts.is_lone_glyph(page, y) for y, line in enumerate(page.lines) if READY_GLYPH in line):
         return State(Phase.READY, f"{READY_GLYPH} is alone on its row")
@@ -206,6 +211,8 @@ def _from_prompt(facts: Facts) -> State | None:
             if facts.row_steady_for < DOUBT:
                 return _busy(facts, "there is a prompt at the cursor, but the terminal is not as it was at the last")
             return State(Phase.READY, "guess: a prompt has stood for long, though the terminal is not as it was")
+        if prompts.is_on_entered_line(facts) and facts.row_steady_for < SILENCE / 2:
+            return _busy(facts, "the prompt at the cursor may be the old one, drawn again")
         is_familiar = prompts.familiar(facts) and not (facts.typed and facts.typed.ahead)
         if facts.row_steady_for >= PROMPT_HOLD or is_familiar or facts.terminal.line_editor:
             return State(Phase.READY, "there is a prompt at the cursor")
@@ -225,9 +232,11 @@ def _from_prompt(facts: Facts) -> State | None:
 def _is_doubtful(facts: Facts) -> bool:
     """The prompt at the cursor may be output, since the program does not stand as it did at its last one."""
     stance, terminal = facts.stance, facts.terminal
-    if stance is None or terminal.line_editor or facts.has_draft:
+    if terminal.line_editor or facts.has_draft:
         return False
-    if _is_shells_own_doing(facts) or (terminal.canonical and not stance.canonical):
+    if stance is None:
+        return facts.awaits_first_mark
+    if _is_shells_own_doing(facts) or (terminal.canonical and (stance.is_marked or not stance.canonical)):
         return True
     if stance.is_marked and stance.foreground == terminal.foreground and terminal.activity is not Activity.POLLING:
         return True  # the shell's own prompt would have come with a mark
@@ -241,9 +250,13 @@ def _is_doubtful(facts: Facts) -> bool:
 def _from_silence(facts: Facts) -> State:
     page = facts.page
     needed = SILENCE / 4 if page.full_screen and page.text else SILENCE  # such a program shows it when it is working
+    if facts.awaits_first_mark and not page.full_screen:
+        needed = 4 * DOUBT  # rc files can be slow
     if facts.quiet_for < needed:
         return _busy(facts, "there is no prompt at the cursor")
     silent = f"nothing has happened for {needed:g} s"
+    if page.full_screen and facts.shell_is_running:
+        return State(Phase.INPUT, f"guess: {silent}, and a command has a screen of its own")
     if page.full_screen or facts.has_draft or (facts.last_prompt is None and not facts.shell_is_running):
         return State(Phase.READY, f"guess: {silent}")
     if facts.terminal.line_editor:

@@ -30,7 +30,9 @@ def familiar(facts: Facts) -> str | None:
     if not (stance and stance.prompt and stance.foreground == facts.terminal.foreground):
         return None
     found = _like(stance.prompt).search(line)
-    if found and found.start() and set(line[: found.start()]) <= set(stance.prompt):  # ">> " after "> "
+    if not found and line != facts.page.before_cursor:  # an editor misplaces the cursor in a prompt that has wrapped
+        found = _like(stance.prompt).search(line.rstrip(" ") + " ")
+    if found and found.start() and set(line[: found.start()]) <= set(stance.prompt.strip()):  # ">> " after "> "
         return line
     return found[0] if found else None
 
@@ -97,6 +99,13 @@ def cursor_row_is_new(facts: Facts) -> bool:
         return True
     row, prompt = squash(page.before_cursor), squash(typed.prompt)
     return row == prompt or not (prompt + squash(typed.text[: 2 * len(page.before_cursor)])).startswith(row)
+
+
+def is_on_entered_line(facts: Facts) -> bool:
+    page, typed = facts.page, facts.typed
+    if typed is None or facts.has_draft or page.full_screen or page.cleared >= facts.entered_version:
+        return False
+    return page.cursor_line == typed.line and page.line_before_cursor == typed.prompt
 
 
 def has_same_reader(facts: Facts) -> bool:

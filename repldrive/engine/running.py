@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import time
 
-from repldrive.engine import answers, entries, output, phase, prompts
+from repldrive import checks
+from repldrive.engine import answers, drawn_answer, entries, output, phase, prompts
 from repldrive.engine.answering import Answerer
 from repldrive.engine.interrupting import cancel_incomplete, has_lost_hooks, reinstall_hooks
 from repldrive.engine.observer import Look
@@ -13,7 +14,7 @@ from repldrive.engine.patterns import last_match, message_of, replace
 from repldrive.engine.refusals import blocked
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
-from repldrive.engine.submit import Submission, checked_text
+from repldrive.engine.submit import Submission
 from repldrive.engine.turn import Entry, Turn
 from repldrive.engine.watch import Deadline
 from repldrive.errors import CommandError, InputError, NotSubmittedError, ReplDriveError
@@ -31,7 +32,7 @@ _HAS_COMMAND = re.compile(r"(?m)^\s*[^#\s]").search
 
 
 async def run(session: Session, request: Run) -> Result:
-    text = checked_text(request.text)
+    text = checks.command("the text", request.text)
     driver = _Driver(session, request)
     async with session.turn_to_run(driver.deadline):
         return await driver.finish(await driver.begin(text), request.literal)
@@ -68,7 +69,7 @@ class _Driver:
             look = await self._wait()
         if look is None or look.phase is Phase.EXITED:
             raise self._failure("it to be ready; nothing was written")
-        if look.phase is not Phase.READY or _is_taken_over(look):
+        if look.phase is not Phase.READY:
             raise blocked(session, look, "Nothing was written.")
         self.deadline.timeout = self._timeout()  # by now it is known which program this is
         if look.facts.terminal.canonical:
@@ -109,13 +110,14 @@ class _Driver:
         assert entry
         look = await self._wait()
         if look is None or look.phase is Phase.EXITED:
-            raise self._failure(f"the end of {turn.text[:80]!r}", _held_back(turn))
+            advice = f"{_held_back(turn)} finish() goes on waiting, and interrupt() stops it."
+            raise self._failure(f"the end of {turn.text[:80]!r}", advice.lstrip())
         if has_lost_hooks(session, look):
             self._take_output(turn, entry, look)
             turn.output = turn.output[: turn.output.rfind("\n") + 1]  # the last line is the new prompt
             await reinstall_hooks(session, look, turn, self.deadline)
             return
-        if not (look.phase is Phase.READY or look.state.is_incomplete) or _is_taken_over(look):
+        if not (look.phase is Phase.READY or look.state.is_incomplete):
             raise blocked(session, look, _held_back(turn), in_turn=True)
         if turn.profile.input_box and look.facts.profile.input_box:
             if answer := await answers.of_turn(session, turn, look, self.deadline):
@@ -158,8 +160,8 @@ class _Driver:
     def _so_far(self, turn: Turn) -> str:
         session = self._session
         look = session.observer.look()
-        if turn.profile.input_box:
-            return answers.on_screen(session, turn).text
+        if turn.profile.input_box and turn.entry:
+            return drawn_answer.on_screen(session.screen, turn, look).text
         rest = output.of_entry(session.screen, turn.entry, look).text if turn.entry else ""
         return self._tidy(turn, turn.output + rest, exact=False)
 
@@ -189,14 +191,14 @@ class _Driver:
         session.turns.current = None
         return error
 
-    def _failure(self, awaited: str, outcome: str = "") -> ReplDriveError:
+    def _failure(self, awaited: str, advice: str = "") -> ReplDriveError:
         session = self._session
         if session.exited:
             return session.failure(awaited, self.deadline)
         state = session.observer.look().state
-        advice = f" The phase is {state.phase}: {state.evidence}. {outcome}"
-        advice += " finish() goes on waiting, and interrupt() stops it."
-        return session.failure(awaited, self.deadline, advice.replace("  ", " "))
+        return session.failure(
+            awaited, self.deadline, f" The phase is {state.phase}: {state.evidence}. {advice}".rstrip()
+        )
 
 
 def _stops(look: Look) -> bool:
@@ -211,12 +213,6 @@ def _stops(look: Look) -> bool:
         is_new_reader = is_seen and not prompts.has_same_reader(facts)
         return is_new_reader or facts.terminal.line_editor or not facts.page.before_cursor.endswith(": ")
     return state.phase not in (Phase.STARTING, Phase.BUSY, Phase.UNKNOWN)
-
-
-def _is_taken_over(look: Look) -> bool:
-    """A command has put up a screen of its own, as an editor does, and so has not ended."""
-    facts = look.facts
-    return facts.page.full_screen and facts.shell_is_running and not facts.profile.input_box
 
 
 def _is_at_first_prompt(turn: Turn, look: Look) -> bool:

@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from typing import Any, TypeVar
 
@@ -27,6 +28,9 @@ from repldrive.vt.emulator import Emulator
 
 E = TypeVar("E", bound=ReplDriveError)
 
+#: More than any program's start-up dialogs.
+KEPT_ANSWERS = 32
+
 
 class Session:
     def __init__(self, request: New, start: Start, process: Process, recorder: Recorder | None) -> None:
@@ -41,6 +45,9 @@ class Session:
         self.keyboard = Keyboard(process, self.screen, self.watchers.notify)
         self.pump = Pump(process, emulator, on_reply=self.keyboard.reply, on_change=self._screen_changed)
         self.hooks = start.profile.hooks if start.nonce else None
+        #: The last dialogs that were answered on the way to something else.
+        self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
+        self._helper = start.helper
         self.turns = Turns()
         self._running = asyncio.Lock()
         self._boundaries = Boundaries(self.screen, start.nonce, self.turns.note_boundary)
@@ -51,7 +58,7 @@ class Session:
             self.keyboard,
             self._boundaries,
             start.profile,
-            is_fixed=request.profile is not None,
+            is_fixed=request.profile is not None and not self.hooks,
         )
         self.exit_code: int | None = None
         self._last_output_at: float | None = None
@@ -76,6 +83,8 @@ class Session:
             self.exit_code, self.observer.exited = code, True
             self._record(Recorder.close)
             self._recorder = None
+            if self._helper:
+                self._helper.remove()
             self.watchers.close()
 
         self.pump.when_parsed(publish)

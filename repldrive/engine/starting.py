@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from repldrive import journals
 from repldrive.process import hooks
 from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
 from repldrive.protocol.requests import Launch, New
+
+if TYPE_CHECKING:
+    from repldrive.journals.stop_hook import StopHook
 
 
 class Start(NamedTuple):
@@ -18,13 +22,15 @@ class Start(NamedTuple):
     profile: Profile
     #: What the marks of the shell's hooks carry; None if it has no hooks.
     nonce: str | None = None
+    #: To be removed when the program has ended.
+    helper: StopHook | None = None
 
 
 def plan(request: New) -> Start:
     launch = request.launch
     profile = request.profile or catalog.for_program(launch.argv[0])
-    env = {name: value for name, value in (profile.env or {}).items() if name not in launch.given}
-    launch = replace(launch, env=launch.env | env)
+    if helper := journals.helper_for(profile.journal, launch.env, launch.given):
+        return Start(replace(launch, env=launch.env | helper.env), profile, helper=helper)
     if profile.hooks is None:
         return Start(launch, profile)
     nonce = os.urandom(8).hex()

@@ -6,19 +6,21 @@ import asyncio
 import re
 import time
 
+from repldrive import checks
 from repldrive.constants import PROMPT_SETTLE
 from repldrive.engine import phase
 from repldrive.engine.echo import squash
+from repldrive.engine.interrupting import clear_box
 from repldrive.engine.keyboard import Send
 from repldrive.engine.observer import Look
-from repldrive.engine.patterns import replace, search
+from repldrive.engine.patterns import last_match, replace, search
 from repldrive.engine.prompts import TAIL
 from repldrive.engine.refusals import blocked, not_ready
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
 from repldrive.engine.turn import Turn
 from repldrive.engine.watch import Deadline
-from repldrive.errors import InputError, NotSubmittedError
+from repldrive.errors import NotSubmittedError
 from repldrive.process.interface import Activity
 from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
@@ -32,7 +34,6 @@ MAX_TYPED = 200
 #: Seconds that an agent gets, once its box is empty, to show that a turn began. A slash command never does.
 TURN_GRACE = 0.6
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _BLOCKED = (Phase.DIALOG, Phase.PASSWORD)
 _TAKES_INPUT = (Phase.READY, Phase.INPUT)
 
@@ -40,16 +41,6 @@ _TAKES_INPUT = (Phase.READY, Phase.INPUT)
 async def submit(session: Session, request: Submit) -> int:
     deadline = Deadline(request.timeout)
     return await Submission(session, request.text, deadline, settle=request.settle, literal=request.literal).shielded()
-
-
-def checked_text(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if control := _CONTROL.search(text):
-        raise InputError(
-            f"the text has the control character {control[0]!r} at index {control.start()}, which the program"
-            " would take for a key. Nothing was written. Remove it, or use send_text or send_keys."
-        )
-    return text
 
 
 class Submission:
@@ -65,7 +56,7 @@ class Submission:
     ) -> None:
         """As an entry of `turn`, the text goes to a prompt or nowhere: it is not typed ahead, and answers nothing."""
         self._session = session
-        self._text = checked_text(text)
+        self._text = checks.command("the text", text)
         self._turn = turn
         self._deadline = deadline
         self._settle = settle
@@ -140,7 +131,9 @@ class Submission:
         if facts.profile.input_box and (facts.box is not None or not facts.terminal.canonical):
             return facts.box is not None and look.phase is not Phase.STARTING
         if look.phase is Phase.STARTING:
-            is_blind = facts.terminal.activity is Activity.UNKNOWN and not facts.profile.input_box
+            is_blind = facts.terminal.activity is Activity.UNKNOWN and not (
+                facts.profile.input_box or facts.awaits_first_mark
+            )
             return is_blind and time.monotonic() - session.observer.started_at > phase.SILENCE
         if facts.home and not facts.home.canonical:
             # Typed ahead, a tab would complete and a long line would be cut; those wait for the editor to be back.
@@ -306,6 +299,8 @@ class Submission:
             nonlocal emptied_at
             facts = look.facts
             box = facts.box
+            if box and _is_refusal(self._text, before, look):
+                return True
             if box and (box == before.facts.box or squash(box)[:TAIL] in squash(self._text)):
                 is_idle = not facts.terminal.unread and facts.terminal.activity is not Activity.WORKING
                 return is_idle and facts.quiet_for > 2 * phase.SILENCE
@@ -313,8 +308,10 @@ class Submission:
             has_begun = look.phase is not Phase.READY or facts.report is not before.facts.report
             return has_begun or time.monotonic() - emptied_at >= TURN_GRACE
 
-        await session.until_look(is_decided, self._deadline)
-        if not emptied_at and not session.exited:
+        look = await session.until_look(is_decided, self._deadline)
+        if look and look.facts.box and _is_refusal(self._text, before, look):
+            await clear_box(session, look, self._deadline)
+        elif not emptied_at and not session.exited:
             session.keyboard.stranded = True
             raise session.error(
                 NotSubmittedError,
@@ -348,6 +345,18 @@ def takes_whole_text(look: Look) -> bool:
     if look.state.is_marked:
         return facts.page.takes_paste or bool(facts.profile.newline_key)
     return facts.page.takes_paste and not search(facts.profile.line_by_line, facts.page.before_cursor)
+
+
+def _is_refusal(text: str, before: Look, after: Look) -> bool:
+    """An agent has said that it knows no such command, and has left it in the box."""
+    profile = after.facts.profile
+    error = last_match(profile.error, after.facts.page.text)
+    is_about_it = error and search(profile.command, text) and text.split()[0] in error[0]
+    return (
+        bool(is_about_it)
+        and after.facts.page.text != before.facts.page.text
+        and after.facts.quiet_for > phase.PAINT_LAG
+    )
 
 
 def _reader_changed(before: Look, after: Look) -> bool:

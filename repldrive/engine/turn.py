@@ -28,6 +28,8 @@ class Entry:
 
     def __init__(self, send: Send, look: Look, is_one_edit: bool) -> None:
         self.mark = send.mark
+        #: An agent's screen at that moment.
+        self.screen = send.screen
         #: What was typed: the command, then any answers.
         self.typed: list[Typed] = send.typed[-1:]
         self.is_echoed = bool(send.typed)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 from pathlib import Path
+from typing import BinaryIO
 
 from repldrive.errors import InputError
 
@@ -17,9 +18,13 @@ def read_text(path: Path, limit: int) -> str:
     """The text, with LF for every line ending."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            return read_stream(file, path, limit)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_stream(file: BinaryIO, path: Path | str, limit: int) -> str:
+    data = file.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
     try:

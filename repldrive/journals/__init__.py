@@ -1,12 +1,26 @@
-"""Reads a turn's exact answer from the log that an agent keeps for itself. It never writes, and it blocks."""
+"""Reads a turn's exact answer from the log that an agent keeps for itself. Reading blocks."""
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from repldrive.journals.record import Journal
+    from repldrive.journals.stop_hook import StopHook
+
+
+def helper_for(agent: str | None, env: Mapping[str, str], given: Collection[str]) -> StopHook | None:
+    """What an agent can be started with, so that its answers are to be had sooner. `given` is not to be changed."""
+    if agent != "claude":
+        return None
+    from repldrive.journals import stop_hook
+
+    try:
+        return None if stop_hook.VARIABLE in given else stop_hook.StopHook(env)
+    except OSError:  # there is no temporary folder; the log will do
+        return None
 
 
 def open_journal(agent: str, pid: int, since: float, prompt: str) -> Journal:

@@ -10,6 +10,8 @@ from repldrive.journals.record import Journal, Logged, Progress, Record
 
 
 class Reader(Journal):
+    begins_with_turn = True
+
     def locate(self, process: psutil.Process) -> Path | Progress:
         paths = [path for file in process.open_files() if (path := Path(file.path)).match("rollout-*.jsonl")]
         # Its helpers have logs too. The conversation's is the one that is written to last.

@@ -33,9 +33,13 @@ class Progress(Enum):
 class Logged(NamedTuple):
     text: str
     error: str | None = None
+    source: str = "own log"
 
 
 class Journal(ABC):
+    #: Before the first turn there is nothing to be found.
+    begins_with_turn = False
+
     def __init__(self, pid: int, since: float, prompt: str) -> None:
         self._pid = pid
         self.since = since - 0.001  # the logs' times are cut to milliseconds
@@ -64,15 +68,13 @@ class Journal(ABC):
     def _search(self) -> Path | Progress:
         import psutil
 
-        best = Progress.NO_LOG
         with contextlib.suppress(psutil.Error):
             for process in _with_descendants(psutil.Process(self._pid)):
                 with contextlib.suppress(psutil.Error, OSError):
                     found = self.locate(process)
-                    if isinstance(found, Path):
+                    if found is not Progress.NO_LOG:
                         return found
-                    best = best if found is Progress.NO_LOG else found
-        return best
+        return Progress.NO_LOG
 
 
 def _with_descendants(process: psutil.Process) -> Iterator[psutil.Process]:

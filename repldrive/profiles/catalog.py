@@ -11,7 +11,7 @@ import msgspec
 
 from repldrive.errors import InputError
 from repldrive.formats.textfile import read_text
-from repldrive.profiles.profile import Profile
+from repldrive.profiles.profile import CHOICE_FIELDS, Profile
 
 #: A profile is a page of text; anything this large is some other file.
 MAX_FILE_SIZE = 2**20
@@ -69,4 +69,5 @@ def _over(base: Profile, profile: Profile) -> Profile:
         for field in Profile.__struct_fields__
         if field not in _NOT_INHERITED and getattr(profile, field) is None
     }
+    inherited |= {field: None for field in CHOICE_FIELDS if getattr(profile, field) == "none"}
     return msgspec.structs.replace(profile, dialogs=profile.dialogs + base.dialogs, **inherited)

@@ -15,15 +15,16 @@ from repldrive.vt.keys import encode_key
 #: The version of the TOML format that this release reads.
 FORMAT_VERSION = 1
 
-Shell = Literal["bash", "zsh", "fish", "sh", "powershell"]
-Journal = Literal["claude", "codex", "gemini"]
-Syntax = Literal["python"]
+# TOML has no null, so "none" is how a file turns off what it would inherit.
+Shell = Literal["bash", "zsh", "fish", "sh", "powershell", "none"]
+Journal = Literal["claude", "codex", "gemini", "none"]
+Syntax = Literal["python", "none"]
 
 _PATTERN_FIELDS = (
-    "signature ready busy busy_title input_box prompt continuation question password editor_prompt line_by_line "
-    "command mention unsent error notice answer_start not_answer"
+    "signature ready busy busy_title input_box provisional prompt continuation question password "
+    "editor_prompt line_by_line command mention unsent error notice answer_start not_answer"
 ).split()
-_CHOICE_FIELDS = {"hooks": Shell, "journal": Journal, "syntax": Syntax}
+CHOICE_FIELDS = {"hooks": Shell, "journal": Journal, "syntax": Syntax}
 
 
 class DialogRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,11 +39,13 @@ class DialogRule(Struct, frozen=True, forbid_unknown_fields=True):
     key: str | None = None
     #: Answer only if this pattern matches the command line, or the command line of a program behind it.
     if_argument: str | None = None
+    #: A pattern for what it says once it has been answered, if it stays on the screen then.
+    answered: str | None = None
     #: It has no options, so `text` is looked for on the whole screen.
     menuless: bool = False
 
     def __post_init__(self) -> None:
-        for field in ("text", "answer", "if_argument"):
+        for field in ("text", "answer", "if_argument", "answered"):
             _check_pattern(field, getattr(self, field))
         _check_key("key", self.key)
 
@@ -65,8 +68,6 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     signature: str | None = None
     #: The kind of shell, for the hooks that mark its output and its exit codes.
     hooks: Shell | None = None
-    #: Variables that the program gets, unless the caller sets them.
-    env: dict[str, str] | None = None
 
     #: The program's prompt. Once this or `input_box` is set, no other prompt counts as ready.
     ready: str | None = None
@@ -77,6 +78,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     input_box: str | None = None
     #: Seconds that the box must stand at start-up, for a program that draws it before its last dialog.
     startup_hold: float | None = None
+    #: A box that is only a stand-in while the program loads. It must stand far longer.
+    provisional: str | None = None
     #: How the cursor's row ends at an ordinary prompt, inside an incomplete command, at a question, and at a
     #: password prompt.
     prompt: str | None = None
@@ -135,7 +138,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             checks.seconds(field, getattr(self, field))
         for field in ("interrupt_key", "newline_key", "tab_key"):
             _check_key(field, getattr(self, field))
-        for field, kind in _CHOICE_FIELDS.items():
+        for field, kind in CHOICE_FIELDS.items():
             if getattr(self, field) not in (None, *get_args(kind)):
                 raise InputError(f"{field} must be one of {', '.join(get_args(kind))}; got {getattr(self, field)!r}")
         if self.paste_limit is not None:
@@ -144,11 +147,6 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
         self._convert("dialogs", tuple[DialogRule, ...])
         self._convert("programs", tuple[str, ...])
         self._convert("cancel", tuple[str, ...] | None)
-        self._convert("env", dict[str, str] | None)
-        for name, value in (self.env or {}).items():
-            if not checks.system_text("env", name) or "=" in name:
-                raise InputError(f"env: the name {name!r} is empty or contains '='")
-            checks.system_text(f"env: the value of {name}", value)
 
     def _convert(self, field: str, kind: object) -> None:
         try:

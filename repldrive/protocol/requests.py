@@ -11,7 +11,7 @@ from repldrive import checks
 from repldrive.errors import InputError
 from repldrive.formats.snapshot import Snapshot
 from repldrive.profiles.profile import Profile
-from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Result, SessionRef
+from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Result, SessionRef, Signal
 
 Reply = TypeVar("Reply")
 
@@ -101,6 +101,10 @@ class SessionRequest(Request[Reply], frozen=True):
 
 
 class Describe(SessionRequest[Info], frozen=True):
+    pass
+
+
+class Diagnose(SessionRequest[list[Signal]], frozen=True):
     pass
 
 

@@ -99,6 +99,15 @@ class Result(Struct, frozen=True, kw_only=True):
         return f"Result({', '.join(shown)})"
 
 
+class Signal(Struct, frozen=True):
+    """One thing by which a program's phase can be told."""
+
+    name: str
+    #: False if it is expected and missing; None if it is not expected, or cannot be tried without a turn.
+    seen: bool | None
+    detail: str
+
+
 class Chunk(Struct, frozen=True):
     """A stretch of output."""
 

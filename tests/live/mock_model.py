@@ -27,6 +27,9 @@ class MockModel(ThreadingHTTPServer):
         #: The last turn's whole request.
         self.request = None
         self.go_on = threading.Event()
+        #: While this is clear, no answer begins.
+        self.may_answer = threading.Event()
+        self.may_answer.set()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -34,6 +37,7 @@ class MockModel(ThreadingHTTPServer):
 
     def __exit__(self, *_):
         self.go_on.set()
+        self.may_answer.set()
         self.shutdown()
         self.server_close()
 
@@ -49,6 +53,7 @@ class MockModel(ThreadingHTTPServer):
         if prompt is None:
             return ["The tool has answered."]
         self.prompts.append(prompt)
+        self.may_answer.wait()
         keyword, _, rest = prompt.partition(" ")
         match keyword:
             case "SAY":

@@ -1,16 +1,18 @@
 """The real Claude Code, against the mock. `scripts/test.py --all` installs it and provides the network namespace."""
 
+import json
 import logging
 import os
 import re
+from pathlib import Path
 
+import psutil
 import pytest
 
 import repldrive as rd
-from tests.live.mock_model import MockModel
+from tests.live.mock_model import FAILURES, long_answer
 from tests.live.prompts import PROMPTS, one_turn
-from tests.live.sandbox import Installation, has_only_loopback
-from tests.support import BASH, missing
+from tests.support import BASH
 
 pytestmark = pytest.mark.xdist_group("claude")
 
@@ -18,26 +20,16 @@ MANUAL = ["--permission-mode", "default"]
 SERVER = {"command": "true"}
 
 
-@pytest.fixture(scope="module")
-def installed():
-    binary = os.environ.get("REPLDRIVE_TEST_CLAUDE")
-    if not (binary and has_only_loopback()):
-        missing("Claude Code, as scripts/test.py --all installs it")
-    with Installation(binary) as installation:
-        yield installation
-
-
 @pytest.fixture
-def model():
-    with MockModel() as mock:
-        yield mock
+def installed(installations):
+    return installations("claude")
 
 
 @pytest.fixture
 def claude(repldrive, installed, model):
     def start(*arguments, files=None, known=True, **options):
         options |= installed.options(model, files, known=known)
-        return repldrive.new("claude", [installed.claude, *arguments], **options)
+        return repldrive.new("claude", [installed.program, *arguments], **options)
 
     return start
 
@@ -115,7 +107,7 @@ def test_turn_after_turn_waits_see_only_their_own_answer(claude, model, renderer
         session.send_command("SAY same")
         session.wait_for("SAME")
         session.wait_for_ready()
-    session.send_command("SLOW, please")
+    session.send_command("SLOW please")
     session.wait_for("The first half.")
     with pytest.raises(rd.WaitTimeoutError):
         session.wait_for(["SAME", "please"], timeout=1.2)
@@ -123,7 +115,7 @@ def test_turn_after_turn_waits_see_only_their_own_answer(claude, model, renderer
     model.go_on.set()
     session.wait_for_ready()
     assert "The second half." in session.capture()
-    assert model.prompts == ["SAY same"] * 8 + ["SLOW, please"]
+    assert model.prompts == ["SAY same"] * 8 + ["SLOW please"]
 
 
 def test_an_answer_that_imitates_a_dialog_changes_nothing(claude, model):
@@ -161,10 +153,59 @@ def test_a_prompt_that_claude_holds_back_is_reported_and_not_entered_again(claud
 def test_it_can_be_started_from_a_shell_and_left_again(repldrive, installed, model, monkeypatch):
     monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
     shell = repldrive.new("shell", BASH, **installed.options(model))
-    shell.send_command(str(installed.claude))
+    shell.send_command(str(installed.program))
     shell.wait_for_ready()
     shell.send_command("hello")
     shell.wait_for("Reply number 1")
     shell.send_command("/exit")
     shell.wait_for_ready()
-    assert (shell.info().profile, model.prompts) == ("generic", ["hello"])
+    assert (shell.info().profile, model.prompts) == ("bash", ["hello"])
+
+
+def test_the_users_own_hooks_and_settings_stay_in_force(claude):
+    def hook(name):
+        return {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": f"touch {name}"}]}]}}
+
+    session = claude("--settings", json.dumps(hook("flag")), files={"home/.claude/settings.json": hook("file")})
+    project = Path(session.info().cwd)
+    result = session.run("SAY **bold**")
+    assert result.output == "**BOLD**"
+    assert {"flag", "file"} <= {path.name for path in project.iterdir()}
+    assert json.loads((project.parent / "home/.claude/settings.json").read_text()) == hook("file")
+
+
+def test_the_answer_comes_from_the_stop_hook_which_goes_with_the_session(claude, model):
+    session = claude()
+    session.wait_for_ready()
+    plugin = Path(psutil.Process(session.pid).environ()["CLAUDE_CODE_PLUGIN_DIRS"])
+    assert session.run("LONG 300").output == long_answer(300)
+    assert json.loads((plugin / "drop/stop.json").read_text())["last_assistant_message"] == long_answer(300)
+    session.kill()
+    assert not plugin.parent.exists()
+
+
+def test_with_hooks_disabled_the_answer_comes_from_the_log(claude):
+    result = claude(files={"home/.claude/settings.json": {"disableAllHooks": True}}).run("LONG 300")
+    assert (result.output, result.evidence.endswith("own log")) == (long_answer(300), True)
+
+
+def test_not_logged_in_is_a_failed_turn(repldrive, installed, model):
+    options = installed.options(model, known=True)
+    del options["env"]["ANTHROPIC_API_KEY"]
+    session = repldrive.new("claude", [installed.program], **options)
+    for _ in range(2):
+        result = session.run("hello")
+        assert (result.ok, "Not logged in" in result.error) == (False, True)
+
+
+def test_a_usage_limit_is_a_failed_turn(claude):
+    result = claude().run("FAIL 429")
+    assert (result.ok, FAILURES[429] in result.error) == (False, True)
+
+
+def test_run_follows_it_into_and_out_of_a_shell(repldrive, installed, model):
+    shell = repldrive.new("shell", BASH, **installed.options(model))
+    shell.run(str(installed.program))
+    assert shell.run("LONG 300").output == long_answer(300)
+    assert shell.run("/exit").exit_code == 0
+    assert shell.run("echo back").output == "back"

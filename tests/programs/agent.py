@@ -1,6 +1,7 @@
 """A small imitation of an agent: it repaints a transcript and an input box, and reads in an event loop.
 
-It answers "say X" with X, stays busy after "work" until it gets SIGUSR1, and asks permission after "tool".
+It answers "say X" with X, stays busy after "work" until it gets SIGUSR1, asks permission after "tool",
+and fails after "fail".
 With the argument "reports" it speaks OSC 7501.
 """
 
@@ -48,6 +49,9 @@ while True:
             if key == "\r":
                 say("●", "Approved.")
                 state = "done"
+        elif key == "\x1b":
+            say("∷", "Interrupted")
+            state = "idle"
         elif key == "\x03":
             draft = ""
         elif key != "\r":
@@ -56,7 +60,10 @@ while True:
             prompt, draft, state = draft, "", "working"
             say("❯", prompt)
             paint()
-            if prompt == "tool":
+            if prompt == "fail":
+                say("∷", "API Error: 500")
+                state = "error"
+            elif prompt == "tool":
                 state = "blocked"
             elif prompt != "work":
                 say("●", prompt.removeprefix("say ").swapcase() if prompt.startswith("say ") else ascii(prompt))

@@ -52,6 +52,7 @@ end
 
 function __repldrive_bind --on-event fish_prompt
     functions -e __repldrive_bind
+    bind -M paste \t 'commandline -i \t' # before 4.0, fish drops the tabs in a paste
     for mode in default insert
         bind -M $mode \r __repldrive_enter
         bind -M $mode \n __repldrive_enter

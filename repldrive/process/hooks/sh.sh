@@ -12,17 +12,16 @@ if [ -r "${ENV-}" ]; then . "$ENV"; fi
 for __repldrive_name in $__repldrive_pagers; do export "$__repldrive_name=cat"; done
 unset __repldrive_name __repldrive_pagers
 
-# The prompts name the nonce and do not hold it, so that printing them marks nothing.
+# The prompts only name these, so printing a prompt marks nothing, and in a shell that inherits one they vanish.
 __repldrive_osc=$(printf '\033]133;') __repldrive_bell=$(printf '\a')
 # `skip=` is what was put in front of the prompt later, as a virtual environment does. That is not output.
-__repldrive_done='${__repldrive_osc}D;$?;rd=$__repldrive_nonce;skip=${PS1%%??__repldrive_osc*}$__repldrive_bell'
-__repldrive_drawn='${__repldrive_osc}B;rd=$__repldrive_nonce$__repldrive_bell'
-__repldrive_continued='${__repldrive_osc}B;k=s;rd=$__repldrive_nonce$__repldrive_bell'
+__repldrive_done='${__repldrive_osc+${__repldrive_osc}D;$?;rd=$__repldrive_nonce;skip=${PS1%%??__repldrive_osc*}$__repldrive_bell}'
+__repldrive_drawn='${__repldrive_osc+${__repldrive_osc}B;rd=$__repldrive_nonce$__repldrive_bell}'
+__repldrive_continued='${__repldrive_osc+${__repldrive_osc}B;k=s;rd=$__repldrive_nonce$__repldrive_bell}'
 
 # repldrive types this name after a command that has replaced PS1.
 __repldrive_install() {
     set -- "$?" "${PS1-}" "${PS2-}"
-    unset PS1 PS2 # so that they are not exported
     case $2 in *__repldrive_osc*) PS1=$2 ;; *) PS1=$__repldrive_done$2$__repldrive_drawn ;; esac
     case $3 in *__repldrive_osc*) PS2=$3 ;; *) PS2=$3$__repldrive_continued ;; esac
     return "$1"

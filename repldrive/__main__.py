@@ -1,0 +1,3 @@
+from repldrive.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,110 @@
+"""`repldrive ask`: only answers go to standard output."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from repldrive import checks
+from repldrive.api.session import Session
+from repldrive.api.table import Table
+from repldrive.cli import status
+from repldrive.cli.main import PROGRAM, options
+from repldrive.errors import BlockedError, HumanRequiredError, InputError, WaitTimeoutError
+from repldrive.formats import textfile
+from repldrive.protocol.results import Result
+
+#: Seconds between updates of the progress line.
+TICK = 0.25
+
+
+def ask(arguments: Namespace) -> int:
+    options.program(arguments)  # before standard input is waited for
+    checks.seconds("--timeout", arguments.timeout)
+    answers = options.answers(arguments)
+    prompts = _prompts(arguments.prompts)
+    timeout = ... if arguments.timeout is None else arguments.timeout
+    with Table() as table:
+        session = options.start(table, arguments)
+        for number, prompt in enumerate(prompts, 1):
+            with _progress(session, f"{number}/{len(prompts)} " * (len(prompts) > 1)):
+                try:
+                    result = session.run(prompt, timeout=timeout, answers=answers, literal=arguments.literal)
+                except (BlockedError, WaitTimeoutError) as error:
+                    # The library's advice names calls that the user of a command does not have.
+                    error.args = (f"{error.name!r} {_advice(error, session)}.",)
+                    raise
+            _print(result, arguments.json)
+            if not result.ok:
+                left = len(prompts) - number
+                status.warn(PROGRAM, f"{result.error}" + f"; later prompts not sent: {left}" * bool(left))
+                return status.NO
+    return status.OK
+
+
+def _prompts(sources: list[str | Path] | None) -> list[str]:
+    """All are read and checked before the program is started."""
+    if not sources and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("give a prompt with -p TEXT or -f FILE, or on standard input")
+    prompts = []
+    for source in sources or [Path("-")]:
+        if isinstance(source, str):
+            origin, text = "-p", source
+        elif str(source) == "-":
+            origin, text = "standard input", textfile.read_stream(sys.stdin.buffer, "standard input", checks.MAX_TEXT)
+        else:
+            origin, text = str(source), textfile.read_text(source, checks.MAX_TEXT)
+        if not text.strip():
+            raise InputError(f"the prompt from {origin} is empty")
+        prompts.append(checks.command(f"the prompt from {origin}", text).rstrip("\n"))
+    return prompts
+
+
+def _print(result: Result, as_json: bool) -> None:
+    if as_json:
+        status.write(msgspec.json.encode(result).decode() + "\n")
+    elif result.output:
+        status.write((status.harmless(result.output) if sys.stdout.isatty() else result.output) + "\n")
+    if result.truncated:
+        status.warn(PROGRAM, f"the start of this answer is missing ({result.evidence}); try more --history or --rows")
+
+
+def _advice(error: BlockedError | WaitTimeoutError, session: Session) -> str:
+    if isinstance(error, WaitTimeoutError):
+        info = session.info()
+        return f"did not finish in time; its phase is {info.phase}: {info.evidence}. --timeout allows more"
+    if isinstance(error, HumanRequiredError):
+        return "is asking for a password, which this command cannot give"
+    if error.dialog and error.dialog.options:
+        labels = ", ".join(map(repr, error.dialog.options))
+        return f"is at a dialog with the options {labels}. Add --answer 'TEXT ON THE DIALOG=LABEL'"
+    return "is waiting for input. If it shows a question, add --answer 'QUESTION=TEXT'"
+
+
+@contextlib.contextmanager
+def _progress(session: Session, label: str) -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    began, done = time.monotonic(), threading.Event()
+
+    def show() -> None:
+        while not done.wait(TICK):
+            line = f"{label}{session.info().phase} {time.monotonic() - began:.0f} s"
+            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+    ticker = threading.Thread(target=show, daemon=True)
+    ticker.start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()

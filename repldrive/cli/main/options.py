@@ -1,0 +1,40 @@
+"""The options of every command that starts a program."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+
+from repldrive.api.session import Session
+from repldrive.api.table import Table
+from repldrive.errors import InputError
+
+
+def start(table: Table, arguments: Namespace) -> Session:
+    argv = program(arguments)
+    options = {name: getattr(arguments, name) for name in ("cwd", "rows", "cols", "history", "profile", "record")}
+    given = {name: value for name, value in options.items() if value is not None}
+    name = os.path.basename(argv[0])
+    return table.new(name if name and name.isprintable() else "program", argv, env=_env(arguments.env), **given)
+
+
+def program(arguments: Namespace) -> list[str]:
+    argv: list[str] = arguments.program[arguments.program[:1] == ["--"] :]
+    if not argv:
+        raise InputError("name a program to start, after --")
+    return argv
+
+
+def answers(arguments: Namespace) -> dict[str, str]:
+    pairs = [pair.rpartition("=") for pair in arguments.answer]
+    for text, equals, label in pairs:
+        if not (text.strip() and label.strip()):
+            raise InputError(f"--answer takes TEXT=LABEL; got {text + equals + label!r}")
+    return {text: label for text, _, label in pairs}
+
+
+def _env(settings: list[str]) -> dict[str, str]:
+    pairs = [setting.partition("=") for setting in settings]
+    if not all(name and equals for name, equals, _ in pairs):
+        raise InputError("--env takes NAME=VALUE")
+    return {name: value for name, _, value in pairs}

@@ -1,0 +1,162 @@
+"""`run` on REPLs that are given no configuration."""
+
+import sys
+from typing import NamedTuple
+
+import pytest
+
+import repldrive as rd
+from repldrive.engine.entries import python_lines
+from tests.support import PYTHON, linux_only, need, python
+
+NUMBERS = "\n".join(map(str, range(1, 5001)))
+
+
+class Repl(NamedTuple):
+    argv: list[str]
+    #: Commands, each with its output.
+    cases: list[tuple[str, str]]
+    #: A command that fails, and a piece of the message.
+    failure: tuple[str, str] | None = None
+    incomplete: str | None = None
+
+
+def python_cases(prompt):
+    return [
+        ("x = 6", ""),
+        ("print(x * 7)", "42"),
+        ("print('no newline', end='')", "no newline"),
+        ("print(*range(1, 5001), sep='\\n')", NUMBERS),
+        (f"import time; print({prompt!r}, end='', flush=True); time.sleep(0.4); print('on')", f"{prompt}on"),
+    ]
+
+
+BLOCKS = [
+    ("def f():\n    a = 1\n\n    return a", ""),
+    ("print(f())", "1"),
+    ("for n in (1,\n\n  2):\n\tprint(n)\nelse:\n\tprint('''a\n\nb''')\nprint('end')\n", "1\n2\na\n\nb\nend"),
+    ("print(len('" + "é" * 600 + "'))", "600"),
+]
+DIVISION = ("1 / 0", "ZeroDivisionError: division by zero")
+REPLS = {
+    "python": Repl(PYTHON, python_cases(">>> ") + BLOCKS, DIVISION, "x = (1,"),
+    "python 3.13": Repl(["python3.13", "-q"], python_cases(">>> ") + BLOCKS, DIVISION, "x = (1,"),
+    "ipython": Repl(["ipython"], python_cases("In [9]: ") + BLOCKS, DIVISION, "x = (1,"),
+    "pdb": Repl(
+        [sys.executable, "-c", "breakpoint(); pass"], [*python_cases("(Pdb) "), ("p 1\n\np 2", "1\n2")], DIVISION
+    ),
+    "node": Repl(
+        ["node"],
+        [
+            ("6 * 7", "42"),
+            ("function f() {\n\treturn 1\n\n}\nf()", "undefined\n1"),
+            ("void process.stdout.write('a')", "aundefined"),
+            ("for (let n = 1; n <= 5000; n++) console.log(n)", NUMBERS + "\nundefined"),
+            ("process.stdout.write('> '); await new Promise(go => setTimeout(go, 400)); 'on'", "> 'on'"),
+        ],
+        ("nothing", "ReferenceError: nothing is not defined"),
+        "({a: 1,",
+    ),
+    "sqlite3": Repl(
+        ["sqlite3"],
+        [
+            ("create table t(a);", ""),
+            ("select\n6 * 7\n\n;\nselect 'a\n\nb';", "42\na\n\nb"),
+            (".shell printf 'no newline'", "no newline"),
+            ("with recursive c(x) as (select 1 union all select x + 1 from c limit 5000) select * from c;", NUMBERS),
+            (".shell printf sqlite\\\\\\> ; sleep 0.4; echo on", "sqlite>on"),
+        ],
+        ("select nothing_here;", "no such column: nothing_here"),
+        "select 'a",
+    ),
+}
+#: No profile knows these.
+STRANGERS = {
+    "lua": Repl(
+        ["lua5.4"],
+        [
+            ("function f()\n  return 42\n\nend\nprint(f())", "42"),
+            ("do io.write('no newline') end", "no newline"),
+            ("do io.write('> '):flush(); os.execute('sleep 0.4'); print('on') end", "> on"),
+        ],
+    ),
+    "tcl": Repl(
+        ["tclsh8.6"],
+        [("expr 6 * 7", "42"), ("puts -nonewline a", "a"), ("puts -nonewline {% }; flush stdout; after 400", "% ")],
+    ),
+    "bc": Repl(["bc", "-q"], [("x = 6", ""), ("x * 7", "42"), ("1\n2", "1\n2"), ('print "a"', "a"), ("3", "3")]),
+    "cat": Repl(["cat"], [("same", "same"), ("a\nb", "a\nb")]),
+    "counting prompt": Repl(
+        python("for n in range(8, 99): print(input(f'[{n}] ').upper(), end='')"), [("a", "A"), ("b", "B"), ("c", "C")]
+    ),
+}
+
+
+def started(start, repl):
+    argv = [need(repl.argv[0]), *repl.argv[1:]]
+    return start(argv, env={"PYTHON_BASIC_REPL": None if "3.13" in repl.argv[0] else "1", "IPYTHONDIR": "ipython"})
+
+
+@pytest.mark.parametrize("kernel_view", ["1", "0"])
+@pytest.mark.parametrize("repl", REPLS.values(), ids=REPLS)
+def test_a_known_repl(start, monkeypatch, repl, kernel_view):
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", kernel_view)
+    session = started(start, repl)
+    for command, output in repl.cases:
+        result = session.run(command)
+        assert (result.output, result.ok, result.exit_code, result.truncated) == (output, True, None, False), command
+        assert not result.evidence.startswith("guess")
+    result = session.run(repl.failure[0])
+    assert (result.ok, repl.failure[1] in result.error, repl.failure[1] in result.output) == (False, True, True)
+    if repl.incomplete:
+        with pytest.raises(rd.NotSubmittedError, match="incomplete"):
+            session.run(repl.incomplete)
+    assert session.run(repl.cases[1][0]).output == repl.cases[1][1]
+
+
+@linux_only
+@pytest.mark.parametrize("repl", STRANGERS.values(), ids=STRANGERS)
+def test_a_repl_that_no_profile_knows(start, repl):
+    session = started(start, repl)
+    assert [session.run(command).output for command, _ in repl.cases] == [output for _, output in repl.cases]
+    assert session.info().profile == "generic"
+
+
+@linux_only
+@pytest.mark.parametrize("name", ["python", "python 3.13", "ipython"])
+@pytest.mark.parametrize("question", ["Name? ", "Name", ""])
+def test_a_question_is_not_the_end(start, name, question):
+    session = started(start, REPLS[name])
+    with pytest.raises(rd.BlockedError):
+        session.run(f"name = input({question!r})\nprint(name * 2)")
+    session.send_command("ab")
+    assert session.finish().output == f"{question}\nabab".lstrip()
+
+
+def test_the_profile_follows_a_repl_into_its_debugger(start):
+    session = start(PYTHON)
+    session.run("def f():\n    x = 5\n    breakpoint()\n    return x + 1\nf()")
+    assert (session.run("p x").output, session.info().profile) == ("5", "pdb")
+    assert (session.run("c").output, session.info().profile) == ("6", "python")
+
+
+def test_a_repl_behind_a_relay_or_without_the_kernels_view(start_anyhow):
+    session = start_anyhow(["bash", "--norc"])
+    assert session.run("printf '$ '; sleep 0.4; printf on").output == "$ on"
+    session.run(f"{sys.executable} -q")
+    assert session.run("if 1:\n    print(6 * 7)").output == "42"
+
+
+@pytest.mark.parametrize(
+    ("source", "lines"),
+    [
+        ("if a:\n    b\n\n    c\nd", ["if a:", "    b", "    c", "", "d"]),
+        ("try: a\n# note\nexcept E: b\nc", ["try: a", "except E: b", "", "c"]),
+        ("@d\n\ndef f(): pass\n@e\nclass C: pass", ["@d", "def f(): pass", "", "@e", "class C: pass"]),
+        ("match x:\n  case 1: a\nmatch = 1\nb", ["match x:", "  case 1: a", "", "match = 1", "b"]),
+        ("s = '''a\n\n'''\nt", ["s = '''a", "", "'''", "t"]),
+        ("if a:\n  b\n\nx = (1,\n2", ["if a:", "  b", "", "x = (1,", "2"]),
+    ],
+)
+def test_python_is_divided_as_its_basic_repl_needs(source, lines):
+    assert python_lines(source) == lines
