@@ -28,14 +28,14 @@ def main(home):
     waited = f"returned after {time.monotonic() - began:.2f} s: the echo of the command did not count"
     show("""py.send_command("import time; time.sleep(1); print('DONE')"); py.wait_for("DONE")""", waited)
 
-    mark = py.send_command("for n in range(5000): print(n)\n")
-    py.wait_for(re.compile("^4999$"))
-    count = sum(line.isdigit() for line in py.read(mark).text.split("\n"))
-    show("py.read(mark), after printing 5,000 numbers on a screen of 12 rows", f"{count:,} numbers")
+    count = len(py.run("for n in range(5000): print(n)").output.splitlines())
+    show('py.run("for n in range(5000): print(n)").output, on a screen of 12 rows', f"{count:,} lines")
 
-    py.send_command("6 * 7")
-    py.wait_for_ready()
-    show('py.send_command("6 * 7"); py.wait_for_ready(); py.capture()', py.capture())
+    show('py.run("1 / 0").error', py.run("1 / 0").error)
+    show("py.capture()", py.capture())
+
+    with rd.new("sh", ["sh"], env={"HOME": home}) as sh:
+        show('rd.new("sh", ["sh"]).run("echo oops; (exit 3)")', sh.run("echo oops; (exit 3)"))
 
     with rd.new("menu", [sys.executable, "-c", MENU]) as menu:
         try:

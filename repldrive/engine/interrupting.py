@@ -18,8 +18,9 @@ from repldrive.vt.keys import encode_key
 #: Seconds for cancelling an incomplete command, even if the caller's own time has run out.
 CANCEL_TIME = 10.0
 
-# In every agent tried, this empties an input box that has text in it. In an empty one, twice, it quits.
-_CLEAR_BOX = "\x03"
+# Ctrl-K, Ctrl-U and Backspace remove a row, and do nothing in an empty box. Ctrl-C would empty it at once, but a
+# second one soon after, even with new text in the box, quits.
+_CLEAR_ROWS = "\x0b\x15\x7f" * 16
 
 
 async def interrupt(session: Session, request: Interrupt) -> None:
@@ -32,7 +33,7 @@ async def interrupt(session: Session, request: Interrupt) -> None:
             turn.pending.clear()
             turn.was_interrupted = True
         has_text = facts.has_draft or keyboard.stranded
-        if look.phase is Phase.READY and not (facts.box or (has_text and facts.box is None)):
+        if look.phase is Phase.READY and not (facts.box or has_text):
             return  # a key now could end the program
         if look.phase is not Phase.READY or facts.box is None:
             await _type(session, look, encode_key(facts.profile.interrupt_key or "C-c", session.screen.mode), deadline)
@@ -41,15 +42,28 @@ async def interrupt(session: Session, request: Interrupt) -> None:
     if look.facts.box is not None:
         async with session.turn_to_write(deadline):
             # An agent that is interrupted early puts the prompt back into its box.
-            filled = await session.until_look(lambda look: look.facts.box, deadline.within(PAINT_LAG))
+            patience = deadline.within(SILENCE if has_text else PAINT_LAG)
+            filled = await session.until_look(lambda look: look.facts.box, patience)
             if filled and filled.phase is Phase.READY:
                 await clear_box(session, filled, deadline)
 
 
 async def clear_box(session: Session, look: Look, deadline: Deadline) -> None:
-    await _type(session, look, _CLEAR_BOX, deadline)
-    if not await session.until_look(lambda now: now.facts.box not in (look.facts.box, None), deadline):
-        raise session.failure("its input box to be empty", deadline)
+    while look.facts.box:
+        await _type(session, look, _CLEAR_ROWS, deadline)
+        changed = await session.until_look(partial(_has_edited, look), deadline)
+        if changed is None:
+            raise session.failure("its input box to be empty", deadline)
+        look = changed
+
+
+def _has_edited(before: Look, now: Look) -> bool:
+    box = now.facts.box
+    if box is None or now.facts.terminal.unread:
+        return False
+    # A blank row may have gone, which the box's text does not show.
+    has_drawn = now.facts.page.text != before.facts.page.text and now.facts.quiet_for > SILENCE / 2
+    return box != before.facts.box or has_drawn
 
 
 async def cancel_incomplete(session: Session, look: Look) -> bool:

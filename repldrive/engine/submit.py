@@ -33,8 +33,11 @@ from repldrive.vt.modes import Mode
 MAX_TYPED = 200
 #: Seconds that an agent gets, once its box is empty, to show that a turn began. A slash command never does.
 TURN_GRACE = 0.6
+#: Seconds between looks at whether a program is asleep, during the pause before Enter.
+IDLE_STEP = 0.02
 
 _BLOCKED = (Phase.DIALOG, Phase.PASSWORD)
+_ASLEEP = (Activity.READING, Activity.POLLING)
 _TAKES_INPUT = (Phase.READY, Phase.INPUT)
 
 
@@ -124,6 +127,8 @@ class Submission:
 
     def _can_type(self, look: Look) -> bool:
         session, facts = self._session, look.facts
+        if self._turn and facts.has_draft and facts.box == "" and facts.untouched_for < phase.SILENCE:
+            return False  # the box has yet to show what was typed
         if look.phase in (*_TAKES_INPUT, *_BLOCKED, Phase.EXITED):
             return True
         if self._turn:
@@ -268,10 +273,24 @@ class Submission:
             raise self._not_entered("it did not take the text in time")
         return is_shown(look)
 
+    async def _idle_for(self, pause: float, before: Look) -> None:
+        """On a loaded machine a program's own timers are late, so only time in which it is seen asleep counts."""
+        session = self._session
+        if self._settle is not None or before.facts.terminal.activity not in _ASLEEP:
+            await session.watchers.pause(Deadline(pause))
+            return
+        idle, looked_at = 0.0, time.monotonic()
+        limit = Deadline(pause + phase.SILENCE)
+        while idle < pause and limit.remaining and not session.exited:
+            await session.watchers.pause(Deadline(min(IDLE_STEP, pause - idle)))
+            now = time.monotonic()
+            idle += (now - looked_at) * (session.process.view().activity in _ASLEEP)
+            looked_at = now
+
     async def _enter_after(self, before: Look, pause: float) -> None:
         session, keyboard = self._session, self._session.keyboard
         if pause:
-            await session.watchers.pause(Deadline(pause))
+            await self._idle_for(pause, before)
         look = await session.look()
         assert self.send
         if len(self._text) == 1 and _has_moved_on(before, look):  # a question that takes one key, and no Enter
@@ -304,6 +323,14 @@ class Submission:
             if box and (box == before.facts.box or squash(box)[:TAIL] in squash(self._text)):
                 is_idle = not facts.terminal.unread and facts.terminal.activity is not Activity.WORKING
                 return is_idle and facts.quiet_for > 2 * phase.SILENCE
+            if (
+                box is None
+                and look.phase is Phase.BUSY
+                and not facts.looks_busy
+                and facts.report is before.facts.report
+            ):
+                if facts.quiet_for < TURN_GRACE:  # it may be drawing its box again, with the text still there
+                    return False
             emptied_at = emptied_at or time.monotonic()
             has_begun = look.phase is not Phase.READY or facts.report is not before.facts.report
             return has_begun or time.monotonic() - emptied_at >= TURN_GRACE

@@ -138,7 +138,7 @@ def test_a_wait_ends_at_exit(start):
 
 
 def test_a_pattern_that_backtracks_without_end_is_stopped(bash):
-    bash.send_command("printf 'a%.0s' {1..60}; echo b")
+    bash.send_command("echo $(printf 'a%.0s' {1..60})b")
     with pytest.raises(rd.InputError, match="too long"):
         bash.wait_for(re.compile("^(a|aa)+$"))
     bash.wait_for("ab")

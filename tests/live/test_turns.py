@@ -77,6 +77,11 @@ def test_stalls_errors_commands_and_interrupts(agent, model, name):
     session.wait_for("The first half.")
     session.interrupt()
     assert not session.finish().ok
+    for draft in ("/c", "a\n\nb"):  # twice in a row, which with Ctrl-C would quit
+        session.paste(draft)
+        session.wait_for(draft[-1], anywhere=True)
+        session.wait_for_quiet(0.3)
+        session.interrupt()
     assert session.run("SAY after").output == "AFTER"
 
 

@@ -52,9 +52,9 @@ while True:
         elif key == "\x1b":
             say("∷", "Interrupted")
             state = "idle"
-        elif key == "\x03":
+        elif key in ("\x03", "\x15"):
             draft = ""
-        elif key != "\r":
+        elif key not in ("\r", "\x0b", "\x7f"):
             draft += re.sub(r"\033\[20[01]~", "", key)
         elif draft:
             prompt, draft, state = draft, "", "working"
