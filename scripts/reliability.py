@@ -23,7 +23,21 @@ import bootstrap
 
 TURNS = {"bash": 1000, "python3": 1000, "claude": 200, "codex": 50, "gemini": 50}
 STARTS = 20
-WORDS = ["alpha", "beta", "émile", "中文", "$", ">>>", "❯", "it's", '"q"', "a;b", "100%", "#", "x" * 70]
+WORDS = [
+    "alpha",
+    "beta",
+    "émile",
+    "中文",
+    "$",
+    ">>>",
+    "❯",
+    "it's",
+    '"q"',
+    "a;b",
+    "100%",
+    "#",
+    "".join(map(str, range(40))),
+]
 
 
 @contextlib.contextmanager
