@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 #: From npm.
 AGENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google/gemini-cli@0.72.0"]
 #: From conda-forge.
-CONDA = ["powershell=7.6", "python=3.13"]
+CONDA = ["powershell=7.6", "python=3.13", "actionlint"]
 ASCIINEMA = "asciinema==2.4.0"
 IPYTHON = "ipython>=9,<10"
 #: Debian 12's packages, each with a command that it provides and its upstream version. Debian's own revision is
@@ -29,15 +29,21 @@ DEBIAN = {
     "zsh": ("zsh", "5.9"),
     "fish": ("fish", "3.6.0"),
     "dash": ("dash", "0.5.12"),
+    "ed": ("ed", "1.19"),
     "bc": ("bc", "1.07.1"),
     "lua5.4": ("lua5.4", "5.4.4"),
     "tcl8.6": ("tclsh8.6", "8.6.13+dfsg"),
+    "wine64": ("/usr/lib/wine/wine64", "8.0~repack"),
+    "wine": ("wine", "8.0~repack"),
+    "binutils": ("ld", "2.40"),
     "iproute2": ("ip", "6.1.0"),
     "util-linux": ("unshare", "2.38.1"),
 }
 
 
 def check(*command, **options):
+    if not shutil.which(command[0]):
+        sys.exit(f"{command[0]} is needed, and is not installed")
     if status := subprocess.run([*map(str, command)], **options).returncode:
         sys.exit(f"`{' '.join(map(str, command))}` failed with status {status}")
 
@@ -89,27 +95,27 @@ def _is_installed(package, version):
 
 def install_agents():
     """Our own copies of Claude Code, Codex and Gemini CLI. Returns the folder that holds `node_modules`."""
-    return _tool(
-        "npm", AGENTS, lambda folder: ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder]
-    )
+    npm = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]
+    return tool("npm", AGENTS, lambda folder: check(*npm, folder, *AGENTS))
 
 
 def install_from_conda_forge():
-    """PowerShell and Python 3.13, which Debian 12 lacks. Returns the folder of their commands."""
+    """What Debian 12 lacks. Returns the folder of the commands."""
+    return tool("conda", CONDA, lambda folder: conda_create(folder / "env", *CONDA)) / "env" / "bin"
+
+
+def conda_create(folder, *arguments):
     channel = ["--override-channels", "--channel", "conda-forge"]
-    return (
-        _tool("micromamba", CONDA, lambda folder: ["create", "--yes", "--quiet", *channel, "--prefix", folder]) / "bin"
-    )
+    check("micromamba", "create", "--yes", "--quiet", *channel, "--prefix", folder, *arguments)
 
 
-def _tool(installer, packages, arguments):
-    folder = ROOT / ".tools" / f"{installer}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
+def tool(name, contents, fill):
+    """A folder under `.tools`, which is filled once for each list of contents."""
+    folder = ROOT / ".tools" / f"{name}-{hashlib.sha256(repr(contents).encode()).hexdigest()[:8]}"
     if not (folder / "installed").exists():
-        if not shutil.which(installer):
-            sys.exit(f"{installer} is needed to install {', '.join(packages)}")
         shutil.rmtree(folder, ignore_errors=True)
-        folder.parent.mkdir(exist_ok=True)
-        check(installer, *arguments(folder), *packages)
+        folder.mkdir(parents=True)
+        fill(folder)
         (folder / "installed").touch()
     return folder
 

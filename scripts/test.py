@@ -1,7 +1,7 @@
 """Runs the tests in a virtual environment of their own. Other arguments go to pytest.
 
 A test that needs an outside program skips and names it. With --all (Linux) those programs are installed first,
-the agents among them, no such skip is allowed, and everything runs in a network namespace with only loopback.
+the agents and Wine among them, no such skip is allowed, and everything runs in a network namespace with only loopback.
 """
 
 import os
@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import bootstrap
+import wine
 
 #: The tests mostly wait, so there can be more workers than cores.
 WORKERS = 4
@@ -27,6 +28,7 @@ def main(arguments):
     if everything:
         bootstrap.install_programs()
         env |= {"REPLDRIVE_TEST_ALL": "1", "REPLDRIVE_TEST_AGENTS": str(bootstrap.install_agents())}
+        wine.install()
         env["PATH"] += f"{os.pathsep}{bootstrap.install_from_conda_forge()}"
         command = bootstrap.offline(command)
     return subprocess.run(command, cwd=bootstrap.ROOT, env=env).returncode

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import sys
 from collections.abc import Callable, Coroutine
+from concurrent import futures
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from repldrive.client.local import LocalClient
+from repldrive.constants import READY_POLL_INTERVAL
 from repldrive.errors import ReplDriveError
 from repldrive.protocol.requests import Request
 
@@ -34,6 +37,9 @@ class BlockingCaller(Caller):
     async def __call__(self, request: Request[T]) -> T:
         future = self.client.submit(request)
         try:
+            # On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
+            while sys.platform == "win32" and not futures.wait([future], READY_POLL_INTERVAL).done:
+                pass
             return future.result()
         except ReplDriveError as error:
             raise error.with_traceback(None)  # noqa: B904 (the engine's frames would only bury the message)

@@ -52,13 +52,18 @@ class Boundaries:
         self._listener = listener
         #: The last one from the hooks.
         self.shell: Boundary | None = None
+        #: The line on which a line editor last began.
+        self.edit_line = 0
         #: The shell's folder at its last prompt.
         self.folder: str | None = None
         screen.on_shell_mark = self._shell_mark
         screen.on_paste_mode = self._paste_mode
 
     def _paste_mode(self, on: bool) -> None:
-        self._listener(self._here(Kind.EDIT_BEGAN if on else Kind.EDIT_ENDED))
+        boundary = self._here(Kind.EDIT_BEGAN if on else Kind.EDIT_ENDED)
+        if on:
+            self.edit_line = boundary.mark.line
+        self._listener(boundary)
 
     def _shell_mark(self, text: str) -> None:
         found = _MARK.fullmatch(text)

@@ -7,7 +7,7 @@ import io
 import tokenize
 
 from repldrive.engine.observer import Look
-from repldrive.engine.submit import is_line_editor, takes_whole_text
+from repldrive.engine.readers import is_line_editor, takes_whole_text
 
 _OPENS_BLOCK = {"if", "for", "while", "try", "with", "def", "class", "async", "@"}
 _CONTINUES_BLOCK = {"else", "elif", "except", "finally"}
@@ -21,7 +21,9 @@ def split(text: str, look: Look) -> list[str]:
     text = text.rstrip("\n")
     # With no prompt to wait for between lines, nothing is gained by holding them back.
     is_by_line = bool(facts.last_prompt) if facts.terminal.canonical else is_line_editor(look)
-    if "\n" not in text or not is_by_line or takes_whole_text(look):
+    # An editor hands a paste over as one text. An unknown REPL may choke on that, or prompt after each line of it.
+    is_known = facts.profile.signature or look.state.is_marked
+    if "\n" not in text or not is_by_line or (takes_whole_text(look) and is_known):
         return [text]
     return (python_lines(text) if facts.profile.syntax == "python" else text.split("\n")) or [""]
 

@@ -36,9 +36,13 @@ class Facts(NamedTuple):
     box: str | None
     terminal: TerminalView = TerminalView()
     report: Report | None = None
+    #: The rows of that text, blank ones included.
+    box_rows: int = 0
     #: The last mark from the shell's hooks, and the shell's process group.
     shell: Boundary | None = None
     shell_group: int | None = None
+    #: The line on which a line editor last asked for bracketed paste.
+    edit_line: int = 0
     #: It was started with hooks, which will mark its first prompt.
     has_hooks: bool = False
     exited: bool = False
@@ -54,6 +58,8 @@ class Facts(NamedTuple):
     entered_version: int = -1
     #: Text has been typed since that Enter.
     has_draft: bool = False
+    #: The last Enter ended a line of a text that has more.
+    has_more_lines: bool = False
     #: A menu drawn no later than this has been answered, or had a prompt after it.
     dealt_with_version: int = -1
     #: Seconds since any input or output, since the cursor's row changed, and since the report.

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
-from repldrive.engine import prompts
 from repldrive.engine.observer import Look
 from repldrive.engine.phase import PAINT_LAG, SILENCE
 from repldrive.engine.session import Session
-from repldrive.engine.turn import Turn
 from repldrive.engine.watch import Deadline
-from repldrive.process import hooks
 from repldrive.protocol.requests import Interrupt
 from repldrive.protocol.results import Phase
 from repldrive.vt.keys import encode_key
@@ -85,24 +82,6 @@ async def cancel_incomplete(session: Session, look: Look) -> bool:
 
 def _has_drawn(session: Session, version: int) -> bool:
     return session.screen.version > version
-
-
-def has_lost_hooks(session: Session, look: Look) -> bool:
-    """A plain sh has its marks in its prompt, so a command that replaces the prompt takes them along."""
-    facts = look.facts
-    if session.hooks != "sh" or not facts.shell_is_running or facts.terminal.foreground != facts.shell_group:
-        return False
-    is_waiting = facts.terminal.canonical and look.phase in (Phase.READY, Phase.INPUT, Phase.UNKNOWN)
-    if not (is_waiting and facts.typed) or facts.has_draft:
-        return False
-    return hooks.may_replace_prompt(facts.typed.text, prompts.is_at_prompt(facts))
-
-
-async def reinstall_hooks(session: Session, look: Look, turn: Turn, deadline: Deadline) -> None:
-    async with session.turn_to_write(deadline):
-        send = session.keyboard.note(hooks.REINSTALL, look.facts.terminal, enter=True)
-        session.turns.note_send(send, look, is_one_edit=True, turn=turn)
-        await session.write(f"{hooks.REINSTALL}\r".encode(), deadline, canonical=True)
 
 
 async def _type(session: Session, look: Look, text: str, deadline: Deadline) -> None:

@@ -66,6 +66,8 @@ class Keyboard:
         self.entered_at = self.written_at = 0.0
         #: Where a line editor will show typed-ahead text again.
         self.usual_prompt: str | None = None
+        #: The last send that was a line of a longer text, and not its last.
+        self.partial: Send | None = None
         #: A failed submission left its text on the line.
         self.stranded = False
 

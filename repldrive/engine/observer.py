@@ -61,6 +61,8 @@ class Observer:
         self.dealt_with_version = -1
         #: The screen's version when an agent was last seen at work.
         self.worked_version = -1
+        #: The kernel has shown it waiting for input, so it would show that again.
+        self.has_slept = False
         self._started = False
         self._entered_before: object = None
         self._stance: Stance | None = None
@@ -107,6 +109,7 @@ class Observer:
         if not facts.started and (self.profile.startup_hold or self.profile.provisional):
             facts = facts._replace(box_steady_for=self._box_age(facts))
         state = phase.decide(facts)
+        self.has_slept |= state.phase is Phase.READY and facts.terminal.activity in (Activity.READING, Activity.POLLING)
         if state.phase is Phase.READY:
             self._note_ready(facts, state)
             facts = facts._replace(profile=self.profile, stance=self._stance, home=self.home)
@@ -132,7 +135,7 @@ class Observer:
         # Editing the line changes how it was last drawn, so the first sight of a prompt is the one that is kept.
         if not self._stance or self._stance[:4] != stance[:4] or self._stance_after is not self._keyboard.entered:
             self._stance, self._stance_after = stance, self._keyboard.entered
-            self._use(self._first_profile if state.is_marked else recognition.repl(facts))
+            self._use(self._first_profile if state.is_marked else recognition.repl(facts, self._first_profile))
         self.home = self.home or stance
 
     def _facts(self, terminal: TerminalView) -> Facts:
@@ -154,8 +157,10 @@ class Observer:
             page.solid_text(*box.span(1)).strip() if box else None,
             terminal,
             report,
+            box_rows=box[1].count("\n") + 1 if box else 0,
             shell=self._boundaries.shell,
             shell_group=self._process.pid,
+            edit_line=self._boundaries.edit_line,
             has_hooks=self._boundaries.nonce is not None,
             exited=self.exited,
             started=self._started or entered is not self._entered_before,
@@ -164,6 +169,7 @@ class Observer:
             touched=bool(keyboard.sends),
             typed=keyboard.draft or (entered.typed[-1] if entered and entered.typed else None),
             entered_version=entered.mark.version if entered else -1,
+            has_more_lines=entered is not None and entered is keyboard.partial,
             has_draft=keyboard.draft is not None,
             dealt_with_version=self.dealt_with_version,
             quiet_for=now - max(self.output_at, keyboard.written_at),
@@ -188,7 +194,7 @@ class Observer:
         if profile is self.profile or self._is_fixed:
             return False
         if profile.input_box:  # another program is starting
-            self._started = self.engaged = False
+            self._started = self.engaged = self.has_slept = False
             self._entered_before = self._keyboard.entered
         self.profile = profile
         return True

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
+
+from wcwidth import wcswidth
 
 from repldrive.engine import prompts
 from repldrive.engine.boundaries import Boundary, Kind
-from repldrive.engine.echo import EchoFinder, Typed
+from repldrive.engine.echo import EchoFinder, Typed, squash
 from repldrive.engine.observer import Look
+from repldrive.engine.patterns import search
+from repldrive.engine.session import Session
 from repldrive.engine.transcript import live_lines, mark_cursor
-from repldrive.engine.turn import Entry
+from repldrive.engine.turn import Entry, Turn, Turns
 from repldrive.protocol.results import Phase
 from repldrive.vt.screen import Screen
+
+#: Characters of a job's command that are compared. A shell rewrites and shortens the rest.
+JOB_PROBE = 8
+
+# After output with no final newline, zsh and fish draw a sign and fill the row, to make the terminal wrap.
+_NO_NEWLINE_SIGN = re.compile(r"[%#⏎] {8,}+\Z")
 
 
 class Output(NamedTuple):
@@ -30,13 +41,33 @@ class _End(NamedTuple):
         return cls(boundary.mark.line, boundary.mark.offset, boundary.before)
 
 
-def of_entry(screen: Screen, entry: Entry, look: Look) -> Output:
+def of_entry(session: Session, entry: Entry, look: Look) -> Output:
     """All of it if the entry has ended, and otherwise what there is so far."""
+    screen = session.screen
     spans = [(frame.begin, _End.at(frame.end)) for frame in entry.frames]
     if _is_open(entry, look):
         spans.append((entry.begin, _before_prompt(screen, entry, look)))
     cutter = _Cutter(screen, entry)
-    return Output("".join(cutter.cut(*span) for span in spans), cutter.truncated)
+    text = "".join(cutter.cut(*span) for span in spans)
+    return Output(text if session.process.keeps_wraps else _rejoined(text, screen.columns), cutter.truncated)
+
+
+def _rejoined(text: str, columns: int) -> str:
+    """Where the console does not say which rows wrap, a full one most likely does."""
+    *rows, last = text.split("\n")
+    return "".join(row + "\n" * (len(row) < columns // 2 or wcswidth(row) < columns) for row in rows) + last
+
+
+def tidy(turns: Turns, turn: Turn, text: str, *, exact: bool) -> str:
+    """A REPL's blank lines before its prompt cannot be told from output, and most are the prompt's."""
+    start = 0
+    while turns.jobs and "jobs" not in turn.text and (notice := search(turn.profile.notice, text, start)):
+        command = squash(notice[1] if notice.groups() else "")[:JOB_PROBE]
+        if any(command in squash(job) for job in turns.jobs):
+            text, start = text[: notice.start()] + text[notice.end() :], notice.start()
+        else:
+            start = notice.end()
+    return text.removesuffix("\n") if exact else text.rstrip("\n")
 
 
 def _is_open(entry: Entry, look: Look) -> bool:
@@ -53,9 +84,13 @@ def _before_prompt(screen: Screen, entry: Entry, look: Look) -> _End:
     if look.phase is not Phase.READY and not look.state.is_incomplete:
         return _End(mark.line, mark.offset, before)
     # Some editors ask for pastes only after they have drawn the prompt.
-    if entry.edit and (entry.edit.mark.line, entry.edit.before) != (mark.line, before):
-        return _End.at(entry.edit)
+    edit = entry.edit
+    if edit and (edit.mark.line, edit.before) != (mark.line, before) and prompts.edit_began_below(facts):
+        return _End.at(edit)
     prompt = facts.page.before_cursor if look.state.is_incomplete else prompts.familiar(facts) or ""
+    if not before.endswith(prompt):  # the cursor is short of the prompt's end
+        whole = before.removesuffix(facts.page.before_cursor) + facts.page.lines[facts.page.cursor_y].rstrip(" ")
+        prompt = before[len(whole.removesuffix(prompt.rstrip(" "))) :]
     return _End(mark.line, mark.offset - len(prompt), before.removesuffix(prompt))
 
 
@@ -84,7 +119,7 @@ class _Cutter:
                 self._drop_echo(first, lines)
         for typed, finder in self._answers:
             _drop_answer(typed, finder, first, lines)
-        return "\n".join(line for line in lines if line is not None)
+        return "\n".join(_unpadded(line, screen.columns) for line in lines if line is not None)
 
     def _lines(self, first: int, end: _End) -> tuple[int, list[str | None]]:
         """Lines `first` to the end, less what the history has dropped."""
@@ -109,6 +144,8 @@ class _Cutter:
             if length or index == 0:
                 rest = text[length or entry.mark.offset :]
                 is_only_echo = not rest.strip() and (length or entry.is_echoed or not rest)
+                if finder and not length and squash(rest) == squash(entry.typed[0].text):  # behind a changed prompt
+                    is_only_echo, finder = True, None
                 lines[index] = None if is_only_echo else rest
             if not finder or finder.done:
                 break
@@ -123,3 +160,11 @@ def _drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str |
         if text and finder.may_be_in(text) and (length := finder.take(first + index, text)):
             is_question = first + index == typed.line and text.startswith(typed.prompt)
             lines[index] = (typed.prompt if is_question else "") + text[length:] or None
+
+
+def _unpadded(line: str, columns: int) -> str:
+    """Spaces up to the very margin are an editor's way to erase or to wrap."""
+    if not line.endswith(" "):
+        return line
+    line, signs = _NO_NEWLINE_SIGN.subn("", line) if len(line) >= columns else (line, 0)
+    return line.rstrip(" ") if len(line) == columns and not signs else line

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from repldrive.engine import mending
 from repldrive.vt.cells import to_text
 from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
@@ -12,7 +13,7 @@ from repldrive.vt.screen import Screen
 class Page:
     """Valid for one version of the screen. Rows lose their trailing spaces, except those before the cursor."""
 
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: Screen, *, for_rules: bool = True) -> None:
         self._rows = screen.rows
         self.version = screen.version
         self.cursor_y = screen.cursor.y
@@ -34,6 +35,13 @@ class Page:
         self.lines = [row.text.rstrip(" ") if row.cells else "" for row in screen.rows]
         self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
         self.text = "\n".join(self.lines).rstrip("\n")
+        self._is_mended = for_rules and mending.is_worth_mending(self.text)
+        if self._is_mended:
+            self.lines = [*map(mending.mend, self.lines)]
+            self.text = "\n".join(self.lines).rstrip("\n")
+            self.before_cursor, self.line_before_cursor = map(
+                mending.mend, (self.before_cursor, self.line_before_cursor)
+            )
         #: The last row with text.
         self.last_y = self.text.count("\n")
 
@@ -54,7 +62,8 @@ class Page:
         if not any(style.dim for style in row.styles):
             return line
         runs = ((to_text(cells), style) for cells, style in row.runs(len(row.cells)))
-        return "".join(" " * len(text) if style.dim else text for text, style in runs)[: len(line)].ljust(len(line))
+        solid = "".join(" " * len(text) if style.dim else text for text, style in runs)
+        return (mending.mend(solid) if self._is_mended else solid)[: len(line)].ljust(len(line))
 
     def solid_text(self, start: int, end: int) -> str:
         """`text[start:end]`, likewise."""

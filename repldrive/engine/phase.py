@@ -55,7 +55,7 @@ def _from_shell(facts: Facts) -> State | None:
         return _busy(facts, "the shell is not reading yet")
     # Text that is sent before the line editor is up would be echoed twice, and not be taken as a paste.
     is_up = not terminal.canonical and bool(page.before_cursor) and page.row_version(page.cursor_y) > shell.mark.version
-    is_up |= shell.kind is not Kind.PROMPT_COMING
+    is_up = (is_up and shell.kind is Kind.PROMPT_COMING) or shell.kind in (Kind.PROMPT_DRAWN, Kind.CONTINUATION)
     may_have_more = facts.typed is not None and facts.typed.ahead
     if terminal.activity is not Activity.READING and (may_have_more or not is_up):
         if facts.quiet_for < (SILENCE / 2 if terminal.canonical and not is_up else PROMPT_HOLD):
@@ -157,11 +157,15 @@ def _is_shells_own_doing(facts: Facts) -> bool:
     terminal, row = facts.terminal, facts.page.before_cursor
     if not facts.shell_is_running or terminal.foreground != facts.shell_group or facts.profile.input_box:
         return False
+    if not (facts.stance and facts.stance.is_marked):
+        return False
     if terminal.canonical:
         return not row.endswith(("$ ", "# "))
-    if prompts.is_at_question(facts):
-        return not search(facts.profile.prompt, row)
-    return not (prompts.is_at_prompt(facts) or facts.has_draft)
+    # PowerShell has no job control, so its children are in its group too.
+    may_be_another = facts.profile.hooks == "powershell" or (facts.typed and "exec " in facts.typed.text)
+    if may_be_another and not (prompts.is_at_question(facts) and not search(facts.profile.prompt, row)):
+        return not (prompts.is_at_prompt(facts) or facts.has_draft)
+    return not (prompts.familiar(facts) or row.endswith(("$ ", "# ", "% ")))
 
 
 def _reads_a_command(facts: Facts) -> bool:
@@ -185,7 +189,7 @@ def _reads_a_command(facts: Facts) -> bool:
         )
     if not facts.page.before_cursor.strip():
         return terminal.line_editor and stance.foreground != terminal.foreground  # a REPL with no prompt, such as bc
-    return same_reader and (prompts.could_be_prompt(facts) or (terminal.line_editor and not profile.signature))
+    return same_reader and (prompts.could_be_prompt(facts) or (terminal.line_editor and prompts.is_short(facts)))
 
 
 def _from_profile(facts: Facts) -> State | None:
@@ -194,8 +198,9 @@ def _from_profile(facts: Facts) -> State | None:
         return State(Phase.BUSY, f"the {name} profile's busy rule matches")
     if facts.box is not None:
         return State(Phase.READY, f"the {name} profile's input box is on the screen")
-    if prompts.is_at_continuation(facts) and prompts.cursor_row_is_new(facts):
-        return State(Phase.INPUT, f"the {name} profile's continuation rule matches", is_incomplete=True)
+    is_new = prompts.cursor_row_is_new(facts) or not facts.page.before_cursor
+    if is_new and prompts.is_at_continuation(facts):
+        return State(Phase.INPUT, "the program waits for the rest of a command", is_incomplete=True)
     if prompts.is_at_own_prompt(facts):
         return State(Phase.READY, f"the {name} profile's ready rule matches")
     return None
@@ -218,11 +223,13 @@ def _from_prompt(facts: Facts) -> State | None:
             return State(Phase.READY, "there is a prompt at the cursor")
     elif prompts.has_new_editor(facts) and not facts.has_draft:
         if facts.quiet_for >= PROMPT_HOLD:
-            is_prompt = prompts.could_be_prompt(facts)
+            is_prompt = prompts.could_be_prompt(facts) or not facts.last_prompt
             return State(Phase.READY if is_prompt else Phase.INPUT, "a line editor has asked for bracketed paste")
     elif is_new and prompts.is_at_question(facts):
         # "Fetching: " looks the same, so only a line editor's question is believed at once.
-        if facts.terminal.line_editor and facts.row_steady_for >= PROMPT_HOLD:
+        is_drawn_as_prompt = facts.stance and facts.stance.ends_in_control and prompts.keeps_stance(facts)
+        is_editor = facts.terminal.line_editor or (is_drawn_as_prompt and not facts.terminal.canonical)
+        if is_editor and facts.row_steady_for >= PROMPT_HOLD:
             return State(Phase.INPUT if facts.started else Phase.READY, "a line editor shows a question")
         if facts.row_steady_for >= SILENCE / 2:
             return State(Phase.INPUT if facts.started else Phase.READY, "guess: there is a question at the cursor")
@@ -233,12 +240,13 @@ def _is_doubtful(facts: Facts) -> bool:
     """The prompt at the cursor may be output, since the program does not stand as it did at its last one."""
     stance, terminal = facts.stance, facts.terminal
     if terminal.line_editor or facts.has_draft:
-        return False
+        return _is_shells_own_doing(facts) and not facts.has_draft
     if stance is None:
         return facts.awaits_first_mark
     if _is_shells_own_doing(facts) or (terminal.canonical and (stance.is_marked or not stance.canonical)):
         return True
-    if stance.is_marked and stance.foreground == terminal.foreground and terminal.activity is not Activity.POLLING:
+    is_same_process = stance.foreground == terminal.foreground and (terminal.foreground or prompts.familiar(facts))
+    if stance.is_marked and is_same_process and terminal.activity is not Activity.POLLING:
         return True  # the shell's own prompt would have come with a mark
     if prompts.familiar(facts):
         return not prompts.keeps_stance(facts)
@@ -259,6 +267,6 @@ def _from_silence(facts: Facts) -> State:
         return State(Phase.INPUT, f"guess: {silent}, and a command has a screen of its own")
     if page.full_screen or facts.has_draft or (facts.last_prompt is None and not facts.shell_is_running):
         return State(Phase.READY, f"guess: {silent}")
-    if facts.terminal.line_editor:
+    if facts.terminal.line_editor and facts.terminal.activity is not Activity.POLLING:
         return State(Phase.INPUT, f"guess: {silent}, and a line editor is not at its usual prompt")
     return State(Phase.UNKNOWN, f"{silent}, but the prompt has not come back")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.engine import asking
+from repldrive.engine import asking, prompts
 from repldrive.engine.facts import Facts
 from repldrive.engine.patterns import search
 from repldrive.profiles import catalog
@@ -36,13 +36,13 @@ def agent(facts: Facts) -> Profile:
     return current
 
 
-def repl(facts: Facts) -> Profile:
+def repl(facts: Facts, first: Profile) -> Profile:
     """Asked at a prompt that is believed, so that no output can change the answer."""
     current, page = facts.profile, facts.page
-    if current.input_box:
+    if current.input_box or prompts.familiar(facts):
         return current
     text = page.up_to_cursor
-    for profile in catalog.builtin().values():
+    for profile in (first, *catalog.builtin().values()):
         if not profile.input_box and search(profile.signature, text):
             return profile
     # A signature may be a banner, which has scrolled away since.

@@ -6,11 +6,12 @@ import re
 import time
 
 from repldrive import checks
-from repldrive.engine import answers, drawn_answer, entries, output, phase, prompts
+from repldrive.engine import answers, asides, drawn_answer, entries, output, phase, prompts
 from repldrive.engine.answering import Answerer
-from repldrive.engine.interrupting import cancel_incomplete, has_lost_hooks, reinstall_hooks
+from repldrive.engine.interrupting import cancel_incomplete
 from repldrive.engine.observer import Look
-from repldrive.engine.patterns import last_match, message_of, replace
+from repldrive.engine.patterns import last_match, message_of
+from repldrive.engine.readers import check_line_limit
 from repldrive.engine.refusals import blocked
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
@@ -26,8 +27,6 @@ from repldrive.protocol.results import Phase, Result
 #: Characters of an output's end that are searched for an error message.
 ERROR_REACH = 65_536
 
-_STARTS_JOB = re.compile(r"(?<![&>|<])&(?![&>])|\b(?:bg|coproc)\b").search
-_ASKS_FOR_JOBS = re.compile(r"\bjobs\b").search
 _HAS_COMMAND = re.compile(r"(?m)^\s*[^#\s]").search
 
 
@@ -59,13 +58,13 @@ class _Driver:
         return self._session.observer.profile.timeout if timeout == "profile" else timeout
 
     async def _wait(self) -> Look | None:
-        return await self._answerer.wait(lambda look: _stops(look) or has_lost_hooks(self._session, look))
+        return await self._answerer.wait(lambda look: _stops(look) or asides.has_lost_hooks(self._session, look))
 
     async def begin(self, text: str) -> Turn:
         session = self._session
         look = await self._wait()
-        if look and has_lost_hooks(session, look):
-            await reinstall_hooks(session, look, Turn("", look), self.deadline)
+        if look and asides.has_lost_hooks(session, look):
+            await asides.reinstall_hooks(session, look, Turn("", look), self.deadline)
             look = await self._wait()
         if look is None or look.phase is Phase.EXITED:
             raise self._failure("it to be ready; nothing was written")
@@ -74,18 +73,22 @@ class _Driver:
         self.deadline.timeout = self._timeout()  # by now it is known which program this is
         if look.facts.terminal.canonical:
             await room_for(session, text.encode(), Deadline(0))
+        check_line_limit(session, text, look)
+        await asides.reset_status(session, look, text)
         turn = Turn(text, look)
         turn.pending += entries.split(text, look)
         return turn
 
     async def finish(self, turn: Turn, literal: bool = False) -> Result:
         session = self._session
-        session.turns.has_jobs |= bool(_STARTS_JOB(turn.text))
         try:
             while turn.result is None:
-                if turn.entry is None:
+                if turn.entry:
+                    await self._await_end(turn)
+                elif turn.pending:
                     await self._enter(turn, literal)
-                await self._await_end(turn)
+                else:
+                    await self._end_at_prompt(turn)
         except ReplDriveError as error:
             if error.output is None and session.turns.current is turn:
                 error.output = self._so_far(turn)
@@ -112,38 +115,43 @@ class _Driver:
         if look is None or look.phase is Phase.EXITED:
             advice = f"{_held_back(turn)} finish() goes on waiting, and interrupt() stops it."
             raise self._failure(f"the end of {turn.text[:80]!r}", advice.lstrip())
-        if has_lost_hooks(session, look):
+        if asides.has_lost_hooks(session, look):
             self._take_output(turn, entry, look)
             turn.output = turn.output[: turn.output.rfind("\n") + 1]  # the last line is the new prompt
-            await reinstall_hooks(session, look, turn, self.deadline)
+            await asides.reinstall_hooks(session, look, turn, self.deadline)
             return
         if not (look.phase is Phase.READY or look.state.is_incomplete):
             raise blocked(session, look, _held_back(turn), in_turn=True)
         if turn.profile.input_box and look.facts.profile.input_box:
             if answer := await answers.of_turn(session, turn, look, self.deadline):
                 turn.output, turn.truncated = answer.text, answer.truncated
-                self._conclude(turn, f"{look.state.evidence}; {answer.source}", answer.error)
+                self._conclude(turn, f"{look.state.evidence}; {answer.source}", answer.error, capture(session.screen))
             return
         was_blank = not (entry.typed and entry.typed[0].text.strip())
         self._take_output(turn, entry, look)
         # At the first prompt a blank line does nothing at best, and in a debugger it repeats the last command.
         while turn.pending and not turn.pending[0].strip() and _is_at_first_prompt(turn, look):
             turn.pending.popleft()
-        if turn.pending:
-            return
-        if not look.state.is_incomplete:
-            turn.output = self._tidy(turn, turn.output, exact=look.state.is_marked)
-            self._conclude(turn, look.state.evidence, _error_of(turn))
-        elif look.facts.profile.syntax == "python" and not was_blank:
+        if look.state.is_incomplete and not turn.pending:
+            if look.facts.profile.syntax != "python" or was_blank:
+                raise await self._incomplete(turn, entry, look)
             turn.pending.append("")  # this ends a block
-        else:
-            raise await self._incomplete(turn, entry, look)
+
+    async def _end_at_prompt(self, turn: Turn) -> None:
+        session, look = self._session, turn.last_look
+        pane = capture(session.screen)
+        if not look.state.is_marked:
+            turn.exit_code = await asides.status(session, look)
+        turn.output = output.tidy(session.turns, turn, turn.output, exact=look.state.is_marked)
+        self._conclude(turn, look.state.evidence, _error_of(turn), pane)
 
     def _take_output(self, turn: Turn, entry: Entry, look: Look) -> None:
-        text, truncated = output.of_entry(self._session.screen, entry, look)
+        text, truncated = output.of_entry(self._session, entry, look)
+        if not (look.state.is_marked or look.state.is_incomplete or turn.profile.fixed_prompt):
+            text = re.sub(r"(?:\A|(?<=\n))\n\Z", "", text)  # many prompts begin with a blank line
         turn.output += text
         turn.truncated |= truncated
-        turn.entry = None
+        turn.entry, turn.last_look = None, look
         if not look.state.is_marked:
             turn.exit_code = None
         elif entry.frames and (not entry.is_echoed or any(_HAS_COMMAND(typed.text) for typed in entry.typed)):
@@ -151,21 +159,15 @@ class _Driver:
         else:  # a comment leaves the shell's status as it was
             turn.exit_code = turn.exit_code or 0
 
-    def _tidy(self, turn: Turn, text: str, *, exact: bool) -> str:
-        """A REPL's blank lines before its prompt cannot be told from output, and most are the prompt's."""
-        if self._session.turns.has_jobs and not _ASKS_FOR_JOBS(turn.text):
-            text = replace(turn.profile.notice, text)
-        return text.removesuffix("\n") if exact else text.rstrip("\n")
-
     def _so_far(self, turn: Turn) -> str:
         session = self._session
         look = session.observer.look()
         if turn.profile.input_box and turn.entry:
             return drawn_answer.on_screen(session.screen, turn, look).text
-        rest = output.of_entry(session.screen, turn.entry, look).text if turn.entry else ""
-        return self._tidy(turn, turn.output + rest, exact=False)
+        rest = output.of_entry(session, turn.entry, look).text if turn.entry else ""
+        return output.tidy(session.turns, turn, turn.output + rest, exact=False)
 
-    def _conclude(self, turn: Turn, evidence: str, error: str | None) -> None:
+    def _conclude(self, turn: Turn, evidence: str, error: str | None, pane: str) -> None:
         if turn.was_interrupted and turn.exit_code is None:
             error = error or "interrupted"
         turn.entry = None
@@ -177,13 +179,15 @@ class _Driver:
             truncated=turn.truncated,
             evidence=evidence,
             duration=time.monotonic() - turn.began,
-            pane=capture(self._session.screen),
+            pane=pane,
         )
 
     async def _incomplete(self, turn: Turn, entry: Entry, look: Look) -> ReplDriveError:
         session = self._session
         message = f"the command {turn.text[:200]!r} is incomplete: {session.name!r} asked for more of it"
-        error = session.error(NotSubmittedError, message, output=self._tidy(turn, turn.output, exact=False))
+        error = session.error(
+            NotSubmittedError, message, output=output.tidy(session.turns, turn, turn.output, exact=False)
+        )
         if not await cancel_incomplete(session, look):
             turn.entry, turn.output = entry, ""
             return blocked(session, look, "", in_turn=True)
@@ -196,6 +200,8 @@ class _Driver:
         if session.exited:
             return session.failure(awaited, self.deadline)
         state = session.observer.look().state
+        if state.phase is Phase.UNKNOWN:
+            advice += " If the screen shows a prompt, describe it with profile=Profile(ready=...)."
         return session.failure(
             awaited, self.deadline, f" The phase is {state.phase}: {state.evidence}. {advice}".rstrip()
         )
@@ -220,7 +226,7 @@ def _is_at_first_prompt(turn: Turn, look: Look) -> bool:
 
 
 def _held_back(turn: Turn) -> str:
-    return f"{len(turn.pending):,} more of its lines will be sent only by finish()." if turn.pending else ""
+    return f"Lines of the text that are not sent yet: {len(turn.pending):,}." if turn.pending else ""
 
 
 def _error_of(turn: Turn) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
+import sys
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
@@ -22,6 +23,7 @@ from repldrive.errors import ExitedError, ReplDriveError, WaitTimeoutError
 from repldrive.formats.asciicast import Recorder
 from repldrive.formats.text import capture
 from repldrive.process.interface import Process
+from repldrive.process.windows import paths
 from repldrive.protocol.requests import New
 from repldrive.protocol.results import Info
 from repldrive.vt.emulator import Emulator
@@ -145,8 +147,11 @@ class Session:
             raise self.failure(f"it to read its input: {progress}", deadline, written=outgoing.written)
 
     def resize(self, rows: int, cols: int) -> None:
+        try:
+            self.process.resize(rows, cols)
+        except OSError as error:
+            raise self.error(ReplDriveError, f"the system would not resize {self.name!r}: {error}") from None
         self.screen.resize(rows, cols)
-        self.process.resize(rows, cols)
         self._record(Recorder.resize, rows, cols)
         self.watchers.notify()
         self.screen.history.trim()
@@ -184,12 +189,21 @@ class Session:
         assert look
         return look
 
+    def _shells_folder(self) -> str | None:
+        folder = self._boundaries.folder
+        if not folder or sys.platform != "win32":
+            return folder
+        folder = paths.from_shell(folder)
+        return (
+            None if folder.startswith("/") and self.hooks != "wsl" else folder
+        )  # the system knows where MSYS's /tmp is
+
     def info(self, look: Look) -> Info:
         return Info(
             name=self.name,
             argv=list(self._argv),
             pid=self.process.pid,
-            cwd=(look.state.is_marked and self._boundaries.folder)
+            cwd=(not look.facts.shell_is_running and self._shells_folder())
             or self.process.cwd()
             or self.screen.directory
             or self._cwd,

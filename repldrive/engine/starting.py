@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from repldrive import journals
 from repldrive.process import hooks
+from repldrive.process.interface import carries_marks
 from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
 from repldrive.protocol.requests import Launch, New
@@ -34,6 +35,10 @@ def plan(request: New) -> Start:
     if profile.hooks is None:
         return Start(launch, profile)
     nonce = os.urandom(8).hex()
-    if hooked := hooks.hooked(launch, profile.hooks, nonce):
-        return Start(hooked, profile, nonce)
-    return Start(launch, request.profile or catalog.builtin()["generic"])  # it runs a script
+    if carries_marks():
+        if hooked := hooks.hooked(launch, profile.hooks, nonce):
+            return Start(hooked, profile, nonce)
+    elif profile.hooks == "bash" and (hooked := hooks.hooked(launch, "bash", "")):
+        unmarked = replace(catalog.builtin()["unhooked"], name=profile.name, status_probe=hooks.PRINT_STATUS)
+        return Start(hooked, request.profile or unmarked)
+    return Start(launch, request.profile or catalog.builtin()["generic"])

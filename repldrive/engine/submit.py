@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-import re
 import time
 
 from repldrive import checks
 from repldrive.constants import PROMPT_SETTLE
 from repldrive.engine import phase
+from repldrive.engine.confirming import confirm, idle_for
 from repldrive.engine.echo import squash
-from repldrive.engine.interrupting import clear_box
 from repldrive.engine.keyboard import Send
 from repldrive.engine.observer import Look
-from repldrive.engine.patterns import last_match, replace, search
 from repldrive.engine.prompts import TAIL
+from repldrive.engine.readers import check_line_limit, is_line_editor, pasted, protected, takes_whole_text
 from repldrive.engine.refusals import blocked, not_ready
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
@@ -23,21 +22,12 @@ from repldrive.engine.watch import Deadline
 from repldrive.errors import NotSubmittedError
 from repldrive.process.interface import Activity
 from repldrive.profiles import catalog
-from repldrive.profiles.profile import Profile
 from repldrive.protocol.requests import Submit
 from repldrive.protocol.results import Phase
 from repldrive.vt.keys import encode_key, encode_paste
 from repldrive.vt.modes import Mode
 
-#: Characters that are typed, and not pasted, to a program of which nothing is known.
-MAX_TYPED = 200
-#: Seconds that an agent gets, once its box is empty, to show that a turn began. A slash command never does.
-TURN_GRACE = 0.6
-#: Seconds between looks at whether a program is asleep, during the pause before Enter.
-IDLE_STEP = 0.02
-
 _BLOCKED = (Phase.DIALOG, Phase.PASSWORD)
-_ASLEEP = (Activity.READING, Activity.POLLING)
 _TAKES_INPUT = (Phase.READY, Phase.INPUT)
 
 
@@ -82,7 +72,8 @@ class Submission:
         session = self._session
         async with session.turn_to_write(self._deadline):
             look = await self._reader()
-            text = _protected(self._text, look.facts.profile, self._literal)
+            check_line_limit(session, self._text, look)
+            text = protected(self._text, look.facts.profile, self._literal)
             if look.facts.terminal.canonical:
                 await self._to_line_reader(look, text)
             elif is_line_editor(look) and self._settle is None:
@@ -157,6 +148,8 @@ class Submission:
             text, terminal, enter=enter, ahead=ahead, repaints=bool(facts.profile.input_box)
         )
         self._session.turns.note_send(self.send, look, is_one_edit=is_one_edit or "\n" not in text, turn=self._turn)
+        if self._turn and len(self._turn.pending) > 1:
+            self._session.keyboard.partial = self.send
 
     async def _write(self, look: Look, text: str) -> None:
         session = self._session
@@ -213,7 +206,7 @@ class Submission:
         session, profile = self._session, look.facts.profile
         self._note(look, text, enter=False)
         if text:
-            await self._write(look, self._pasted(text, profile))
+            await self._write(look, pasted(text, profile, session.screen.mode, self._literal))
         session.keyboard.stranded = bool(text)
         pause = self._settle
         if pause is None and text and await self._see_taken(look, text):
@@ -221,17 +214,6 @@ class Submission:
             is_described = not profile.input_box or look.facts.box is not None
             pause = (profile if is_described else catalog.builtin()["generic"]).enter_pause
         await self._enter_after(look, pause or 0.0)
-
-    def _pasted(self, text: str, profile: Profile) -> str:
-        modes, limit = self._session.screen.mode, profile.paste_limit
-        if not (profile.input_box or self._literal or len(text) > MAX_TYPED or "\n" in text or "\t" in text):
-            return text  # to an editor such as vim, a paste is never a command
-        if limit is None or self._literal:
-            return encode_paste(text, modes)
-        pieces = (
-            line[start : start + limit] for line in re.findall(".*\n|.+", text) for start in range(0, len(line), limit)
-        )
-        return "".join(encode_paste(piece, modes) for piece in pieces)
 
     async def _see_taken(self, before: Look, text: str) -> bool:
         """Whether the program showed the text. If it does not, this returns once it has read it and had time to."""
@@ -273,27 +255,13 @@ class Submission:
             raise self._not_entered("it did not take the text in time")
         return is_shown(look)
 
-    async def _idle_for(self, pause: float, before: Look) -> None:
-        """On a loaded machine a program's own timers are late, so only time in which it is seen asleep counts."""
-        session = self._session
-        if self._settle is not None or before.facts.terminal.activity not in _ASLEEP:
-            await session.watchers.pause(Deadline(pause))
-            return
-        idle, looked_at = 0.0, time.monotonic()
-        limit = Deadline(pause + phase.SILENCE)
-        while idle < pause and limit.remaining and not session.exited:
-            await session.watchers.pause(Deadline(min(IDLE_STEP, pause - idle)))
-            now = time.monotonic()
-            idle += (now - looked_at) * (session.process.view().activity in _ASLEEP)
-            looked_at = now
-
     async def _enter_after(self, before: Look, pause: float) -> None:
         session, keyboard = self._session, self._session.keyboard
         if pause:
-            await self._idle_for(pause, before)
+            await (idle_for(session, pause) if self._settle is None else session.watchers.pause(Deadline(pause)))
         look = await session.look()
         assert self.send
-        if len(self._text) == 1 and _has_moved_on(before, look):  # a question that takes one key, and no Enter
+        if len(self._text) == 1 and not self._turn and _has_moved_on(before, look):  # a question that takes one key
             keyboard.note_enter(self.send)
             keyboard.stranded = False
             return
@@ -307,44 +275,7 @@ class Submission:
         await session.write(b"\r", self._deadline, canonical=look.facts.terminal.canonical)
         keyboard.stranded = False
         if look.facts.box:
-            await self._confirm(look)
-
-    async def _confirm(self, before: Look) -> None:
-        """Returns when the agent's state is that of the new turn, so that no wait is ended by the last one's."""
-        session = self._session
-        emptied_at: float | None = None
-
-        def is_decided(look: Look) -> bool:
-            nonlocal emptied_at
-            facts = look.facts
-            box = facts.box
-            if box and _is_refusal(self._text, before, look):
-                return True
-            if box and (box == before.facts.box or squash(box)[:TAIL] in squash(self._text)):
-                is_idle = not facts.terminal.unread and facts.terminal.activity is not Activity.WORKING
-                return is_idle and facts.quiet_for > 2 * phase.SILENCE
-            if (
-                box is None
-                and look.phase is Phase.BUSY
-                and not facts.looks_busy
-                and facts.report is before.facts.report
-            ):
-                if facts.quiet_for < TURN_GRACE:  # it may be drawing its box again, with the text still there
-                    return False
-            emptied_at = emptied_at or time.monotonic()
-            has_begun = look.phase is not Phase.READY or facts.report is not before.facts.report
-            return has_begun or time.monotonic() - emptied_at >= TURN_GRACE
-
-        look = await session.until_look(is_decided, self._deadline)
-        if look and look.facts.box and _is_refusal(self._text, before, look):
-            await clear_box(session, look, self._deadline)
-        elif not emptied_at and not session.exited:
-            session.keyboard.stranded = True
-            raise session.error(
-                NotSubmittedError,
-                f"{session.name!r} got the text and one Enter, but the text is still in its input box. Enter was not"
-                " repeated; if the screen asks for that, use send_enter().",
-            )
+            await confirm(session, self._text, look, self._deadline)
 
     def _not_entered(self, why: str) -> Exception:
         session = self._session
@@ -353,37 +284,6 @@ class Submission:
         return session.error(
             NotSubmittedError, f"the text was written to {session.name!r}, but {why}; Enter was not sent"
         )
-
-
-def is_line_editor(look: Look) -> bool:
-    facts = look.facts
-    if facts.profile.input_box and facts.box is not None:
-        return False
-    is_at_prompt = look.phase in _TAKES_INPUT and not facts.has_draft
-    prompt = facts.page.before_cursor if is_at_prompt else facts.last_prompt or ""
-    return look.state.is_marked or facts.terminal.line_editor or bool(search(facts.profile.editor_prompt, prompt))
-
-
-def takes_whole_text(look: Look) -> bool:
-    """Whether a line editor can be given several lines as one command."""
-    facts = look.facts
-    if facts.terminal.canonical:
-        return False
-    if look.state.is_marked:
-        return facts.page.takes_paste or bool(facts.profile.newline_key)
-    return facts.page.takes_paste and not search(facts.profile.line_by_line, facts.page.before_cursor)
-
-
-def _is_refusal(text: str, before: Look, after: Look) -> bool:
-    """An agent has said that it knows no such command, and has left it in the box."""
-    profile = after.facts.profile
-    error = last_match(profile.error, after.facts.page.text)
-    is_about_it = error and search(profile.command, text) and text.split()[0] in error[0]
-    return (
-        bool(is_about_it)
-        and after.facts.page.text != before.facts.page.text
-        and after.facts.quiet_for > phase.PAINT_LAG
-    )
 
 
 def _reader_changed(before: Look, after: Look) -> bool:
@@ -399,10 +299,3 @@ def _has_moved_on(before: Look, after: Look) -> bool:
     return (
         bool(asked) and not old.full_screen and old.cursor_visible and not new.before_cursor.strip().startswith(asked)
     )
-
-
-def _protected(text: str, profile: Profile, literal: bool) -> str:
-    if literal:
-        text = replace(profile.mention, text, r"\\\g<0>")
-    before = (profile.literal_prefix or "") if literal and search(profile.command, text) else ""
-    return before + text + (" " if search(profile.unsent, text[-TAIL:]) else "")

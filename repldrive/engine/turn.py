@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections import deque
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from repldrive.protocol.results import Phase, Result
 
 #: Answers, and commands typed ahead, that one entry keeps apart from its output.
 MAX_FOLLOWERS = 256
+
+_STARTS_JOB = re.compile(r"(?<![&>|<])&(?![&>])").search
 
 
 class Frame(NamedTuple):
@@ -80,6 +83,7 @@ class Turn:
         self.output = ""
         self.truncated = False
         self.exit_code: int | None = None
+        self.last_look = look
         self.was_interrupted = False
         self.result: Result | None = None
 
@@ -87,12 +91,15 @@ class Turn:
 class Turns:
     def __init__(self) -> None:
         self.current: Turn | None = None
-        #: A command has started a job in the background.
-        self.has_jobs = False
+        #: The exit code that the shell gave when it was last asked.
+        self.probed_status = 0
+        #: The last commands that may have started a job in the background.
+        self.jobs: deque[str] = deque(maxlen=MAX_FOLLOWERS)
 
     def note_send(self, send: Send, look: Look, *, is_one_edit: bool, turn: Turn | None = None) -> None:
         """Input at a prompt begins a turn. Other input, such as an answer, belongs to the turn in progress."""
         current, facts = self.current, look.facts
+        self.jobs += (typed.text for typed in send.typed[-1:] if _STARTS_JOB(typed.text))
         if turn is None and current and current.entry and (facts.has_draft or look.phase is not Phase.READY):
             current.entry.follow(send, facts.has_draft)
             return

@@ -8,6 +8,7 @@ import io
 import os
 import re
 import stat
+import sys
 import time
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
@@ -28,6 +29,10 @@ _START_OF_EVENT = re.compile(
     r'\[\s*[-+.\deE]*\s*(?:,\s*(?:"[^"]*(?:"\s*(?:,\s*(?:"[^"\\]*+(?:\\.[^"\\]*+)*["\\]?)?)?)?)?)?'
 )
 _Decoder = codecs.getincrementaldecoder("utf-8")
+if sys.platform == "win32":
+    _PLATFORM_FLAG = os.O_BINARY
+else:
+    _PLATFORM_FLAG = os.O_NONBLOCK  # the path may be a FIFO
 
 
 class Recorder:
@@ -41,7 +46,7 @@ class Recorder:
         self.path = path
         self._is_new = not os.path.lexists(path)
         try:
-            self._file = os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_NONBLOCK", 0), 0o600)
+            self._file = os.open(path, os.O_WRONLY | os.O_CREAT | _PLATFORM_FLAG, 0o600)
         except OSError as error:
             raise InputError(f"cannot record to {path}: {error.strerror}") from None
         self._size = 0
@@ -52,7 +57,8 @@ class Recorder:
         with contextlib.suppress(OSError):
             if stat.S_ISREG(os.fstat(self._file).st_mode):
                 os.ftruncate(self._file, 0)
-                os.fchmod(self._file, 0o600)
+                if sys.platform != "win32":
+                    os.fchmod(self._file, 0o600)
         env = {"TERM": term} if term else {}
         self._write({"version": 2, "width": cols, "height": rows, "timestamp": int(time.time()), "env": env})
 

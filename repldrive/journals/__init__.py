@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 def helper_for(agent: str | None, env: Mapping[str, str], given: Collection[str]) -> StopHook | None:
     """What an agent can be started with, so that its answers are to be had sooner. `given` is not to be changed."""
-    if agent != "claude":
+    if agent != "claude" or sys.platform == "win32":  # there, a hook's shell may be bash or PowerShell
         return None
     from repldrive.journals import stop_hook
 

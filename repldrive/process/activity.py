@@ -12,6 +12,8 @@ from itertools import islice
 from repldrive.process import procfs
 from repldrive.process.interface import Activity
 
+assert sys.platform != "win32"
+
 #: A job with more processes than this, or a wait on more descriptors, is not looked into further.
 MAX_INSPECTED = 128
 

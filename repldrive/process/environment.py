@@ -31,9 +31,15 @@ _TERMINAL_NAMES = frozenset(
     "TERMINAL_EMULATOR TERM_FEATURES INSIDE_EMACS GPG_TTY SSH_TTY VSCODE_INJECTION VSCODE_SHELL_INTEGRATION".split()
 )
 _TERMINAL_PREFIXES = tuple(
-    "ALACRITTY_ ConEmu GHOSTTY_ GNOME_TERMINAL_ ITERM_ KITTY_ KONSOLE_ TERMINATOR_ TILIX_ WEZTERM_ ZELLIJ".split()
+    "ALACRITTY_ CONEMU GHOSTTY_ GNOME_TERMINAL_ ITERM_ KITTY_ KONSOLE_ TERMINATOR_ TILIX_ WEZTERM_ ZELLIJ".split()
 )
 _ESSENTIAL = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE")
+# Without these, Winsock does not start, and programs find neither their folders nor each other.
+_ESSENTIAL_ON_WINDOWS = tuple(
+    "SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT OS PROCESSOR_ARCHITECTURE TEMP TMP USERPROFILE HOMEDRIVE HOMEPATH "
+    "APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432".split()
+)
+_IS_WINDOWS = sys.platform == "win32"
 _UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
@@ -43,12 +49,17 @@ def scrub_claude_code_env(env: Mapping[str, str] | None = None, *, keep: Iterabl
     A Claude Code that inherits those takes itself for part of its parent's session. Names that match a glob in
     `keep` stay; pass `keep=CLAUDE_LOGIN_ENV` to keep the login.
     """
-    globs = _globs("keep", keep)
+    fold = str.upper if _IS_WINDOWS else str
+    globs = [*map(fold, _globs("keep", keep))]
     return {
         name: value
         for name, value in (os.environ if env is None else env).items()
-        if not (name in ("CLAUDECODE", "CLAUDE_EFFORT") or name.startswith("CLAUDE_CODE_")) or _matches(name, globs)
+        if not _is_claudes(fold(name), globs)
     }
+
+
+def _is_claudes(name: str, keep: Iterable[str]) -> bool:
+    return (name in ("CLAUDECODE", "CLAUDE_EFFORT") or name.startswith("CLAUDE_CODE_")) and not _matches(name, keep)
 
 
 def child_environment(
@@ -59,30 +70,38 @@ def child_environment(
     keep: Iterable[str],
     cwd: str,
     marker: str,
+    windows: bool = _IS_WINDOWS,
 ) -> tuple[dict[str, str], list[str]]:
     """The environment, and the names of the caller's variables that are not in it."""
-    globs = _globs("keep_env", keep)
+    fold = str.upper if windows else str  # to Windows, Path and PATH are one variable
+    globs, given = [*map(fold, _globs("keep_env", keep))], _checked(env)
+    spelling = {fold(name): name for name in (*caller, *given)}
+    caller = {fold(name): value for name, value in caller.items()}
     if inherit:
-        scrubbed = scrub_claude_code_env(caller, keep=CLAUDE_LOGIN_ENV)
-        child = {name: value for name, value in scrubbed.items() if not _describes_terminal(name)}
+        child = {
+            name: value
+            for name, value in caller.items()
+            if not (_is_claudes(name, CLAUDE_LOGIN_ENV) or _describes_terminal(name))
+        }
     else:
-        child = {name: caller[name] for name in _ESSENTIAL if name in caller}
+        child = {name: caller[name] for name in _ESSENTIAL + _ESSENTIAL_ON_WINDOWS * windows if name in caller}
     if "PWD" in child:
         child["PWD"] = cwd
     child["TERM"] = TERM
     _use_utf8(child)
     child.update({name: value for name, value in caller.items() if _matches(name, globs)})
     child[MARKER] = marker
-    for name, value in _checked(env).items():
+    for name, value in given.items():
         if value is None:
-            child.pop(name, None)
+            child.pop(fold(name), None)
         else:
-            child[name] = value
-    return child, sorted(caller.keys() - child.keys())
+            child[fold(name)] = value
+    scrubbed = sorted(spelling[name] for name in caller.keys() - child.keys())
+    return {spelling.get(name, name): value for name, value in child.items()}, scrubbed
 
 
 def _describes_terminal(name: str) -> bool:
-    return name in _TERMINAL_NAMES or name.startswith(_TERMINAL_PREFIXES)
+    return name in _TERMINAL_NAMES or name.replace("ConEmu", "CONEMU").startswith(_TERMINAL_PREFIXES)
 
 
 def _globs(what: str, globs: Iterable[str]) -> list[str]:
@@ -92,7 +111,7 @@ def _globs(what: str, globs: Iterable[str]) -> list[str]:
     return listed
 
 
-def _matches(name: str, globs: list[str]) -> bool:
+def _matches(name: str, globs: Iterable[str]) -> bool:
     return any(fnmatchcase(name, glob) for glob in globs)
 
 

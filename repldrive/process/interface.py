@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
@@ -41,6 +42,8 @@ class Process(Protocol):
     pid: int
     #: Bytes in one line that the terminal holds in canonical mode; it drops the rest.
     line_limit: int
+    #: False where a line that wraps arrives as several.
+    keeps_wraps: bool
 
     def start(self, on_output: Callable[[bytes], None], on_exit: Callable[[int | None], None]) -> None:
         """`on_exit` comes last, once the output has been drained. Its code is None if that cannot be known."""
@@ -57,7 +60,8 @@ class Process(Protocol):
 
     def when_writable(self, callback: Callable[[], None]) -> None: ...
 
-    def resize(self, rows: int, cols: int) -> None: ...
+    def resize(self, rows: int, cols: int) -> None:
+        """An OSError means that the size is as it was."""
 
     def view(self, *, activity: bool = True) -> TerminalView:
         """`activity=False` leaves out the costly part."""
@@ -73,7 +77,19 @@ class Process(Protocol):
         """Returns once all are gone, with the ids of any that the system would not let us end."""
 
 
-async def spawn(launch: Launch, rows: int, cols: int) -> Process:
-    from repldrive.process.posix import PosixProcess
+def carries_marks() -> bool:
+    """WinPTY reads the console's cells, so no escape sequence of the program's comes through."""
+    if sys.platform != "win32":
+        return True
+    from repldrive.process.windows import console
 
-    return await PosixProcess.spawn(launch, rows, cols)
+    return console.backend() != "winpty"
+
+
+async def spawn(launch: Launch, rows: int, cols: int) -> Process:
+    if sys.platform == "win32":
+        from repldrive.process.windows.process import WindowsProcess as Kind
+    else:
+        from repldrive.process.posix import PosixProcess as Kind
+
+    return await Kind.spawn(launch, rows, cols)

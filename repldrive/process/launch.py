@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
-import shlex
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 from repldrive import checks
@@ -24,26 +24,52 @@ def prepare(
     inherit_env: bool,
     keep_env: Iterable[str],
 ) -> Launch:
-    argv = _argv(command)
+    argv = None if command is None else _argv(command)
     folder = _folder(cwd)
     marker = os.urandom(12).hex()
     child, scrubbed = child_environment(
         dict(os.environ), env, inherit=inherit_env, keep=keep_env, cwd=folder, marker=marker
     )
-    program = find_program(argv[0], os.get_exec_path(child), folder)
+    argv = argv or default_shell(child, folder)
+    program = find_program(argv, child, folder)
     return Launch(
         program=program,
         argv=argv,
         cwd=folder,
         env=child,
-        given=list(env or ()),
+        given=[name.upper() if sys.platform == "win32" else name for name in env or ()],
         umask=_umask(),
         marker=marker,
         scrubbed=scrubbed,
     )
 
 
-def find_program(name: str, search_path: list[str], cwd: str) -> str:
+if sys.platform == "win32":
+    from repldrive.process.windows import lookup
+    from repldrive.process.windows.commandline import split
+    from repldrive.process.windows.machine import this_machine
+
+    def find_program(argv: Sequence[str], env: Mapping[str, str], cwd: str) -> str:
+        return lookup.find(argv, cwd, this_machine(env))
+
+    def default_shell(env: Mapping[str, str], cwd: str) -> list[str]:
+        return lookup.default_shell(cwd, this_machine(env))
+
+else:
+    import pwd
+    from shlex import split
+
+    def find_program(argv: Sequence[str], env: Mapping[str, str], cwd: str) -> str:
+        return _on_path(argv[0], os.get_exec_path(env), cwd)
+
+    def default_shell(env: Mapping[str, str], cwd: str) -> list[str]:
+        try:
+            return [os.environ.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh"]
+        except KeyError:
+            return ["/bin/sh"]
+
+
+def _on_path(name: str, search_path: list[str], cwd: str) -> str:
     folders = [""] if os.sep in name else search_path
     present = [path for folder in folders if os.path.exists(path := os.path.join(cwd, folder, name))]
     for path in present:
@@ -55,12 +81,12 @@ def find_program(name: str, search_path: list[str], cwd: str) -> str:
     raise SpawnError(f"cannot start {name!r}: {where}", errno=errno.ENOENT)
 
 
-def _argv(command: Command) -> list[str]:
-    if command is None:
-        return [os.environ.get("SHELL") or _login_shell()]
+def _argv(command: StrPath | Sequence[StrPath]) -> list[str]:
     if isinstance(command, str):
         try:
-            command = shlex.split(command)
+            command = split(command)
+        except InputError:
+            raise
         except ValueError as error:
             raise InputError(f"cannot split the command {command!r}: {str(error).lower()}") from None
     elif isinstance(command, os.PathLike):
@@ -71,15 +97,6 @@ def _argv(command: Command) -> list[str]:
     if not argv or not argv[0]:
         raise InputError("argv is empty; name a program, or pass None for the user's shell")
     return argv
-
-
-def _login_shell() -> str:
-    import pwd
-
-    try:
-        return pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh"
-    except KeyError:
-        return "/bin/sh"
 
 
 def _folder(cwd: StrPath | None) -> str:
@@ -93,6 +110,8 @@ def _folder(cwd: StrPath | None) -> str:
 
 
 def _umask() -> int:
+    if sys.platform == "win32":
+        return 0
     try:
         with open("/proc/self/status", "rb") as status:
             return next(int(line.split()[1], 8) for line in status if line.startswith(b"Umask:"))

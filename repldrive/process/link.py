@@ -18,6 +18,8 @@ from typing import Any, NamedTuple
 
 from repldrive.process import wire
 
+assert sys.platform != "win32"
+
 #: Seconds that an exiting host waits for the warden to end the sessions: a little over its longest kill.
 SHUTDOWN_TIMEOUT = 8.0
 

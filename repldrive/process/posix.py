@@ -18,9 +18,11 @@ from collections.abc import Callable
 from repldrive.constants import READY_POLL_INTERVAL
 from repldrive.errors import LimitError, SpawnError
 from repldrive.process import activity as kernel
-from repldrive.process import link
+from repldrive.process import inspection, link
 from repldrive.process.interface import Activity, TerminalView
 from repldrive.protocol.requests import Launch
+
+assert sys.platform != "win32"
 
 #: Bytes read in one go. The kernel hands over at most 4 KiB a call.
 READ_LIMIT = 65_536
@@ -45,6 +47,7 @@ _open_masters: set[int] = set()
 
 class PosixProcess:
     line_limit = 4095 if sys.platform == "linux" else 1023
+    keeps_wraps = True
 
     def __init__(self, marker: str) -> None:
         self.pid = 0
@@ -221,23 +224,10 @@ class PosixProcess:
             return None
 
     def cwd(self) -> str | None:
-        import psutil
-
-        for pid in filter(None, (self.foreground_group(), None if self._exited else self.pid)):
-            with contextlib.suppress(psutil.Error, OSError):
-                return psutil.Process(pid).cwd() or None
-        return None
+        return inspection.cwd_of(filter(None, (self.foreground_group(), None if self._exited else self.pid)))
 
     def command_lines(self) -> list[list[str]]:
-        import psutil
-
-        lines = []
-        with contextlib.suppress(psutil.Error):
-            root = psutil.Process(self.pid)
-            for process in (root, *root.children(recursive=True)):
-                with contextlib.suppress(psutil.Error):
-                    lines.append(process.cmdline())
-        return lines
+        return inspection.command_lines(self.pid)
 
     async def kill(self, tree: bool) -> list[int]:
         survivors = await self._link.kill(self._marker, tree)

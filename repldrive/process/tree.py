@@ -16,6 +16,8 @@ import psutil
 from repldrive.process import procfs
 from repldrive.process.environment import MARKER
 
+assert sys.platform != "win32"
+
 # A process can shed its environment, its session and its parent, but limits are inherited through all three.
 # Linux has ignored this one since 2.4, so its value is free to carry a second copy of the marker.
 _RLIMIT_LOCKS = 10

@@ -25,7 +25,10 @@ import pexpect
 import psutil
 
 from repldrive.process import tree, wire
-from repldrive.process.tree import Tree
+
+assert sys.platform != "win32"
+
+from repldrive.process.tree import Tree  # noqa: E402 (mypy skips what follows that assertion)
 
 #: Each signal of a kill, and the seconds that it is given. A hang-up comes first: it lets a shell save its history.
 ESCALATION = ((signal.SIGHUP, 0.1), (signal.SIGTERM, 0.5), (signal.SIGKILL, 5.0))

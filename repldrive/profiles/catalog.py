@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import sys
 import tomllib
 from functools import cache
 from pathlib import Path, PurePath
@@ -46,6 +48,8 @@ def load(profile: Profile | str | os.PathLike[str]) -> Profile:
 
 def for_program(path: str) -> Profile:
     name = PurePath(path).name
+    if sys.platform == "win32":
+        name = re.sub(r"\.(?:exe|cmd|bat)\Z", "", name.lower())
     return next((profile for profile in builtin().values() if name in profile.programs), builtin()["generic"])
 
 

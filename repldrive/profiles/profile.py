@@ -16,13 +16,13 @@ from repldrive.vt.keys import encode_key
 FORMAT_VERSION = 1
 
 # TOML has no null, so "none" is how a file turns off what it would inherit.
-Shell = Literal["bash", "zsh", "fish", "sh", "powershell", "none"]
+Shell = Literal["bash", "zsh", "fish", "sh", "powershell", "wsl", "none"]
 Journal = Literal["claude", "codex", "gemini", "none"]
 Syntax = Literal["python", "none"]
 
 _PATTERN_FIELDS = (
     "signature ready busy busy_title input_box provisional prompt continuation question password "
-    "editor_prompt line_by_line command mention unsent error notice answer_start not_answer"
+    "editor_prompt line_by_line command mention unsent error notice status_reader answer_start not_answer"
 ).split()
 CHOICE_FIELDS = {"hooks": Shell, "journal": Journal, "syntax": Syntax}
 
@@ -86,6 +86,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     continuation: str | None = None
     question: str | None = None
     password: str | None = None
+    #: It has no prompts but those in `editor_prompt`, so any other is a question.
+    fixed_prompt: bool | None = None
 
     #: Prompts of line editors, which take text and Enter together.
     editor_prompt: str | None = None
@@ -100,6 +102,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     enter_pause: float | None = None
     #: Paste line by line, and at most this many characters at a time.
     paste_limit: int | None = None
+    #: Characters in a line, past which the program would drop the rest.
+    line_limit: int | None = None
     #: Text that the program would read as a command, and what `literal=True` puts before it.
     command: str | None = None
     literal_prefix: str | None = None
@@ -115,7 +119,12 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     cancel: tuple[str, ...] | None = None
     #: In the output of a turn that failed. The first group, if there is one, is the message.
     error: str | None = None
-    #: What a shell says of its background jobs, which is no command's output.
+    #: For a shell with no hooks: a command that prints the last exit code, and one that makes it 0. That one is
+    #: entered after a failure, before the next command, unless `status_reader` shows that it wants the code.
+    status_probe: str | None = None
+    status_reset: str | None = None
+    status_reader: str | None = None
+    #: What a shell says of a background job, which is no command's output. The first group is the job's command.
     notice: str | None = None
     #: The agent whose own log holds the exact answer.
     journal: Journal | None = None
@@ -132,8 +141,9 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             _check_pattern(field, getattr(self, field))
         if self.input_box and not regex.compile(self.input_box).groups:
             raise InputError("input_box needs a group around the typed text")
-        if self.literal_prefix is not None:
-            checks.text("literal_prefix", self.literal_prefix)
+        for field in ("literal_prefix", "status_probe", "status_reset"):
+            if getattr(self, field) is not None:
+                checks.command(field, getattr(self, field))
         for field in ("startup_hold", "enter_pause", "timeout"):
             checks.seconds(field, getattr(self, field))
         for field in ("interrupt_key", "newline_key", "tab_key"):
@@ -141,8 +151,9 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
         for field, kind in CHOICE_FIELDS.items():
             if getattr(self, field) not in (None, *get_args(kind)):
                 raise InputError(f"{field} must be one of {', '.join(get_args(kind))}; got {getattr(self, field)!r}")
-        if self.paste_limit is not None:
-            checks.integer("paste_limit", self.paste_limit, 1)
+        for field in ("paste_limit", "line_limit"):
+            if getattr(self, field) is not None:
+                checks.integer(field, getattr(self, field), 1)
         # So that Python callers can write these as TOML does, and get the same errors.
         self._convert("dialogs", tuple[DialogRule, ...])
         self._convert("programs", tuple[str, ...])

@@ -148,7 +148,7 @@ def test_access_restricts_all_but_the_person(repldrive):
         ({"cols": 10**9}, "2,000"),
         ({"cols": "80"}, "cols"),
         ({"history": -1}, "history"),
-        ({"profile": "nonesuch"}, "claude, codex"),
+        ({"profile": "nonesuch"}, "bash, claude"),
         ({"access": "open"}, "collaborate"),
         ({"record": "/no/such/folder/a.cast"}, "cannot record"),
     ],

@@ -64,7 +64,7 @@ def test_lost_output_is_reported(command):
         (["-p", "a", "-p", "\x1b[2J", "--", "cat"], 2, "control character"),
         (["-p", "x", "--answer", "Yes", "--", "cat"], 2, "TEXT=LABEL"),
         (["-p", "x", "--profile", "nonesuch", "--", "cat"], 2, "nonesuch"),
-        (["-p", "exit 3", "--", *BASH], 1, "exited with code 3"),
+        (["-p", "exit 3 2>&-", "--", *BASH], 1, "exited with code 3"),
         (["-p", "echo 'a", "--", *BASH], 1, "incomplete"),
         (["-p", "read -s x", "--", *BASH], 123, "password"),
         (["-p", "sleep 99", "--timeout", "0.5", "--", *BASH], 124, "--timeout"),
@@ -99,3 +99,7 @@ def test_doctor_finds_a_rule_that_has_drifted(command, tmp_path):
     (tmp_path / "old.toml").write_text("extends = 'claude'\ninput_box = '^>>(.*)'\n")
     code, out, _ = command("doctor", "--timeout", "1.5", "--profile", "old.toml", "--", *program("agent", "reports"))
     assert (code, "MISSING input_box" in out, "--- screen" in out) == (124, True, True)
+
+
+def test_the_last_words_of_a_program_that_exits_are_printed(command):
+    assert command("ask", "-p", "print('bye'); exit()", "--", *PYTHON)[:2] == (1, "bye\n")

@@ -84,3 +84,7 @@ def test_the_profile_follows_an_agent_into_and_out_of_a_shell(bash):
     psutil.Process(bash.pid).children()[0].kill()
     bash.wait_for_ready()
     assert bash.info().profile == "bash"
+
+
+def test_an_enter_that_only_added_a_row_is_sent_again(agent):
+    assert agent.run("slow").output == "'slow'"

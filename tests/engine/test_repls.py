@@ -82,9 +82,18 @@ STRANGERS = {
     ),
     "tcl": Repl(
         ["tclsh8.6"],
-        [("expr 6 * 7", "42"), ("puts -nonewline a", "a"), ("puts -nonewline {% }; flush stdout; after 400", "% ")],
+        [
+            ("proc f {} {\n  return 42\n}\nf", "42"),
+            ("puts -nonewline a", "a"),
+            ("puts -nonewline {% }; flush stdout; after 400", "% "),
+        ],
     ),
     "bc": Repl(["bc", "-q"], [("x = 6", ""), ("x * 7", "42"), ("1\n2", "1\n2"), ('print "a"', "a"), ("3", "3")]),
+    "ed": Repl(["ed", "-p", "*"], [("a\none\n\ntwo\n.", ""), (",p", "one\n\ntwo")]),
+    "prompt_toolkit": Repl(
+        ["python", "-c", "from prompt_toolkit import prompt\nwhile True: exec(prompt('app> '))"],
+        [("print('abc', end='')", "abc"), ("print(1)\nprint(2)", "1\n2")],
+    ),
     "cat": Repl(["cat"], [("same", "same"), ("a\nb", "a\nb")]),
     "counting prompt": Repl(
         python("for n in range(8, 99): print(input(f'[{n}] ').upper(), end='')"), [("a", "A"), ("b", "B"), ("c", "C")]
@@ -117,6 +126,8 @@ def test_a_known_repl(start, monkeypatch, repl, kernel_view):
 @linux_only
 @pytest.mark.parametrize("repl", STRANGERS.values(), ids=STRANGERS)
 def test_a_repl_that_no_profile_knows(start, repl):
+    if "prompt_toolkit" in repl.argv[-1]:
+        need("ipython")  # which brings it
     session = started(start, repl)
     assert [session.run(command).output for command, _ in repl.cases] == [output for _, output in repl.cases]
     assert session.info().profile == "generic"
@@ -124,13 +135,29 @@ def test_a_repl_that_no_profile_knows(start, repl):
 
 @linux_only
 @pytest.mark.parametrize("name", ["python", "python 3.13", "ipython"])
-@pytest.mark.parametrize("question", ["Name? ", "Name", ""])
+@pytest.mark.parametrize("question", ["Name? ", "Name", "", "name> ", "Pick [1] "])
 def test_a_question_is_not_the_end(start, name, question):
     session = started(start, REPLS[name])
     with pytest.raises(rd.BlockedError):
         session.run(f"name = input({question!r})\nprint(name * 2)")
     session.send_command("ab")
     assert session.finish().output == f"{question}\nabab".lstrip()
+
+
+@linux_only
+def test_a_pager_is_not_a_prompt(start):
+    session = start(python("import readline\nwhile True: input('(db) '); input('--Type <RET> for more, q to quit--')"))
+    with pytest.raises(rd.BlockedError):
+        session.run("help")
+
+
+@linux_only
+def test_a_prompt_that_comes_back_is_a_repl_of_its_own(start):
+    session = start(PYTHON)
+    with pytest.raises(rd.BlockedError):
+        session.run("while True: print(input('echo> '))")
+    session.send_command("a")
+    assert (session.finish().output, session.run("b").output) == ("echo> \na", "b")
 
 
 def test_the_profile_follows_a_repl_into_its_debugger(start):

@@ -214,3 +214,30 @@ def test_exec_leaves_a_program_that_can_be_driven(bash):
     bash.run(f"exec {shlex.quote(sys.executable)} -q")
     assert bash.run("import os; os.getpid()").output == str(bash.pid)
     assert os.getpgid(bash.pid) == bash.pid
+
+
+def test_only_the_notice_of_a_real_job_is_left_out(bash):
+    bash.run("sleep 99 &")
+    assert bash.run(r"printf '[7]+  Done      make\n'").output == "[7]+  Done      make"
+
+
+@linux_only
+def test_a_builtin_with_a_line_editor_is_not_a_prompt(bash):
+    with pytest.raises(rd.BlockedError):
+        bash.run("read -e -p 'name> ' x")
+
+
+@linux_only
+def test_an_interrupt_ends_fishs_read(open_shell):
+    fish = open_shell("fish")
+    with pytest.raises(rd.BlockedError):
+        fish.run("echo a\nread x\necho b$x")
+    fish.interrupt()
+    assert outcome(fish.run("echo end")) == ("end", 0)
+
+
+def test_a_nested_zsh_leaves_no_sign_of_its_own(bash):
+    bash.run(f"unset PS1; {need('zsh')} -f")
+    assert bash.run("printf abc").output == "abc"
+    with pytest.raises(rd.NotSubmittedError, match="incomplete"):
+        bash.run('echo "a')

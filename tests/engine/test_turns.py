@@ -34,7 +34,7 @@ def test_a_timeout_has_the_output_so_far_and_finish_has_all_of_it(bash, gate):
 def test_lines_that_are_held_back_go_on_with_finish_and_not_after_an_interrupt(start, gate):
     session = start(PYTHON)
     session.run("import time")
-    with pytest.raises(rd.WaitTimeoutError, match="1 more of its lines"):
+    with pytest.raises(rd.WaitTimeoutError, match="not sent yet: 1"):
         session.run(f"_ = open('{gate.path}').read()\nprint('sent')", timeout=0.5)
     gate.open()
     assert session.finish().output == "sent"

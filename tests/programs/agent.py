@@ -56,8 +56,10 @@ while True:
             draft = ""
         elif key not in ("\r", "\x0b", "\x7f"):
             draft += re.sub(r"\033\[20[01]~", "", key)
+        elif draft == "slow":  # as when Enter comes too soon after a paste
+            draft += "\n"
         elif draft:
-            prompt, draft, state = draft, "", "working"
+            prompt, draft, state = draft.rstrip("\n"), "", "working"
             say("❯", prompt)
             paint()
             if prompt == "fail":

@@ -25,7 +25,10 @@ examples:
   repldrive ask --json -p 'x = 6' -p 'x * 7' -- python3
 """
 _DOCTOR_EXAMPLES = """\
+With no program, it checks repldrive itself on this machine; paste the report into an issue.
+
 examples:
+  repldrive doctor
   repldrive doctor claude
   repldrive doctor --profile mine.toml -- ./start-agent --flag
 """

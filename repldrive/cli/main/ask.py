@@ -17,7 +17,7 @@ from repldrive.api.session import Session
 from repldrive.api.table import Table
 from repldrive.cli import status
 from repldrive.cli.main import PROGRAM, options
-from repldrive.errors import BlockedError, HumanRequiredError, InputError, WaitTimeoutError
+from repldrive.errors import BlockedError, ExitedError, HumanRequiredError, InputError, WaitTimeoutError
 from repldrive.formats import textfile
 from repldrive.protocol.results import Result
 
@@ -41,6 +41,10 @@ def ask(arguments: Namespace) -> int:
                     # The library's advice names calls that the user of a command does not have.
                     error.args = (f"{error.name!r} {_advice(error, session)}.",)
                     raise
+                except ExitedError as error:
+                    if error.output and not arguments.json:  # the program's last words are its answer
+                        status.write(error.output + "\n")
+                    raise
             _print(result, arguments.json)
             if not result.ok:
                 left = len(prompts) - number
@@ -56,6 +60,7 @@ def _prompts(sources: list[str | Path] | None) -> list[str]:
     prompts = []
     for source in sources or [Path("-")]:
         if isinstance(source, str):
+            options.check_not_converted(source)
             origin, text = "-p", source
         elif str(source) == "-":
             origin, text = "standard input", textfile.read_stream(sys.stdin.buffer, "standard input", checks.MAX_TEXT)

@@ -10,15 +10,17 @@ import msgspec
 from repldrive import checks
 from repldrive.api.table import Table
 from repldrive.cli import status
-from repldrive.cli.main import options
+from repldrive.cli.main import options, selfcheck
 from repldrive.errors import NotReadyError
+from repldrive.protocol.results import Signal
 
-_VERDICTS = {True: "ok", False: "MISSING", None: "-"}
 _STATUSES = {"blocked": status.NEEDS_ANSWER, "timeout": status.TIMEOUT, "exited": status.NO}
 
 
 def doctor(arguments: Namespace) -> int:
     checks.seconds("--timeout", arguments.timeout)
+    if not arguments.program:
+        return _check_self(arguments)
     answers = options.answers(arguments)
     with Table() as table:
         began, code = time.monotonic(), status.OK
@@ -35,8 +37,27 @@ def doctor(arguments: Namespace) -> int:
         status.write(msgspec.json.encode(report).decode() + "\n")
         return code
     lines = [f"{info.name}: profile {info.profile}; {info.phase} after {seconds:.1f} s: {info.evidence}"]
-    lines += [f"  {_VERDICTS[signal.seen]:8}{signal.name:14}{signal.detail}" for signal in signals]
+    lines += [_row(signal, "MISSING") for signal in signals]
     if code != status.OK:
         lines += [f"--- screen of {info.name!r} ---", pane or "(blank)"]
     status.write(status.harmless("\n".join(lines)) + "\n")
     return code
+
+
+def _check_self(arguments: Namespace) -> int:
+    facts, signals = selfcheck.facts(), []
+    if not arguments.json:
+        status.write("".join(f"{name}: {value}\n" for name, value in facts.items()))
+    for signal in selfcheck.signals(arguments.timeout):
+        signals.append(signal)
+        if not arguments.json:
+            status.write(status.harmless(_row(signal, "FAILED")) + "\n")
+    is_ok = all(signal.seen is not False for signal in signals)
+    if arguments.json:
+        status.write(msgspec.json.encode({"ok": is_ok, "facts": facts, "signals": signals}).decode() + "\n")
+    return status.OK if is_ok else status.NO
+
+
+def _row(signal: Signal, if_not: str) -> str:
+    verdict = {True: "ok", False: if_not, None: "-"}[signal.seen]
+    return f"  {verdict:8}{signal.name:14}{signal.detail}"

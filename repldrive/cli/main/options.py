@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import sys
 from argparse import Namespace
 
 from repldrive.api.session import Session
 from repldrive.api.table import Table
 from repldrive.errors import InputError
+from repldrive.process.windows import paths
 
 
 def start(table: Table, arguments: Namespace) -> Session:
@@ -22,7 +24,17 @@ def program(arguments: Namespace) -> list[str]:
     argv: list[str] = arguments.program[arguments.program[:1] == ["--"] :]
     if not argv:
         raise InputError("name a program to start, after --")
+    for argument in argv[1:]:
+        check_not_converted(argument)
     return argv
+
+
+def check_not_converted(argument: str) -> None:
+    if sys.platform == "win32" and (typed := paths.before_conversion(argument, os.path.exists)):
+        raise InputError(
+            f"Git Bash has turned {typed!r} into the path {argument!r}. Put MSYS_NO_PATHCONV=1 before this command,"
+            " double the first slash, or give the text on standard input."
+        )
 
 
 def answers(arguments: Namespace) -> dict[str, str]:

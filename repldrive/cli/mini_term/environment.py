@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
 import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +15,10 @@ from repldrive.errors import InputError, ReplDriveError
 from repldrive.process.environment import MARKER, TERM
 from repldrive.process.launch import find_program
 
-PATH = "/usr/local/bin:/usr/bin:/bin"
+if sys.platform == "win32":
+    PATH = os.path.expandvars(r"%SYSTEMROOT%\System32;%SYSTEMROOT%")
+else:
+    PATH = "/usr/local/bin:/usr/bin:/bin"
 LOCALE = "C.UTF-8"
 
 
@@ -42,7 +45,7 @@ def fixed_environment(home: Path, settings: list[str]) -> dict[str, str | None]:
 
 def locate(name: str, child_path: str) -> str:
     """Looks on the caller's PATH. The bare name is kept where it means the same, since programs print it."""
-    found = find_program(name, os.get_exec_path(), os.getcwd())
+    found = find_program([name], os.environ, os.getcwd())
     same = shutil.which(name, path=child_path)
     return (
         name if same and os.path.realpath(os.path.dirname(same)) == os.path.realpath(os.path.dirname(found)) else found
@@ -52,6 +55,12 @@ def locate(name: str, child_path: str) -> str:
 @contextlib.contextmanager
 def private_home() -> Iterator[Path]:
     """The same path each time, whatever TMPDIR is, and emptied first unless another run is using it."""
+    if sys.platform == "win32":  # a folder that is in use cannot be emptied there, so each run has its own
+        with tempfile.TemporaryDirectory(prefix="mini-term-", ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+        return
+    import fcntl
+
     base = Path(f"/tmp/mini-term-{os.getuid()}")
     with contextlib.suppress(FileExistsError):
         base.mkdir(0o700)

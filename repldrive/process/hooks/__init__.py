@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from repldrive.process.windows import paths
 from repldrive.protocol.requests import Launch
 
 #: Each is set to `cat` once the rc files have run, unless the caller set it.
@@ -23,7 +24,11 @@ PAGERS = "PAGER GIT_PAGER MANPAGER SYSTEMD_PAGER GH_PAGER BAT_PAGER PSQL_PAGER A
 #: Typed to a plain sh that has lost its marks. It keeps the last status.
 REINSTALL = "__repldrive_install"
 
+#: Defined by bash's hook when it is given no nonce, and so marks nothing. It keeps the last status too.
+PRINT_STATUS = "__repldrive_status"
+
 _FOLDER = Path(__file__).parent
+_BORROWED = ("ENV", "ZDOTDIR")
 
 
 class _Start(NamedTuple):
@@ -38,7 +43,7 @@ def hooked(launch: Launch, shell: str, nonce: str) -> Launch | None:
         return None
     pagers = " ".join(name for name in PAGERS if name not in launch.given)
     # The hook puts back the variables that were borrowed to load it.
-    saved = {f"REPLDRIVE_SAVED_{name}": launch.env[name] for name in start.env if name in launch.env}
+    saved = {f"REPLDRIVE_SAVED_{name}": launch.env[name] for name in _BORROWED if name in start.env.keys() & launch.env}
     env = launch.env | saved | start.env | {"REPLDRIVE_NONCE": nonce, "REPLDRIVE_PAGERS": pagers}
     return replace(launch, argv=[launch.argv[0], *start.arguments], env=env)
 
@@ -58,7 +63,9 @@ def _bash(arguments: list[str], launch: Launch) -> _Start | None:
     """In POSIX mode bash reads $ENV and no other file, whatever its flags. The hook leaves that mode at once."""
     if sys.platform == "darwin" and launch.program == "/bin/bash":  # Apple's build ignores $ENV
         return None
-    env = {"ENV": str(_FOLDER / "bash.bash")}
+    env = {"ENV": _for_env(_FOLDER / "bash.bash")}
+    if sys.platform == "win32":
+        env["CHERE_INVOKING"] = "1"  # or MSYS2's /etc/profile changes to the home folder
     flags = list(arguments)
     for option in ("--rcfile", "--init-file"):
         if option in flags[:-1]:
@@ -88,7 +95,22 @@ def _fish(arguments: list[str], _: Launch) -> _Start | None:
 def _sh(arguments: list[str], _: Launch) -> _Start | None:
     if not _all_match(r"-[ileux]+", arguments):
         return None
-    return _Start(arguments, {"ENV": str(_FOLDER / "sh.sh")})
+    return _Start(arguments, {"ENV": _for_env(_FOLDER / "sh.sh")})
+
+
+def _for_env(path: Path) -> str:
+    """The shell expands $ENV before it reads that file."""
+    return re.sub(r"[$`\\]", r"\\\g<0>", paths.for_msys(str(path)) if sys.platform == "win32" else str(path))
+
+
+def _wsl(arguments: list[str], launch: Launch) -> _Start | None:
+    if len(arguments) % 2 or not _all_match(r"-[du]|--(?:distribution|user|cd)", arguments[::2]):
+        return None
+    # Only variables that are named in WSLENV cross over, and /p has WSL translate a path by its own mounts.
+    shared = filter(None, [launch.env.get("WSLENV"), "REPLDRIVE_HOOK/up:REPLDRIVE_NONCE/u:REPLDRIVE_PAGERS/u"])
+    script = "case $SHELL in */bash) ENV=$REPLDRIVE_HOOK REPLDRIVE_FLAGS=-l exec bash --posix -l;; esac; exec $SHELL -l"
+    env = {"REPLDRIVE_HOOK": str(_FOLDER / "bash.bash"), "WSLENV": ":".join(shared)}
+    return _Start([*arguments, "--exec", "sh", "-c", script], env)
 
 
 def _powershell(arguments: list[str], _: Launch) -> _Start | None:
@@ -107,4 +129,5 @@ _SHELLS: dict[str, Callable[[list[str], Launch], _Start | None]] = {
     "fish": _fish,
     "sh": _sh,
     "powershell": _powershell,
+    "wsl": _wsl,
 }

@@ -20,7 +20,7 @@ if [[ ${REPLDRIVE_FLAGS+set} ]]; then
 else # it was started as sh
     __repldrive_files=("${ENV-}")
 fi
-unset REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_FLAGS REPLDRIVE_RCFILE REPLDRIVE_SAVED_ENV
+unset REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_FLAGS REPLDRIVE_RCFILE REPLDRIVE_SAVED_ENV REPLDRIVE_HOOK
 
 # Defined before the rc files can make aliases. The marks go to /dev/tty, in case of `exec > file`.
 __repldrive_done() {
@@ -62,6 +62,15 @@ done
 builtin set +H
 for __repldrive_file in $__repldrive_pagers; do builtin export "$__repldrive_file=cat"; done
 builtin unset __repldrive_file __repldrive_files __repldrive_flags __repldrive_rcfile __repldrive_pagers
-# Several lines are one command only as a paste, which is off by default before 5.1.
-builtin bind 'set enable-bracketed-paste on' 2>/dev/null
-__repldrive_install
+if [[ $__repldrive_nonce ]]; then
+    # Several lines are one command only as a paste, which is off by default before 5.1.
+    builtin bind 'set enable-bracketed-paste on' 2>/dev/null
+    __repldrive_install
+else # the terminal carries no escape sequences, so repldrive will ask
+    builtin bind 'set enable-bracketed-paste off' 2>/dev/null
+    __repldrive_status() {
+        local status=$?
+        builtin echo "$status"
+        return "$status"
+    }
+fi

@@ -21,6 +21,7 @@ function __repldrive_done --on-event fish_postexec
 end
 
 function __repldrive_prompt --on-event fish_prompt --on-event fish_cancel
+    set -q __repldrive_is_running; and return # it is `read` that was cancelled
     __repldrive_mark A ";cwd="(string replace -ra '[[:cntrl:]]' '?' -- $PWD)
 end
 

@@ -1,0 +1,1 @@
+"""Windows. `commandline`, `lookup` and `paths` are pure, and can be imported anywhere; the rest only there."""

@@ -1,0 +1,23 @@
+"""Runs tests/contract on Windows CPython, under Wine. `scripts/test.py --all` sets that up."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT, missing
+
+pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="Wine is run on Linux"), pytest.mark.timeout(900)]
+
+
+@pytest.mark.xdist_group("wine")  # both use one prefix
+@pytest.mark.parametrize("backend", ["conpty", "winpty"])
+def test_the_contract_holds_under_wine(backend):
+    if not os.environ.get("REPLDRIVE_TEST_ALL"):
+        missing("Wine, as scripts/test.py --all sets it up")
+    options = ["-q", "--capture=sys", "-p", "no:cacheprovider", "-p", "repldrive.pytest_plugin"]
+    options += ["--confcutdir", "tests/contract", "tests/contract"]
+    argv = [sys.executable, "scripts/wine.py", backend, "-m", "pytest", *options]
+    done = subprocess.run(argv, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, " passed" in done.stdout) == (0, True), done.stdout + done.stderr
