@@ -186,6 +186,9 @@ class Submission:
                 line = line.replace("\t", encode_key(profile.tab_key, modes))
             elif look.facts.terminal.line_editor:
                 line = line.replace("\t", "\x16\t")  # Ctrl-V, so that the tab is inserted and does not complete
+            if line and profile.syntax == "python" and look.state.is_incomplete and self._turn:
+                # Ctrl-U removes the editor's own indentation, since the line has its own.
+                line = "\x15" * look.facts.page.before_cursor.endswith("  ") + line
             await self._write(look, line + "\r")
 
     async def _next_prompt(self, line: str, count: int, total: int) -> Look:

@@ -59,6 +59,13 @@ def test_run(start):
     assert session.run("1 / 0").error == "ZeroDivisionError: division by zero"
 
 
+def test_no_output_is_held_back_until_more_comes(start):
+    session = start(python("for n in range(5): print('x' * 150 * 17 + f' end {n}'); input()"))
+    for n in range(5):
+        session.wait_for(f"end {n}", anywhere=True, timeout=20)
+        session.send_enter()
+
+
 def test_a_question_and_a_password(start):
     session = start(PYTHON)
     with pytest.raises(rd.BlockedError):

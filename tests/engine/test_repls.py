@@ -160,6 +160,13 @@ def test_a_prompt_that_comes_back_is_a_repl_of_its_own(start):
     assert (session.finish().output, session.run("b").output) == ("echo> \na", "b")
 
 
+def test_an_editor_that_indents_by_itself_and_takes_no_paste(start):
+    """As Python 3.13's is on Windows."""
+    profile = rd.Profile(extends="python", line_by_line=".")
+    session = start([need("python3.13"), "-q"], env={"PYTHON_BASIC_REPL": None}, profile=profile)
+    assert session.run("for n in 1, 2:\n    m = n\n    if m > 1:\n        print(m)\nprint(3)").output == "2\n3"
+
+
 def test_the_profile_follows_a_repl_into_its_debugger(start):
     session = start(PYTHON)
     session.run("def f():\n    x = 5\n    breakpoint()\n    return x + 1\nf()")

@@ -10,7 +10,13 @@ import pytest
 import repldrive as rd
 from tests.support import BASH, PYTHON, linux_only, need
 
-SHELLS = {"bash": BASH, "zsh": ["zsh", "-f"], "dash": ["dash"], "fish": ["fish"], "pwsh": ["pwsh", "-NoLogo"]}
+SHELLS = {
+    "bash": BASH,
+    "zsh": ["zsh", "-f"],
+    "dash": ["dash"],
+    "fish": ["fish"],
+    "pwsh": ["pwsh", "-NoLogo", "-wd", "."],
+}
 OFFLINE = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off", "XDG_CONFIG_HOME": None}
 POSIX = ["bash", "zsh", "dash"]
 
@@ -145,7 +151,12 @@ RC_FILES = [
     ("zsh", ["zsh"], ".zshrc", "X=rc; precmd() { echo noise; }; precmd_functions=(); PS1='%~ '; RPS1=right"),
     ("zsh", ["zsh", "-l"], ".zshenv", "X=rc"),
     ("dash", ["dash"], "env.sh", "X=rc; PS1='$PWD: '"),
-    ("fish", ["fish"], ".config/fish/config.fish", "set X rc; function fish_prompt; echo a; echo 'b '; end"),
+    (
+        "fish",
+        ["fish", "-C", "true"],
+        ".config/fish/config.fish",
+        "set X rc; function fish_prompt; echo a; echo 'b '; end",
+    ),
     ("pwsh", ["pwsh"], ".config/powershell/profile.ps1", "$X = 'rc'; function prompt { Write-Host noise; 'p ' }"),
 ]
 

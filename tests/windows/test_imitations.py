@@ -96,7 +96,7 @@ class Scripted:
 def test_the_relay_gives_a_split_character_one_cell_and_reads_past_an_empty_read():
     async def main():
         output, ended = [], asyncio.Event()
-        relay = Relay(Scripted("a\ufffd", "\ufffd\ufffdb", "", "c", None), output.append, ended.set)
+        relay = Relay(Scripted("a\ufffd", "\ufffd\ufffdb", "", "c", None), "3.1", output.append, ended.set)
         await ended.wait()
         relay.close()
         return b"".join(output).decode()
@@ -109,7 +109,7 @@ def test_the_relay_splits_neither_a_character_nor_a_key():
 
     async def main():
         terminal, ended, rest = Scripted(), asyncio.Event(), memoryview(text.encode())
-        relay = Relay(terminal, os.write, ended.set)
+        relay = Relay(terminal, "3.1", os.write, ended.set)
         while rest:
             rest = rest[relay.write(rest) :]
             relay.when_writable((writable := asyncio.Event()).set)

@@ -28,6 +28,7 @@ REINSTALL = "__repldrive_install"
 PRINT_STATUS = "__repldrive_status"
 
 _FOLDER = Path(__file__).parent
+_NEED_NO_CAT = ("GIT_PAGER", "GH_PAGER")  # to these, the name means no pager at all
 _BORROWED = ("ENV", "ZDOTDIR")
 
 
@@ -41,7 +42,8 @@ def hooked(launch: Launch, shell: str, nonce: str) -> Launch | None:
     start = _SHELLS[shell](launch.argv[1:], launch)
     if start is None:
         return None
-    pagers = " ".join(name for name in PAGERS if name not in launch.given)
+    has_cat = sys.platform != "win32" or shell != "powershell"
+    pagers = " ".join(name for name in PAGERS if name not in launch.given and (has_cat or name in _NEED_NO_CAT))
     # The hook puts back the variables that were borrowed to load it.
     saved = {f"REPLDRIVE_SAVED_{name}": launch.env[name] for name in _BORROWED if name in start.env.keys() & launch.env}
     env = launch.env | saved | start.env | {"REPLDRIVE_NONCE": nonce, "REPLDRIVE_PAGERS": pagers}
@@ -57,6 +59,14 @@ def may_replace_prompt(command: str, is_at_prompt: bool) -> bool:
 
 def _all_match(pattern: str, arguments: list[str]) -> bool:
     return all(re.fullmatch(pattern, argument) for argument in arguments)
+
+
+def _without(option: str, arguments: list[str]) -> list[str]:
+    """Less each such option and the value after it."""
+    taken = {
+        at + step for at, argument in enumerate(arguments[:-1]) if re.fullmatch(option, argument) for step in (0, 1)
+    }
+    return [argument for at, argument in enumerate(arguments) if at not in taken]
 
 
 def _bash(arguments: list[str], launch: Launch) -> _Start | None:
@@ -86,8 +96,8 @@ def _zsh(arguments: list[str], _: Launch) -> _Start | None:
 
 
 def _fish(arguments: list[str], _: Launch) -> _Start | None:
-    flags = [flag for at, flag in enumerate(arguments) if at == 0 or arguments[at - 1] not in ("-C", "--init-command")]
-    if not _all_match(r"-[ilNP]+|-C|--(?:login|interactive|no-config|private|init-command(?s:=.*)?)", flags):
+    flags = _without("-C|--init-command", arguments)
+    if not _all_match(r"-[ilNP]+|--(?:login|interactive|no-config|private|init-command=(?s:.*))", flags):
         return None
     return _Start(["-C", "source $REPLDRIVE_HOOK", *arguments], {"REPLDRIVE_HOOK": str(_FOLDER / "fish.fish")})
 
@@ -104,7 +114,7 @@ def _for_env(path: Path) -> str:
 
 
 def _wsl(arguments: list[str], launch: Launch) -> _Start | None:
-    if len(arguments) % 2 or not _all_match(r"-[du]|--(?:distribution|user|cd)", arguments[::2]):
+    if _without("-[du]|--(?:distribution|user|cd)", arguments):
         return None
     # Only variables that are named in WSLENV cross over, and /p has WSL translate a path by its own mounts.
     shared = filter(None, [launch.env.get("WSLENV"), "REPLDRIVE_HOOK/up:REPLDRIVE_NONCE/u:REPLDRIVE_PAGERS/u"])
@@ -114,9 +124,8 @@ def _wsl(arguments: list[str], launch: Launch) -> _Start | None:
 
 
 def _powershell(arguments: list[str], _: Launch) -> _Start | None:
-    if not _all_match(
-        r"(?i)--?(?:nol(?:ogo)?|nop(?:rofile)?|noprofileloadtime|l(?:ogin)?|i(?:nteractive)?)", arguments
-    ):
+    flags = _without(r"(?i)--?(?:ep|executionpolicy|wd|workingdirectory)", arguments)
+    if not _all_match(r"(?i)--?(?:nol(?:ogo)?|nop(?:rofile)?|l(?:ogin)?|i(?:nteractive)?)", flags):
         return None
     # Read as text, since an execution policy may forbid running a file.
     load = ". ([scriptblock]::Create([IO.File]::ReadAllText($env:REPLDRIVE_HOOK)))"

@@ -1,7 +1,7 @@
 # repldrive's hook for PowerShell, read after the user's own profiles.
 
 $global:__repldrive = @{ Nonce = $env:REPLDRIVE_NONCE; IsDone = $false; IsInvalid = $false; Error = $null; Prompt = $null }
-foreach ($name in $env:REPLDRIVE_PAGERS.Split(' ', [StringSplitOptions]::RemoveEmptyEntries)) {
+foreach ($name in "$env:REPLDRIVE_PAGERS".Split(' ', [StringSplitOptions]::RemoveEmptyEntries)) {
     [Environment]::SetEnvironmentVariable($name, 'cat')
 }
 Remove-Item Env:REPLDRIVE_NONCE, Env:REPLDRIVE_PAGERS, Env:REPLDRIVE_HOOK, Variable:name -ErrorAction Ignore

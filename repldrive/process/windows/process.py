@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 assert sys.platform == "win32"
 
-from winpty import PTY, WinptyError
+from winpty import PTY, WinptyError, __version__
 
 from repldrive.errors import SpawnError
 from repldrive.process import inspection
@@ -37,7 +37,7 @@ class WindowsProcess:
         self._job = job
         self.keeps_wraps = console.backend() == "conpty" and not console.is_wine()
         self._loop = asyncio.get_running_loop()
-        self._relay = Relay(pty, self._output, self._output_ended)
+        self._relay = Relay(pty, __version__, self._output, self._output_ended)
         self._on_output: Callable[[bytes], None] | None = None
         self._on_exit: Callable[[int | None], None] | None = None
         self._exited_at: float | None = None

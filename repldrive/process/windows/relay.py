@@ -24,13 +24,17 @@ _LONGEST_KEY = 32
 class Terminal(Protocol):
     """`winpty.PTY`"""
 
-    def read(self, blocking: bool = False) -> str: ...
+    def read(self, **options: int) -> str: ...
 
     def write(self, to_write: str) -> int: ...
 
 
 class Relay:
-    def __init__(self, terminal: Terminal, on_output: Callable[[bytes], None], on_end: Callable[[], None]) -> None:
+    def __init__(
+        self, terminal: Terminal, version: str, on_output: Callable[[bytes], None], on_end: Callable[[], None]
+    ) -> None:
+        # pywinpty 2 returns 1,000 characters by default, and then holds the rest back until more output comes.
+        self._read_options = {"blocking": True} | ({"length": 2**24} if version.startswith("2.") else {})
         self._terminal: Terminal | None = terminal
         self._on_output, self._on_end = on_output, on_end
         self._loop = asyncio.get_running_loop()
@@ -65,7 +69,7 @@ class Relay:
         self._may_read.acquire()
         with contextlib.suppress(Exception):  # the end comes as an error, whose type depends on the version
             while empty < MAX_EMPTY_READS:
-                text = terminal.read(blocking=True)
+                text = terminal.read(**self._read_options)
                 empty = 0 if text else empty + 1
                 if text and self._terminal:
                     self.has_output = True
