@@ -150,12 +150,12 @@ def latency(rd):
                     model.go_on.clear()
                     threading.Timer(0.5, model.go_on.set).start()
                     session.run("SLOW")
-                    session.send_text("")  # puts the time of the return into the recording
+                    session.resize(rows=50, cols=200)  # changes nothing, but puts the time into the recording
             events = [json.loads(line) for line in list(cast)[1:]]
         done, lags = 0, []
         for when, kind, data in events:
             done = when if kind == "o" and "state=done" in data else done
-            lags += [when - done] * ((kind, data) == ("i", ""))
+            lags += [when - done] * (kind == "r")
         report(f"claude ({launcher}), after done", lags)
     return False
 

@@ -219,10 +219,14 @@ def _from_prompt(facts: Facts) -> State | None:
         if prompts.is_on_entered_line(facts) and facts.row_steady_for < SILENCE / 2:
             return _busy(facts, "the prompt at the cursor may be the old one, drawn again")
         is_familiar = prompts.familiar(facts) and not (facts.typed and facts.typed.ahead)
-        if facts.row_steady_for >= PROMPT_HOLD or is_familiar or facts.terminal.line_editor:
+        # An unbuffered editor draws its prompt a character at a time, and ">" is only the start of ">>> ".
+        is_whole = facts.terminal.line_editor and facts.page.before_cursor.endswith(" ")
+        if facts.row_steady_for >= PROMPT_HOLD or is_familiar or is_whole:
             return State(Phase.READY, "there is a prompt at the cursor")
     elif prompts.has_new_editor(facts) and not facts.has_draft:
-        if facts.quiet_for >= PROMPT_HOLD:
+        # A shell may ask for pastes first, and then take a while to work out its prompt.
+        is_drawn = facts.page.before_cursor or profile.fixed_prompt or not facts.last_prompt
+        if facts.quiet_for >= (PROMPT_HOLD if is_drawn else SILENCE):
             is_prompt = prompts.could_be_prompt(facts) or not facts.last_prompt
             return State(Phase.READY if is_prompt else Phase.INPUT, "a line editor has asked for bracketed paste")
     elif is_new and prompts.is_at_question(facts):

@@ -95,7 +95,9 @@ def is_at_question(facts: Facts) -> bool:
 def is_at_continuation(facts: Facts) -> bool:
     """The same reader shows its continuation prompt, straight after the line that it was given."""
     page, typed = facts.page, facts.typed
-    if not (page.cursor_ends_row and (_shows_continuation(facts) or _wants_next_line(facts))):
+    if not page.cursor_ends_row or is_on_entered_line(facts):
+        return False
+    if not (_shows_continuation(facts) or _wants_next_line(facts)):
         return False
     if page.takes_paste and page.edit_ended < facts.entered_version:
         return True
@@ -149,6 +151,8 @@ def cursor_row_is_new(facts: Facts) -> bool:
         return False
     if typed is None:
         return True
+    if is_on_entered_line(facts) and page.line_before_cursor.startswith(typed.prompt + " "):  # an indented echo
+        return False
     row, prompt = squash(page.before_cursor), squash(typed.prompt)
     return row == prompt or not (prompt + squash(typed.text[: 2 * len(page.before_cursor)])).startswith(row)
 

@@ -6,8 +6,13 @@ from typing import NamedTuple
 import pytest
 
 import repldrive as rd
+from repldrive.engine import phase
 from repldrive.engine.entries import python_lines
-from tests.support import PYTHON, linux_only, need, python
+from repldrive.engine.facts import Facts
+from repldrive.engine.page import Page
+from repldrive.process.interface import TerminalView
+from repldrive.profiles import catalog
+from tests.support import PYTHON, linux_only, need, python, terminal
 
 NUMBERS = "\n".join(map(str, range(1, 5001)))
 
@@ -165,6 +170,18 @@ def test_an_editor_that_indents_by_itself_and_takes_no_paste(start):
     profile = rd.Profile(extends="python", line_by_line=".")
     session = start([need("python3.13"), "-q"], env={"PYTHON_BASIC_REPL": None}, profile=profile)
     assert session.run("for n in 1, 2:\n    m = n\n    if m > 1:\n        print(m)\nprint(3)").output == "2\n3"
+
+
+def test_half_of_a_prompt_is_not_believed_at_once():
+    screen = terminal(">").screen
+    editor = TerminalView(canonical=False, echo=False, line_editor=True)
+    facts = Facts(Page(screen), catalog.load("generic"), None, terminal=editor)
+    assert [phase.decide(facts._replace(row_steady_for=age)).phase for age in (0, 1)] == ["starting", "ready"]
+
+
+def test_an_indented_echo_that_comes_a_character_at_a_time_is_no_prompt(start_anyhow):
+    session = start_anyhow(PYTHON, env={"PYTHONUNBUFFERED": "1"})
+    assert {session.run("if 1:\n        print(6 * 7)").output for _ in range(100)} == {"42"}
 
 
 def test_the_profile_follows_a_repl_into_its_debugger(start):
