@@ -42,6 +42,7 @@ class Boundary(NamedTuple):
     mark: Mark
     #: What stood to the cursor's left. The prompt may be drawn over it a moment later.
     before: str
+    column: int
     status: int | None = None
 
 
@@ -87,4 +88,4 @@ class Boundaries:
     def _here(self, kind: Kind) -> Boundary:
         mark, before = mark_cursor(self._screen)
         self._screen.version += 1  # so that what is drawn next is newer than the mark
-        return Boundary(kind, mark, before)
+        return Boundary(kind, mark, before, self._screen.cursor.x)

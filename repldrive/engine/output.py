@@ -106,7 +106,7 @@ class _Cutter:
         screen, entry = self._screen, self._entry
         mark = begin.mark if begin else entry.mark
         first, offset = mark.line, mark.offset
-        if begin and begin.kind is Kind.EDIT_ENDED and offset:  # the cursor was still behind the echo
+        if begin and begin.kind is Kind.EDIT_ENDED and begin.column:  # the cursor was still behind the echo
             first, offset = first + 1, 0
         cleared_version, top = screen.cleared
         is_cleared = cleared_version > mark.version and top <= first
@@ -114,7 +114,7 @@ class _Cutter:
         if lines and first == mark.line and not is_cleared:
             if begin:
                 rest = (lines[0] or "")[offset:]
-                lines[0] = None if offset and begin.kind is Kind.OUTPUT and not rest else rest
+                lines[0] = None if begin.column and begin.kind is Kind.OUTPUT and not rest else rest
             else:
                 self._drop_echo(first, lines)
         for typed, finder in self._answers:

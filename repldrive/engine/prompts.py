@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from repldrive.constants import READY_GLYPH
-from repldrive.engine.echo import squash
+from repldrive.engine.echo import Typed, squash
 from repldrive.engine.facts import Facts, Stance
 from repldrive.engine.page import Page
 from repldrive.engine.patterns import search
@@ -101,8 +101,7 @@ def is_at_continuation(facts: Facts) -> bool:
         return False
     if page.takes_paste and page.edit_ended < facts.entered_version:
         return True
-    tail = squash(typed.text.rstrip().rpartition("\n")[2])[-TAIL:] if typed else ""
-    return facts.entered_version >= 0 and tail in squash("".join(page.lines[: page.cursor_y]))[-4 * TAIL :]
+    return facts.entered_version >= 0 and _tail(typed) in _above_cursor(page)[-4 * TAIL :]
 
 
 def _shows_continuation(facts: Facts) -> bool:
@@ -161,7 +160,17 @@ def is_on_entered_line(facts: Facts) -> bool:
     page, typed = facts.page, facts.typed
     if typed is None or facts.has_draft or page.full_screen or page.cleared >= facts.entered_version:
         return False
-    return page.cursor_line == typed.line
+    # After an echo that ends at the margin, readline lets the terminal wrap, and writes no newline.
+    has_wrapped = page.line_before_cursor != page.before_cursor
+    return page.cursor_line == typed.line and not (has_wrapped and _above_cursor(page).endswith(_tail(typed)))
+
+
+def _above_cursor(page: Page) -> str:
+    return squash("".join(page.lines[: page.cursor_y]))
+
+
+def _tail(typed: Typed | None) -> str:
+    return squash(typed.text.rstrip().rpartition("\n")[2])[-TAIL:] if typed else ""
 
 
 def has_same_reader(facts: Facts) -> bool:

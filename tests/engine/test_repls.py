@@ -184,6 +184,23 @@ def test_an_indented_echo_that_comes_a_character_at_a_time_is_no_prompt(start_an
     assert {session.run("if 1:\n        print(6 * 7)").output for _ in range(100)} == {"42"}
 
 
+@pytest.mark.parametrize("filler", ["x", "中"])
+@pytest.mark.parametrize(
+    ("argv", "command"),
+    [
+        (PYTHON, "if 1:\n  print(len('{}'))"),
+        (PYTHON, "len('{}')"),
+        (["sqlite3"], "select\nlength('{}')\n;"),
+        (["bash", "--norc"], "x={}; echo ${{#x}}"),
+    ],
+    ids=["block", "line", "sqlite3", "bash"],
+)
+def test_an_echo_that_ends_at_the_margin(start_anyhow, argv, command, filler):
+    session = start_anyhow([need(argv[0]), *argv[1:]], cols=30)
+    for text in (pad + filler * count for count in range(1, 45) for pad in ("", "y")):
+        assert session.run(command.format(text), timeout=20).output == str(len(text))
+
+
 def test_the_profile_follows_a_repl_into_its_debugger(start):
     session = start(PYTHON)
     session.run("def f():\n    x = 5\n    breakpoint()\n    return x + 1\nf()")
