@@ -264,6 +264,8 @@ def _from_silence(facts: Facts) -> State:
     needed = SILENCE / 4 if page.full_screen and page.text else SILENCE  # such a program shows it when it is working
     if facts.awaits_first_mark and not page.full_screen:
         needed = 4 * DOUBT  # rc files can be slow
+    elif not (facts.started or page.text) and facts.terminal.canonical is None:
+        needed = 2 * DOUBT  # on Windows a program can take seconds to load, and nothing shows it
     if facts.quiet_for < needed:
         return _busy(facts, "there is no prompt at the cursor")
     silent = f"nothing has happened for {needed:g} s"

@@ -211,6 +211,8 @@ def _stops(look: Look) -> bool:
     """Whether the program will do no more until it is given something."""
     facts, state = look.facts, look.state
     is_seen = facts.terminal.activity in (Activity.READING, Activity.POLLING)
+    if state.phase is Phase.READY and state.is_guess and not (facts.touched or facts.last_prompt):
+        return facts.quiet_for >= phase.DOUBT  # it may still be loading, and its prompt would pass for output
     if state.phase is Phase.PASSWORD:  # the last one's reader may not have turned the echo back on yet
         return facts.terminal.activity is Activity.READING or facts.untouched_for > phase.PROMPT_HOLD
     if state.is_incomplete and not state.is_marked:  # an editor may repaint such a row as it accepts its text

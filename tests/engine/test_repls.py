@@ -201,6 +201,12 @@ def test_an_echo_that_ends_at_the_margin(start_anyhow, argv, command, filler):
         assert session.run(command.format(text), timeout=20).output == str(len(text))
 
 
+def test_silence_at_the_start_is_not_taken_for_a_prompt(start, monkeypatch):
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
+    session = start(python("import time; time.sleep(2.5)\nwhile True: print(input('slow> ').upper())"))
+    assert session.run("a").output == "A"
+
+
 def test_the_profile_follows_a_repl_into_its_debugger(start):
     session = start(PYTHON)
     session.run("def f():\n    x = 5\n    breakpoint()\n    return x + 1\nf()")

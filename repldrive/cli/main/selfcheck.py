@@ -94,6 +94,7 @@ def _repl(table: Table, timeout: float) -> None:
 
 def _unicode(table: Table, timeout: float) -> None:
     session = _python(table, "-c", "print(input('text> ').upper(), 'end'); input()")
+    session.wait_for_ready(timeout)
     session.send_command("é中❯", timeout=timeout)
     _expect(session.wait_for(re.compile("^(.*) end"), timeout=timeout).groups[0], "É中❯")
 
