@@ -89,8 +89,9 @@ class Answerer:
         rule = look.state.rule
         assert rule and rule.key
         async with self._session.turn_to_write(self._deadline):
-            await dialogs.close_screen(self._session, look, rule.key, self._deadline)
-        await self._log(f"the {rule.kind} dialog with the key {rule.key}")
+            was_pressed = await dialogs.close_screen(self._session, look, rule.key, self._deadline)
+        if was_pressed:
+            await self._log(f"the {rule.kind} dialog with the key {rule.key}")
 
     async def _answer_menu(self, look: Look) -> None:
         session, rule, menu = self._session, look.state.rule, look.state.menu

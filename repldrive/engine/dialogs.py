@@ -42,14 +42,22 @@ async def choose(session: Session, request: Choose) -> int:
         return send.mark.encode()
 
 
-async def close_screen(session: Session, seen: Look, key: str, deadline: Deadline) -> None:
-    """For a dialog that has no options."""
+async def close_screen(session: Session, seen: Look, key: str, deadline: Deadline) -> bool:
+    """For a dialog that has no options. False if it was no longer there, so that nothing was pressed."""
+
+    def is_replaced(now: Look) -> bool:
+        # While it is being drawn again it is only missing, and would get the key a second time.
+        is_between = now.phase in (Phase.STARTING, Phase.BUSY) and now.facts.box is None
+        return now.state.dialog != seen.state.dialog and not is_between
+
     look = await session.look()
-    if look.state.dialog == seen.state.dialog:
-        data = encode_key(key, session.screen.mode).encode()
-        await session.write(data, deadline, canonical=look.facts.terminal.canonical)
-        if not await session.until_look(lambda now: now.state.dialog != seen.state.dialog, deadline):
-            raise session.failure(f"the dialog to close after {key}, which was not repeated", deadline)
+    if look.state.dialog != seen.state.dialog:
+        return False
+    data = encode_key(key, session.screen.mode).encode()
+    await session.write(data, deadline, canonical=look.facts.terminal.canonical)
+    if not await session.until_look(is_replaced, deadline):
+        raise session.failure(f"the dialog to close after {key}, which was not repeated", deadline)
+    return True
 
 
 def is_legible(look: Look) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
 import repldrive as rd
-from tests.support import BASH, child, program
+from tests.support import BASH, child, program, python
 
 OPTIONS = ["1. Yes", "2. Yes, and always", "3. No, tell me why", "4. Not now"]
 
@@ -110,3 +110,22 @@ def test_an_answer_is_not_typed_at_an_ordinary_prompt(start):
     bash = start(BASH, env={"PS1": "overwrite$ "})
     bash.wait_for_ready(answers={"overwrite": "y"})
     assert bash.capture() == "overwrite$"
+
+
+def test_a_menuless_dialog_that_is_drawn_again_gets_its_key_once(start):
+    source = r"""
+        import os, select, time, tty
+        tty.setraw(0)
+        os.write(1, b"Press on")
+        keys = os.read(0, 9)
+        for screen, pause in ((b"", 0.1), (b"Press on", 0.8)):
+            os.write(1, b"\033[H\033[2J" + screen)
+            time.sleep(pause)
+        keys += os.read(0, 9) if select.select([0], [], [], 0)[0] else b""
+        os.write(1, b"\033[H\033[2Jkeys %d> " % len(keys))
+        os.read(0, 9)
+    """
+    profile = rd.Profile(dialogs=[{"kind": "note", "text": "Press on", "menuless": True, "key": "Enter"}])
+    session = start(python(source), profile=profile)
+    session.wait_for_ready()
+    assert session.capture() == "keys 1>"
