@@ -4,26 +4,32 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from sybil import Sybil
 from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser
 
-from tests.support import program
+from tests.live.sandbox import has_only_loopback
+from tests.servers import private_servers
+from tests.support import missing, program
 
 pytest_plugins = ["pytester"]
 
 
 @pytest.fixture
 def example_world(tmp_path, monkeypatch):
-    """An empty folder and home, where `claude` is our imitation."""
-    claude = tmp_path / "claude"
-    claude.write_text(f"#!/bin/sh\nexec {shlex.join(program('agent', 'reports'))}\n")
-    claude.chmod(0o755)
+    """An empty folder and home, where `claude` is our imitation, and `ssh host` leads back here."""
+    for name, body in (("claude", f"exec {shlex.join(program('agent', 'reports'))}"), ("ssh", 'shift; exec "$@"')):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), "/usr/bin", "/bin"]))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
+    with private_servers(monkeypatch):
+        yield
 
 
 def run_console(example):
@@ -39,6 +45,14 @@ def run_pytest_example(example):
         subprocess.run([sys.executable, "-m", "pytest", "-q", *options], check=True)
 
 
+def run_ray_example(example):
+    if not (find_spec("ray") and has_only_loopback()):
+        missing("Ray and a network namespace, as scripts/test.py --all sets them up")
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:  # short enough for Ray's sockets
+        env = os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_TMPDIR": scratch}
+        subprocess.run([sys.executable, "-c", example.parsed], env=env, check=True)
+
+
 def load_profile(example):
     import repldrive as rd
 
@@ -51,6 +65,8 @@ class PythonParser(PythonCodeBlockParser):
         for region in super().__call__(document):
             if region.parsed.startswith("def test_"):
                 region.evaluator = run_pytest_example
+            elif region.parsed.startswith("import ray"):
+                region.evaluator = run_ray_example
             yield region
 
 

@@ -8,6 +8,10 @@ import re
 
 from repldrive.errors import InputError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import regex
+
 #: Rows or columns. A fully coloured screen of this size takes 32 MB.
 MAX_SIZE = 2000
 MAX_HISTORY = 1_000_000
@@ -56,6 +60,16 @@ def command(what: str, value: str) -> str:
             " would take for a key. Nothing was written. Remove it, or use send_text or send_keys."
         )
     return value
+
+
+def pattern(what: str, source: str, advice: str = "") -> regex.Pattern[str]:
+    import regex  # few commands need it
+
+    text(what, source)
+    try:
+        return regex.compile(source, regex.MULTILINE)
+    except (regex.error, RecursionError) as error:
+        raise InputError(f"{what} is not a valid regular expression: {error}{advice}") from None
 
 
 def system_text(what: str, value: object) -> str:

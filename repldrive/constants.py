@@ -1,4 +1,4 @@
-"""The public constants."""
+"""The public constants, and those that distant layers share."""
 
 #: Alone on its row at start-up, this means that a program is ready.
 READY_GLYPH = "❯"
@@ -6,3 +6,9 @@ READY_GLYPH = "❯"
 PROMPT_SETTLE = 0.3
 #: The longest gap, in seconds, between looks at things that raise no event.
 READY_POLL_INTERVAL = 0.25
+
+#: A session's size, and its lines of history, unless its caller says otherwise.
+ROWS, COLS, HISTORY = 50, 200, 10_000
+
+#: The variable that holds a session's own marker, by which its processes are known after they detach.
+SESSION_MARKER = "REPLDRIVE_SESSION"

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
-
+TYPE_CHECKING = False  # every command imports this, and `typing` would double its time
 if TYPE_CHECKING:
+    from typing import Any, Literal
+
     from repldrive.protocol.results import Dialog, Phase, Result
 
 
 class ReplDriveError(Exception):
-    """The base of them all. One about a session has its `name` and its last screen, `pane`."""
+    """The base of them all. One about a session has its `name` and its last screen, `pane`.
+
+    From `run`, `submitted` says that the text went in and its turn is there for `finish`, and `output` is what that
+    turn had put out by then. Otherwise the way on is another `run`.
+    """
 
     name: str | None = None
     pane: str | None = None
-    #: What a turn that did not finish had put out by then.
+    submitted: bool = False
     output: str | None = None
 
     def __init__(self, message: str = "", **details: Any) -> None:
@@ -45,12 +50,22 @@ class LimitError(ReplDriveError):
     """There is no room for another session."""
 
 
+class ServerError(ReplDriveError):
+    """A server cannot be used. This never says that a program exited.
+
+    `reason` is "gone" if the server has ended, and its sessions with it; "unreachable" if they may well be running;
+    "closed" after `close()`; and otherwise "refused".
+    """
+
+    reason: Literal["gone", "unreachable", "closed", "refused"] = "refused"
+
+
 class InputError(ReplDriveError, ValueError):
     """A bad argument, or text that cannot arrive whole. Nothing was written."""
 
 
 class NotReadyError(ReplDriveError):
-    """The program did not get to the point of taking input."""
+    """The program did not get to the point of taking input. `reason` is "timeout", "exited" or "blocked"."""
 
     reason: Literal["timeout", "exited", "blocked"] = "timeout"
     exit_code: int | None = None
@@ -79,7 +94,7 @@ class ExitedError(ReplDriveError):
 
 
 class BlockedError(ReplDriveError):
-    """The program is waiting for the answer to a dialog or a question."""
+    """The program is waiting for an answer: to `dialog`, or if that is None, to a question. `phase` says which."""
 
     dialog: Dialog | None = None
     phase: Phase | None = None

@@ -3,6 +3,7 @@ import itertools
 import pytest
 from hypothesis import settings
 
+from tests.servers import server, servers  # noqa: F401 (fixtures)
 from tests.support import BASH, PLAIN_ENV, Gate, program
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)

@@ -27,7 +27,10 @@ def missing(what):
 
 
 def need(name):
-    return shutil.which(name) or missing(name)
+    path = shutil.which(name)
+    if path and Path(path).parent.name == "shims":  # pyenv has one for each command of every version, active or not
+        path = path if subprocess.run([path, "--version"], capture_output=True).returncode != 127 else None
+    return path or missing(name)
 
 
 def program(name, *arguments):

@@ -43,8 +43,18 @@ def test_a_failure_shows_every_screen_and_nothing_is_left_running(run, pytester)
                 killed.wait_for("TWO")
                 assert False
     """)
-    result.stdout.fnmatch_lines(["*screen of 'running'*", "ONE", "*screen of 'killed' (exited)*", "TWO"])
+    result.stdout.fnmatch_lines(["*screen of 'running'*", "ONE", "*screen of 'killed' (exit code *)*", "TWO"])
     assert not psutil.pid_exists(int((pytester.path / "pid").read_text()))
+
+
+def test_a_screen_that_the_error_shows_is_not_repeated_and_another_has_its_exit_code(run):
+    result = run("""
+        def test_it(repldrive):
+            repldrive.new("crashed", "sh -c 'exit 3'").wait_for_exit()
+            repldrive.new("awaited", "sh -c 'echo one | tr a-z A-Z'").wait_for("two")
+    """)
+    result.stdout.fnmatch_lines(["E*screen of 'awaited'*", "E*ONE", "*screen of 'crashed' (exit code 3)*"])
+    result.stdout.no_fnmatch_line("ONE")
 
 
 def test_a_run_that_does_not_use_it_loads_none_of_the_library(run):

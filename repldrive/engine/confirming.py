@@ -79,14 +79,15 @@ async def confirm(session: Session, text: str, before: Look, deadline: Deadline,
 def _took_newline(before: Look, after: Look) -> bool:
     """The box shows that Enter only added a row. A slow agent still took it for a part of the paste."""
     old, new = before.facts, after.facts
-    return after.phase is before.phase and (new.box, new.box_rows) == (old.box, old.box_rows + 1)
+    # On a loaded machine it may have been seen busy with the text itself.
+    return after.phase in (before.phase, Phase.READY) and (new.box, new.box_rows) == (old.box, old.box_rows + 1)
 
 
 def _is_refusal(text: str, before: Look, after: Look) -> bool:
     """An agent has said that it knows no such command, and has left it in the box."""
     profile = after.facts.profile
     error = last_match(profile.error, after.facts.page.text)
-    is_about_it = error and search(profile.command, text) and text.split()[0] in error[0]
+    is_about_it = error and search(profile.reads_as_command, text) and text.split()[0] in error[0]
     return (
         bool(is_about_it)
         and after.facts.page.text != before.facts.page.text

@@ -7,6 +7,7 @@ import time
 from repldrive.engine.menus import Menu, without_number
 from repldrive.engine.observer import Look
 from repldrive.engine.phase import SILENCE
+from repldrive.engine.refusals import check_still_meant
 from repldrive.engine.session import Session
 from repldrive.engine.watch import Deadline
 from repldrive.errors import BlockedError, InputError, ReplDriveError
@@ -27,10 +28,11 @@ HIGHLIGHT_HOLD = 0.5
 
 async def choose(session: Session, request: Choose) -> int:
     deadline = Deadline(request.timeout)
-    async with session.turn_to_write(deadline):
+    with await session.hold_keyboard(deadline):
         look = await session.until_look(is_legible, deadline)
         if look is None or look.phase is Phase.EXITED:
             raise session.failure(f"a dialog in which to choose {request.label!r}", deadline)
+        check_still_meant(session, look)
         if look.state.menu is None:
             message = f"{session.name!r} shows no menu to choose {request.label!r} from; its phase is {look.phase}"
             raise session.error(InputError, message)
@@ -38,7 +40,7 @@ async def choose(session: Session, request: Choose) -> int:
         send = session.keyboard.note(
             None, look.facts.terminal, enter=False, repaints=bool(look.facts.profile.input_box)
         )
-        await Answer(session, look.state.menu, deadline).choose(index)
+        await Chooser(session, look.state.menu, deadline).choose(index)
         return send.mark.encode()
 
 
@@ -69,8 +71,8 @@ def is_legible(look: Look) -> bool:
 
 
 def option_index(session: Session, menu: Menu, label: str) -> int:
-    wanted = _comparable(label)
-    options = [_comparable(option) for option in menu.options]
+    wanted = comparable(label)
+    options = [comparable(option) for option in menu.options]
     found = [index for index, option in enumerate(options) if option == wanted] or [
         index for index, option in enumerate(options) if wanted and option.startswith(wanted)
     ]
@@ -81,17 +83,19 @@ def option_index(session: Session, menu: Menu, label: str) -> int:
     raise session.error(InputError, f"{label!r} {problem}: {among}. Nothing was written.")
 
 
-def _comparable(label: str) -> str:
+def comparable(label: str) -> str:
     return " ".join(without_number(label.strip()).casefold().replace("’", "'").split())
 
 
-class Answer:
+class Chooser:
     """The caller holds the keyboard, and has seen the menu settle."""
 
     def __init__(self, session: Session, menu: Menu, deadline: Deadline) -> None:
         self._session = session
         self._menu = menu
         self._deadline = deadline
+        #: The option was a checkbox, so the dialog is still there.
+        self.has_only_ticked = False
 
     async def choose(self, index: int) -> None:
         session, label = self._session, self._menu.options[index]
@@ -104,7 +108,7 @@ class Answer:
                     break
             elif look.facts.terminal.canonical:
                 # Arrow keys cannot reach a program that reads whole lines; it can only want the option's number.
-                await self._type_number(look, index)
+                await self._type_number(index)
                 return
             else:
                 await self._press("down" if menu.options.index(label) > menu.selected else "up", look)
@@ -116,7 +120,7 @@ class Answer:
                 raise session.failure(f"the highlight to reach {label!r}; nothing was confirmed", self._deadline)
         await self.close_with("enter")
 
-    async def _type_number(self, look: Look, index: int) -> None:
+    async def _type_number(self, index: int) -> None:
         if f"{index + 1}. {self._menu.options[index]}" not in self._menu.text.replace(") ", ". "):
             raise self._refusal("it reads whole lines, so its highlight cannot be moved")
         await self._session.write(str(index + 1).encode(), self._deadline, canonical=True)
@@ -131,7 +135,7 @@ class Answer:
 
         def has_acted(look: Look) -> bool:
             menu, page, terminal = look.state.menu, look.facts.page, look.facts.terminal
-            if menu is None or menu.identity != self._menu.identity:
+            if menu is None or menu.identity != self._menu.identity or menu.ticks != self._menu.ticks:
                 return True
             if terminal.unread or page.version == before.facts.page.version:
                 return False
@@ -140,9 +144,12 @@ class Answer:
             # Drawn again: the same question once more, or a last frame before it goes.
             return terminal.activity is Activity.READING or time.monotonic() - pressed_at > SILENCE
 
-        if not await session.until_look(has_acted, self._deadline):
+        if not (after := await session.until_look(has_acted, self._deadline)):
             raise session.failure(f"the dialog to close after {key.title()}, which was not repeated", self._deadline)
-        session.observer.dealt_with_version = before.facts.page.version
+        menu = after.state.menu
+        self.has_only_ticked = bool(menu and menu.identity == self._menu.identity and menu.ticks != self._menu.ticks)
+        if not self.has_only_ticked:
+            session.observer.dealt_with_version = before.facts.page.version
 
     async def _same_menu(self) -> Look:
         look = await self._session.look()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import os.path
 import re
 import unicodedata
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 #: Lines with text that may pass before an echo that has not begun is taken never to come.
@@ -43,6 +44,8 @@ class Typed(NamedTuple):
     usual_prompt: str | None = None
     #: It may be taller than the screen, and a line editor that redraws such text garbles it past knowing.
     garbled: bool = False
+    #: It was the first input, and no prompt had shown. The program may have been loading still.
+    early: bool = False
 
 
 class EchoFinder:
@@ -77,7 +80,7 @@ class EchoFinder:
                 self._next_line()
                 return len(text) if len(shown) == len(wanted) else _length_of(text, start + len(wanted))
             # A piece of it: the rest has yet to be drawn, or the program wrapped the line itself.
-            same = len(os.path.commonprefix([shown, wanted]))
+            same = sum(takewhile(bool, map(eq, shown, wanted)))
             if same and shown[same:] in ("", "\\") and (unfinished or len(text) > self._columns // 2):
                 self._offset += same
                 return len(text)

@@ -4,32 +4,43 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, TypeVar
 
-from repldrive import checks
 from repldrive.engine import (
+    access,
     diagnosis,
     dialogs,
+    excerpts,
     interrupting,
+    offering,
+    panes,
     piping,
     readiness,
     running,
     secrets,
     sending,
+    settling,
     submit,
     transcript,
+    viewing,
     waits,
 )
+from repldrive.engine.calls import Call
+from repldrive.engine.log import audit
 from repldrive.engine.session import Session
 from repldrive.engine.table import SessionTable
 from repldrive.engine.watch import Deadline
-from repldrive.errors import ReadOnlyError, SealedError
-from repldrive.formats.snapshot import Snapshot
+from repldrive.formats.snapshot import Snapshot, snapshot_of
 from repldrive.formats.text import capture
 from repldrive.protocol import requests as r
-from repldrive.protocol.results import Chunk, Dialog, Info, Phase, SessionRef
+from repldrive.protocol.conversation import Offer, Quote, Settle
+from repldrive.protocol.results import Chunk, Dialog, Info
 
 T = TypeVar("T")
+
+#: Seconds for which a resize waits for a shell to begin the command that it has just been given.
+ACCEPT_TIME = 1.0
 
 
 async def _describe(session: Session, _: r.Describe) -> Info:
@@ -42,7 +53,7 @@ async def _dialog(session: Session, _: r.GetDialog) -> Dialog | None:
 
 async def _snapshot(session: Session, _: r.TakeSnapshot) -> Snapshot:
     await session.whole_frame()
-    return Snapshot.of(session.screen)
+    return snapshot_of(session.screen)
 
 
 async def _capture(session: Session, request: r.Capture) -> str:
@@ -56,6 +67,8 @@ async def _read(session: Session, request: r.Read) -> Chunk:
 
 
 async def _resize(session: Session, request: r.Resize) -> None:
+    # Told of it just as it accepts a line, readline draws that line again, where the output then overwrites it.
+    await session.watchers.until(session.has_accepted_line, Deadline(ACCEPT_TIME))
     await session.pump.catch_up()  # what is waiting was drawn for the old size
     session.resize(request.rows, request.cols)
 
@@ -70,6 +83,7 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     r.Resize: _resize,
     r.WaitFor: waits.wait_for,
     r.WaitUntilGone: waits.wait_until_gone,
+    r.WaitForChange: waits.wait_for_change,
     r.WaitForQuiet: waits.wait_for_quiet,
     r.WaitForExit: waits.wait_for_exit,
     r.WaitForReady: readiness.wait_for_ready,
@@ -84,29 +98,45 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     r.Run: running.run,
     r.Finish: running.finish,
     r.Interrupt: interrupting.interrupt,
+    r.Watch: viewing.watch,
+    r.Type: sending.type_bytes,
+    Offer: offering.offer,
+    Settle: settling.settle,
+    Quote: excerpts.quote,
+    r.SetLease: access.set_lease,
+    r.TakeOver: access.take_over,
+    r.KeepKeyboard: access.keep_keyboard,
+    r.HandBack: access.hand_back,
+    r.SetAccess: access.set_access,
+    r.ListQueued: access.queued,
+    r.CancelQueued: access.cancel_queued,
+    **panes.HANDLERS,
 }
 
 
+async def _serve(session: Session, call: Call) -> Any:
+    access.check(session, call)
+    return await session.sharing.serve(call, partial(_HANDLERS[type(call.request)], session, call.request))
+
+
 class Engine:
-    def __init__(self, max_sessions: int) -> None:
-        self._table = SessionTable(max_sessions)
+    def __init__(self, max_sessions: int, idle_timeout: float | None = None) -> None:
+        self.table = SessionTable(max_sessions, idle_timeout)
 
     async def handle(self, request: r.Request[T], actor: r.Actor) -> T:
         result: T = await self._handle(request, actor)
         return result
 
     async def _handle(self, request: r.Request[Any], actor: r.Actor) -> Any:
-        table = self._table
-        target = getattr(request, "session", None)
-        if hasattr(request, "session") and not isinstance(target, SessionRef):
-            checks.name(target)
+        table = self.table
         match request:
             case r.SessionRequest():
                 _, session = table.get(request.session)
-                _check_access(session, request, actor)
-                return await _HANDLERS[type(request)](session, request)
+                return await _serve(session, Call(actor, request))
             case r.New():
-                return await table.new(request)
+                ref = await table.new(request)
+                audit(ref.name, actor, "new", argv=request.launch.argv, cwd=request.launch.cwd, access=request.access)
+                return ref
             case r.Find():
                 return table.get(request.session)[0]
             case r.IsRunning():
@@ -115,41 +145,12 @@ class Engine:
             case r.AwaitEnd():
                 return await table.get(request.session)[1].watchers.pause(Deadline(None))
             case r.Kill():
+                if found := table.find(request.session):
+                    access.check_kill(found[1], actor)
+                    audit(found[0].name, actor, "kill")
                 return await table.kill(request.session, request.tree)
             case r.KillAll():
                 return await table.kill_all()
             case r.List():
-                return list(await asyncio.gather(*(_listed(session, actor) for session in table.sessions())))
+                return list(await asyncio.gather(*(access.listed(session, actor) for session in table.sessions())))
         raise TypeError(f"no handler for {type(request).__name__}")
-
-
-def _check_access(session: Session, request: r.SessionRequest[Any], actor: r.Actor) -> None:
-    if actor is r.Actor.HUMAN or session.access == "collaborate":
-        return
-    name = session.name
-    if session.access == "sealed":
-        raise SealedError(f"the session {name!r} is sealed; only its human() handle can use it", name=name)
-    writes = isinstance(request, r.WriteRequest | r.Resize | r.Finish | r.Interrupt)
-    if writes or (isinstance(request, r.WaitForReady) and request.answers):
-        raise session.error(ReadOnlyError, f"the session {name!r} may be observed; only its human() handle can write")
-
-
-async def _listed(session: Session, actor: r.Actor) -> Info:
-    if actor is r.Actor.HUMAN or session.access != "sealed":
-        return session.info(await session.look())
-    return Info(
-        name=session.name,
-        argv=[],
-        pid=None,
-        cwd=None,
-        rows=session.screen.lines,
-        cols=session.screen.columns,
-        phase=Phase.EXITED if session.exited else Phase.UNKNOWN,
-        evidence="the session is sealed",
-        exit_code=None,
-        title="",
-        profile="",
-        access=session.access,
-        scrubbed=[],
-        last_output_at=None,
-    )

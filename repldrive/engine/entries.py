@@ -7,7 +7,7 @@ import io
 import tokenize
 
 from repldrive.engine.observer import Look
-from repldrive.engine.readers import is_line_editor, takes_whole_text
+from repldrive.engine.text_forms import is_line_editor, takes_whole_text
 
 _OPENS_BLOCK = {"if", "for", "while", "try", "with", "def", "class", "async", "@"}
 _CONTINUES_BLOCK = {"else", "elif", "except", "finally"}

@@ -23,21 +23,24 @@ _CLEAR_ROWS = "\x0b\x15\x7f" * 16
 async def interrupt(session: Session, request: Interrupt) -> None:
     deadline = Deadline(request.timeout)
     keyboard, turn = session.keyboard, session.turns.current
-    async with session.turn_to_write(deadline):
+    with await session.hold_keyboard(deadline):
         look = await _until(session, deadline, "it to start", Phase.STARTING, among=False)
         facts = look.facts
         if turn and turn.result is None and (turn.pending or look.phase is not Phase.READY):
             turn.pending.clear()
             turn.was_interrupted = True
-        has_text = facts.has_draft or keyboard.stranded
+        has_text = facts.has_draft or keyboard.stranded or session.sharing.arbiter.line_is_unfinished
         if look.phase is Phase.READY and not (facts.box or has_text):
             return  # a key now could end the program
-        if look.phase is not Phase.READY or facts.box is None:
-            await _type(session, look, encode_key(facts.profile.interrupt_key or "C-c", session.screen.mode), deadline)
+        key = encode_key(facts.profile.interrupt_key or "C-c", session.screen.mode)
+        if look.phase is Phase.READY and facts.box is None and key in (facts.profile.cancel_texts or ()):
+            await _type_to_editor(session, look, key, deadline)
+        elif look.phase is not Phase.READY or facts.box is None:
+            await _type(session, look, key, deadline)
     awaited = "it to be ready after one interrupt"
     look = await _until(session, deadline, awaited, Phase.READY)
     if look.facts.box is not None:
-        async with session.turn_to_write(deadline):
+        with await session.hold_keyboard(deadline):
             # An agent that is interrupted early puts the prompt back into its box.
             patience = deadline.within(SILENCE if has_text else PAINT_LAG)
             filled = await session.until_look(lambda look: look.facts.box, patience)
@@ -67,21 +70,21 @@ async def cancel_incomplete(session: Session, look: Look) -> bool:
     """Whether the program is back at its first prompt."""
     deadline = Deadline(CANCEL_TIME)
     awaited = "it to drop an incomplete command"
-    async with session.turn_to_write(deadline):
-        for text in look.facts.profile.cancel or ():
-            await _type(session, look, text, deadline)
-            version = session.screen.version
-            has_drawn = await session.watchers.until(partial(_has_drawn, session, version), deadline.within(SILENCE))
-            if not has_drawn and text == "\x03":  # a signal just before a line editor's read is seen only after it
-                await _type(session, look, text, deadline)
+    with await session.hold_keyboard(deadline):
+        for text in look.facts.profile.cancel_texts or ():
+            await _type_to_editor(session, look, text, deadline)
             look = await _until(session, deadline, awaited, Phase.READY, Phase.INPUT)
             if not look.state.is_incomplete:
                 return True
     return False
 
 
-def _has_drawn(session: Session, version: int) -> bool:
-    return session.screen.version > version
+async def _type_to_editor(session: Session, look: Look, text: str, deadline: Deadline) -> None:
+    await _type(session, look, text, deadline)
+    version = session.screen.version
+    has_drawn = await session.watchers.until(lambda: session.screen.version > version, deadline.within(SILENCE))
+    if not has_drawn and text == "\x03":  # a signal just before a line editor's read is seen only after it
+        await _type(session, look, text, deadline)
 
 
 async def _type(session: Session, look: Look, text: str, deadline: Deadline) -> None:

@@ -1,8 +1,7 @@
-"""A session's input: written in order without blocking, one writer at a time, with a record of what was sent."""
+"""A session's input: written in order without blocking, with a record of what was sent."""
 
 from __future__ import annotations
 
-import asyncio
 import re
 import time
 from collections import deque
@@ -54,8 +53,6 @@ class Keyboard:
         self._queue: deque[Outgoing] = deque()
         self._queued_replies = 0
         self._line_length = 0
-        #: Held for the whole of a write, a submission or a choice.
-        self.lock = asyncio.Lock()
         self.sends: deque[Send] = deque(maxlen=REMEMBERED_SENDS)
         #: Where a wait starts by default.
         self.last_mark = Mark()
@@ -72,7 +69,14 @@ class Keyboard:
         self.stranded = False
 
     def note(
-        self, text: str | None, view: TerminalView, *, enter: bool, ahead: bool = False, repaints: bool = False
+        self,
+        text: str | None,
+        view: TerminalView,
+        *,
+        enter: bool,
+        ahead: bool = False,
+        early: bool = False,
+        repaints: bool = False,
     ) -> Send:
         """Takes the mark for a send that is about to be written. `text` is what may be echoed."""
         mark, prompt = mark_cursor(self._screen)
@@ -80,7 +84,7 @@ class Keyboard:
         if text is None or _KEY.search(text) or (view.canonical and not view.echo):
             self.draft = None
         else:
-            typed.append(Typed(text, mark.line, prompt, bool(view.echo), ahead, self.usual_prompt))
+            typed.append(Typed(text, mark.line, prompt, bool(view.echo), ahead, self.usual_prompt, early=early))
             if self.draft and len(self.draft.text) < MAX_DRAFT:
                 typed.append(self.draft._replace(text=self.draft.text + text))
             if view.line_editor and self._is_tall_paste(typed[-1].text):

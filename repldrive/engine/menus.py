@@ -10,7 +10,7 @@ from repldrive.engine.page import Page
 
 #: Rows with text that may follow a menu that is still waiting, outside its frame.
 MAX_FOOTER = 6
-#: Rows above a menu that count as its text.
+#: Rows above a menu that count as its text, unless the program has a screen of its own.
 MAX_HEADING = 30
 
 _MARGIN = r"[ │┃|]*"
@@ -19,7 +19,8 @@ _POINTER = re.compile(rf"^({_MARGIN})([❯›»▶►▸>●◉→*]|\([*•]\))
 _WEAK_POINTERS = ">●→*"
 _EMPTY_BUTTON = re.compile(r"[○◯]|\( \)")
 _BLANK = re.compile(rf"{_MARGIN}(?:[↑↓✓✔]|{_EMPTY_BUTTON.pattern})? *").fullmatch
-_CHECKBOX_ROW = re.compile(r" +(?=\[[ x✓✔]\] )")
+_CHECKBOX_ROW = re.compile(r" +(?=(\d+\. )?\[[ x✓✔]\] )")
+_CHECKBOX = re.compile(r"\[([ x✓✔])\] ").match
 _NUMBER = re.compile(r"\d+[.)] +")
 _TICK = re.compile(r"^(?:\[[ x✓✔]\]|[◯◉○●]) +| +[✓✔]$")
 _RULE = re.compile(r" *[╭╰┌└]?[─━═▔]{10,}").match
@@ -37,6 +38,10 @@ class Menu(NamedTuple):
     bottom: int
     #: The screen's version when an option's row last changed.
     version: int
+    #: For each option, whether it is ticked; None if it has no checkbox.
+    ticks: list[bool | None]
+    #: The start of its heading may be missing.
+    is_cut: bool
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -49,7 +54,7 @@ def find_menu(page: Page, is_earlier: Callable[[int], bool]) -> Menu | None:
 
     `is_earlier` says of a row that it belongs to what came before, and so cannot be part of a heading.
     """
-    for pointer in reversed(list(_POINTER.finditer(page.text))):
+    for pointer in reversed(page.matches(_POINTER)):
         y = page.row_of(pointer.start())
         if menu := _menu_at(page, y, len(pointer[0]), pointer[2] in _WEAK_POINTERS, is_earlier):
             return menu
@@ -58,12 +63,12 @@ def find_menu(page: Page, is_earlier: Callable[[int], bool]) -> Menu | None:
 
 def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: Callable[[int], bool]) -> Menu | None:
     lines = page.lines
-    if y and (box := _CHECKBOX_ROW.match(lines[y - 1])):  # the pointer may be on the button, which is set further in
+    if box := y and _CHECKBOX_ROW.match(lines[y - 1]):  # the pointer may be on the button, which is set further in
         column = box.end()
-    numbered = bool(_NUMBER.match(lines[y], column))
+    numbered = bool(_NUMBER.match(lines[y], column) or (box and box[1]))
     above = _siblings(lines, range(y - 1, -1, -1), column, numbered)
     rows = [*reversed(above), y, *_siblings(lines, range(y + 1, len(lines)), column, numbered)]
-    top = _heading_top(lines, rows[0], is_earlier, page.full_screen)
+    top = _heading_top(lines, rows[0], y, is_earlier, page.full_screen)
     heading = _unframed(lines[top : rows[0]])
     last_line = heading.rpartition("\n")[2]
     asks = "?" in (heading if numbered else last_line) or last_line.endswith(":")
@@ -75,13 +80,26 @@ def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: Callable[[
         return None
     labels = [_label(lines[row][column:]) for row in rows]
     text = _unframed(lines[top : rows[-1] + 1] + footer[:MAX_FOOTER])
-    return Menu(labels, len(above), text, heading, numbered and asks, rows[-1], max(map(page.row_version, rows)))
+    boxes = (_CHECKBOX(without_number(lines[row][column:])) for row in rows)
+    if page.full_screen:
+        is_cut = not top and bool(lines[0]) and rows[-1] >= len(lines) - 1 - MAX_FOOTER
+    else:
+        is_cut = 0 < top == rows[0] - MAX_HEADING
+    version, ticks = max(map(page.row_version, rows)), [box[1] != " " if box else None for box in boxes]
+    return Menu(labels, len(above), text, heading, numbered and asks, rows[-1], version, ticks, is_cut)
 
 
-def _heading_top(lines: list[str], first_option: int, is_earlier: Callable[[int], bool], full_screen: bool) -> int:
+def _heading_top(
+    lines: list[str], first_option: int, pointed: int, is_earlier: Callable[[int], bool], full_screen: bool
+) -> int:
     """An answer is picked by the heading, so it must not reach into an earlier dialog or command."""
-    above = range(first_option - 1, max(first_option - MAX_HEADING, 0) - 1, -1)
-    stop = next((y for y in above if _RULE(lines[y]) or _POINTER.match(lines[y])), None)
+
+    def has_pointer(y: int) -> bool:
+        is_quoted = lines[y].lstrip().startswith("│") and not lines[pointed].lstrip().startswith("│")
+        return bool(_POINTER.match(lines[y])) and not is_quoted
+
+    above = range(first_option - 1, -1 if full_screen else max(first_option - MAX_HEADING, 0) - 1, -1)
+    stop = next((y for y in above if _RULE(lines[y]) or has_pointer(y)), None)
     if stop is not None and _RULE(lines[stop]):
         return stop + 1
     top = next((y + 1 for y in above if y == stop or is_earlier(y)), above[-1] if above else 0)
@@ -103,7 +121,7 @@ def _siblings(lines: list[str], rows: range, column: int, numbered: bool) -> lis
         if is_aligned and (_NUMBER.match(rest) if numbered else not (is_heading or _HINT(rest))):
             found.append(y)
             gap = 0
-        elif _BLANK(margin) and rest and y and _CHECKBOX_ROW.match(lines[y - 1].replace("❯", " ")):
+        elif _BLANK(margin) and rest and y and _is_button(lines[y], lines[y - 1]):
             found.append(y)
         elif _BLANK(margin) and rest.startswith(" "):  # an option's description, or the rest of a long label
             continue
@@ -112,6 +130,12 @@ def _siblings(lines: list[str], rows: range, column: int, numbered: bool) -> lis
         else:
             break
     return found
+
+
+def _is_button(line: str, above: str) -> bool:
+    """Under a numbered checkbox, a description is set further in than the box."""
+    box = _CHECKBOX_ROW.match(above.replace("❯", " "))
+    return bool(box and (not box[1] or line[above.index("[") :][:1].strip()))
 
 
 def _label(text: str) -> str:

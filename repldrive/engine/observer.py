@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from repldrive.engine import phase, prompts, recognition
 from repldrive.engine.boundaries import Boundaries
@@ -21,6 +21,12 @@ from repldrive.vt.status import Report
 
 #: Seconds for which a look is put off because more output is on its way. A flood never settles.
 UNSETTLED_LIMIT = 0.25
+#: Seconds after a write for which that is presumed.
+REACTION = 0.002
+#: Seconds for which a program that was seen waiting at its prompt is taken to be there still, if it has said nothing.
+JUST_SEEN = 0.02
+#: Bytes that a terminal and the pump can hold between them. More, from a program that is asleep, is a background job's.
+MOST_IN_FLIGHT = 2**18
 
 
 class Look(NamedTuple):
@@ -28,6 +34,7 @@ class Look(NamedTuple):
     state: State
     #: Seconds for which this dialog has been seen.
     dialog_age: float
+    taken_at: float
 
     @property
     def phase(self) -> Phase:
@@ -54,6 +61,7 @@ class Observer:
         self._boundaries = boundaries
         self.profile = self._first_profile = profile
         self.started_at = self.output_at = time.monotonic()
+        self.output_size = 0
         self.exited = False
         self.home: Stance | None = None
         #: The program has had a turn, so start-up is over and no dialog is answered unasked.
@@ -74,8 +82,11 @@ class Observer:
         self._dialog: tuple[object, float] = (None, 0.0)
         self._box: tuple[float, float] | None = None
         self._unsettled_since: float | None = None
+        self._asleep_at_size: int | None = None
+        self._ready: tuple[object, Look] | None = None
 
     def screen_changed(self) -> None:
+        self._ready = None
         report = self._screen.report
         if report is not self._report[0]:
             self._report = report, self._process.foreground_group()
@@ -87,23 +98,74 @@ class Observer:
             if report and report.state != "idle":
                 self.worked_version = report.version
 
+    def is_reacting(self) -> bool:
+        """It has just been written to, and has no prompt up yet. A look now would only delay its answer."""
+        keyboard, screen = self._keyboard, self._screen
+        if self.exited or time.monotonic() - keyboard.written_at > REACTION:
+            return False
+        if self.output_at < keyboard.written_at:
+            return True
+        has_prompt = bool(self._stance and self._stance.prompt) and not keyboard.draft
+        return has_prompt and (not screen.cursor.x or screen.position().line == keyboard.last_mark.line)
+
+    def is_latest(self, look: Look) -> bool:
+        """It found the program ready, and the screen has not changed since."""
+        return not self.exited and self._ready is not None and self._ready[1].facts.page is look.facts.page
+
     def settled_look(self) -> Look | None:
         """None while the screen is about to change: a frame is half drawn, or output is waiting to be parsed."""
         if self.exited:
             return self.look()
         if self._pump.mid_frame or self._pump.is_mid_step:
             return None
+        if self._is_still_ready():
+            assert self._ready
+            return self.look(self._ready[1].facts.terminal)
         # The kernel is asked first. If the program is asleep by then, and no output waits, the screen is complete.
-        terminal = None if self._pump.has_backlog else self._process.view()
+        terminal = None if self._pump.has_backlog or self._process.has_output() else self._process.view()
         if terminal is None or self._process.has_output():
             self._unsettled_since = self._unsettled_since or time.monotonic()
             if time.monotonic() - self._unsettled_since < UNSETTLED_LIMIT:
                 return None
+            terminal = self._while_flooded(self._process.view())
+        else:
+            self._asleep_at_size = None
         self._unsettled_since = None
         return self.look(terminal)
 
+    def _is_still_ready(self) -> bool:
+        """A moment ago it was, nothing has passed since, and its modes are the same. That spares the costly part."""
+        if not self._ready or self._pump.has_backlog:
+            return False
+        seen = self._ready[1]
+        is_recent = max(self._keyboard.written_at, self.output_at, time.monotonic() - JUST_SEEN) < seen.taken_at
+        if not is_recent or self._process.has_output():
+            return False
+        return self._process.view(activity=False)[:3] == seen.facts.terminal[:3]
+
+    def _while_flooded(self, terminal: TerminalView) -> TerminalView:
+        """A program may be back at its prompt while its output is still on the way. Until that is in, it is at work."""
+        if terminal.activity not in (Activity.READING, Activity.POLLING):
+            self._asleep_at_size = None
+            return terminal
+        self._asleep_at_size = self._asleep_at_size or self.output_size
+        is_anothers = self.output_size - self._asleep_at_size > MOST_IN_FLIGHT
+        return terminal if is_anothers else terminal._replace(activity=Activity.WORKING)
+
     def look(self, terminal: TerminalView | None = None) -> Look:
-        facts = self._facts(terminal or (TerminalView() if self.exited else self._process.view()))
+        terminal = terminal or (TerminalView() if self.exited else self._process.view())
+        keyboard = self._keyboard
+        inputs = terminal, self.exited, self.output_size, keyboard.last_mark, keyboard.written_at
+        if self._ready and self._ready[0] == inputs and not self._pump.has_backlog:
+            # Only time has passed, and that never makes a program less ready.
+            look = self._ready[1]
+            return Look(look.facts._replace(**self._ages()), look.state, 0.0, time.monotonic())
+        look = self._decide(terminal)
+        self._ready = (inputs, look) if look.phase is Phase.READY and not look.state.is_guess else None
+        return look
+
+    def _decide(self, terminal: TerminalView) -> Look:
+        facts = self._facts(terminal)
         if not self._is_fixed and self._use(recognition.agent(facts)):
             facts = self._facts(facts.terminal)
         if not facts.started and (self.profile.startup_hold or self.profile.provisional):
@@ -112,18 +174,21 @@ class Observer:
         self.has_slept |= state.phase is Phase.READY and facts.terminal.activity in (Activity.READING, Activity.POLLING)
         if state.phase is Phase.READY:
             self._note_ready(facts, state)
-            facts = facts._replace(profile=self.profile, stance=self._stance, home=self.home)
+            learnt = self.profile, self._stance, self.home, self._keyboard.draft is not None
+            if learnt != (facts.profile, facts.stance, facts.home, facts.has_draft):
+                facts = facts._replace(profile=learnt[0], stance=learnt[1], home=learnt[2], has_draft=learnt[3])
         elif state.phase is Phase.DIALOG or (self.profile.input_box and facts.looks_busy and not facts.report):
             self.worked_version = facts.page.version
         seen = state.menu.identity if state.menu else state.dialog
         if seen != self._dialog[0]:
             self._dialog = seen, time.monotonic()
-        return Look(facts, state, time.monotonic() - self._dialog[1])
+        now = time.monotonic()
+        return Look(facts, state, now - self._dialog[1], now)
 
     def _note_ready(self, facts: Facts, state: State) -> None:
         self._started = True
         self.dealt_with_version = facts.page.version
-        if facts.has_draft:
+        if facts.has_draft and not self._forget_taken_draft(facts, state):
             return
         if not facts.terminal.canonical:
             self._keyboard.usual_prompt = facts.page.before_cursor
@@ -138,8 +203,17 @@ class Observer:
             self._use(self._first_profile if state.is_marked else recognition.repl(facts, self._first_profile))
         self.home = self.home or stance
 
+    def _forget_taken_draft(self, facts: Facts, state: State) -> bool:
+        """Keys that a command took one by one, such as a pager's q, are not on the line at the next prompt."""
+        keyboard = self._keyboard
+        is_later = state.is_marked and facts.shell and facts.shell.mark.version > keyboard.last_mark.version
+        if is_later and keyboard.draft and not keyboard.draft.ahead:
+            if not facts.page.line_before_cursor.endswith(keyboard.draft.text[-prompts.TAIL :]):
+                keyboard.draft = None
+        return keyboard.draft is None
+
     def _facts(self, terminal: TerminalView) -> Facts:
-        keyboard, now = self._keyboard, time.monotonic()
+        keyboard = self._keyboard
         if self._page is None or self._page.version != self._screen.version:
             self._page = Page(self._screen)
         page = self._page
@@ -172,11 +246,17 @@ class Observer:
             has_more_lines=entered is not None and entered is keyboard.partial,
             has_draft=keyboard.draft is not None,
             dealt_with_version=self.dealt_with_version,
-            quiet_for=now - max(self.output_at, keyboard.written_at),
-            untouched_for=now - max(self.started_at, keyboard.written_at),
-            report_age=now - self._reported_at,
-            row_steady_for=now - self._row[1],
+            **self._ages(),
         )
+
+    def _ages(self) -> dict[str, Any]:
+        now, written_at = time.monotonic(), self._keyboard.written_at
+        return {
+            "quiet_for": now - max(self.output_at, written_at),
+            "untouched_for": now - max(self.started_at, written_at),
+            "report_age": now - self._reported_at,
+            "row_steady_for": now - self._row[1],
+        }
 
     def _box_age(self, facts: Facts) -> float:
         """Time in which the program was seen working does not count: on a loaded machine the dialog is late too."""

@@ -13,7 +13,7 @@ from repldrive.engine.echo import EchoFinder, Typed, squash
 from repldrive.engine.observer import Look
 from repldrive.engine.patterns import search
 from repldrive.engine.session import Session
-from repldrive.engine.transcript import live_lines, mark_cursor
+from repldrive.engine.transcript import Mark, live_lines, mark_cursor
 from repldrive.engine.turn import Entry, Turn, Turns
 from repldrive.protocol.results import Phase
 from repldrive.vt.screen import Screen
@@ -44,10 +44,10 @@ class _End(NamedTuple):
 def of_entry(session: Session, entry: Entry, look: Look) -> Output:
     """All of it if the entry has ended, and otherwise what there is so far."""
     screen = session.screen
-    spans = [(frame.begin, _End.at(frame.end)) for frame in entry.frames]
+    spans = [(span.begin, _End.at(span.end)) for span in entry.spans]
     if _is_open(entry, look):
         spans.append((entry.begin, _before_prompt(screen, entry, look)))
-    cutter = _Cutter(screen, entry)
+    cutter = _Cutter(screen, entry, prompts.familiar(look.facts) if entry.is_early else None)
     text = "".join(cutter.cut(*span) for span in spans)
     return Output(text if session.process.keeps_wraps else _rejoined(text, screen.columns), cutter.truncated)
 
@@ -75,7 +75,7 @@ def _is_open(entry: Entry, look: Look) -> bool:
     if entry.begin and entry.begin.kind is Kind.OUTPUT:
         return True
     is_still_editing = look.state.is_incomplete and entry.ends_with_edit and not entry.begin
-    return not (look.state.is_marked or is_still_editing or (entry.frames and not entry.begin))
+    return not (look.state.is_marked or is_still_editing or (entry.spans and not entry.begin))
 
 
 def _before_prompt(screen: Screen, entry: Entry, look: Look) -> _End:
@@ -90,14 +90,18 @@ def _before_prompt(screen: Screen, entry: Entry, look: Look) -> _End:
     prompt = facts.page.before_cursor if look.state.is_incomplete else prompts.familiar(facts) or ""
     if not before.endswith(prompt):  # the cursor is short of the prompt's end
         whole = before.removesuffix(facts.page.before_cursor) + facts.page.lines[facts.page.cursor_y].rstrip(" ")
-        prompt = before[len(whole.removesuffix(prompt.rstrip(" "))) :]
+        output = whole.removesuffix(prompt.rstrip(" "))
+        if len(before) < len(output) < len(whole):  # and even of its start, in a row that a console is still painting
+            return _End(mark.line, mark.offset + len(output) - len(before), output)
+        prompt = before[len(output) :]
     return _End(mark.line, mark.offset - len(prompt), before.removesuffix(prompt))
 
 
 class _Cutter:
-    def __init__(self, screen: Screen, entry: Entry) -> None:
+    def __init__(self, screen: Screen, entry: Entry, late_prompt: str | None) -> None:
         self._screen = screen
         self._entry = entry
+        self._late_prompt = late_prompt
         answers = entry.typed[entry.is_echoed :]
         self._answers = [(typed, EchoFinder(typed, screen.columns)) for typed in answers]
         self.truncated = False
@@ -110,8 +114,14 @@ class _Cutter:
             first, offset = first + 1, 0
         cleared_version, top = screen.cleared
         is_cleared = cleared_version > mark.version and top <= first
+        if entry.is_early and not (mark.version or entry.typed[0].kernel_echo):
+            is_cleared = False  # a Windows console opens with a clear, and echoes after it
         first, lines = self._lines(top if is_cleared else first, end)
-        if lines and first == mark.line and not is_cleared:
+        prompt = None if begin else self._late_prompt
+        if prompt and (start_up := _pass_first_prompt(prompt, entry.typed[0], lines)) is not None:
+            first, lines = first + start_up, lines[start_up:]
+            self._drop_echo(first, lines)
+        elif lines and first == mark.line and not is_cleared:
             if begin:
                 rest = (lines[0] or "")[offset:]
                 lines[0] = None if begin.column and begin.kind is Kind.OUTPUT and not rest else rest
@@ -130,7 +140,8 @@ class _Cutter:
         if first > end.line:
             return first, []
         texts = history.text(first, min(end.line + 1, history.end)).split("\n")[:-1]
-        texts += [line.text for line in live_lines(self._screen) if first <= line.number <= end.line]
+        live = live_lines(self._screen, since=Mark(self._screen.version, first))
+        texts += [line.text for line in live if first <= line.number <= end.line]
         texts += [""] * (end.line - first + 1 - len(texts))
         kept = end.offset - len(end.before) - history.cut * (end.line == history.first)
         return first, [*texts[:-1], texts[-1][: max(kept, 0)] + end.before]
@@ -149,6 +160,17 @@ class _Cutter:
                 lines[index] = None if is_only_echo else rest
             if not finder or finder.done:
                 break
+
+
+def _pass_first_prompt(prompt: str, typed: Typed, lines: list[str | None]) -> int | None:
+    """For text that was sent before that prompt. If it is echoed there, returns how many lines the start-up took."""
+    for index, line in enumerate(lines):
+        if line and line.startswith(prompt):
+            if squash(line) == squash(prompt + typed.text.strip().partition("\n")[0]):
+                return index
+            lines[index] = line.removeprefix(prompt)  # with no line editor, the output follows it
+            break
+    return None
 
 
 def _drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str | None]) -> None:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
-from repldrive.engine import mending
+from repldrive.engine import winpty_repair
 from repldrive.vt.cells import to_text
 from repldrive.vt.modes import Mode
+from repldrive.vt.row import text_of
 from repldrive.vt.screen import Screen
 
 
@@ -15,6 +17,7 @@ class Page:
 
     def __init__(self, screen: Screen, *, for_rules: bool = True) -> None:
         self._rows = screen.rows
+        self._matches: dict[str, list[re.Match[str]]] = {}
         self.version = screen.version
         self.cursor_y = screen.cursor.y
         #: The number of the cursor's line in the transcript.
@@ -27,20 +30,22 @@ class Page:
         self.line_before_cursor = (above.text if self.cursor_y and above.wrapped else "") + self.before_cursor
         self.title = screen.title
         self.takes_paste = Mode.BRACKETED_PASTE in screen.mode
+        #: It has set the cursor keys as curses does.
+        self.takes_arrows = Mode.APP_CURSOR in screen.mode
         #: The versions when the screen was last erased, and when a line editor last accepted its text.
         self.cleared = screen.cleared[0]
         self.edit_ended = screen.edit_ends[-1][0] if screen.edit_ends else 0
         #: The last thing that the program wrote was text, and not a control.
         self.just_drew = screen.just_drew
-        self.lines = [row.text.rstrip(" ") if row.cells else "" for row in screen.rows]
+        self.lines = text_of(screen.rows).split("\n")
         self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
         self.text = "\n".join(self.lines).rstrip("\n")
-        self._is_mended = for_rules and mending.is_worth_mending(self.text)
+        self._is_mended = for_rules and winpty_repair.is_worth_mending(self.text)
         if self._is_mended:
-            self.lines = [*map(mending.mend, self.lines)]
+            self.lines = [*map(winpty_repair.mend, self.lines)]
             self.text = "\n".join(self.lines).rstrip("\n")
             self.before_cursor, self.line_before_cursor = map(
-                mending.mend, (self.before_cursor, self.line_before_cursor)
+                winpty_repair.mend, (self.before_cursor, self.line_before_cursor)
             )
         #: The last row with text.
         self.last_y = self.text.count("\n")
@@ -48,6 +53,11 @@ class Page:
     @property
     def up_to_cursor(self) -> str:
         return "\n".join([*self.lines[: self.cursor_y], self.before_cursor])
+
+    def matches(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        if pattern.pattern not in self._matches:
+            self._matches[pattern.pattern] = list(pattern.finditer(self.text))
+        return self._matches[pattern.pattern]
 
     def row_version(self, y: int) -> int:
         return self._rows[y].version
@@ -63,7 +73,7 @@ class Page:
             return line
         runs = ((to_text(cells), style) for cells, style in row.runs(len(row.cells)))
         solid = "".join(" " * len(text) if style.dim else text for text, style in runs)
-        return (mending.mend(solid) if self._is_mended else solid)[: len(line)].ljust(len(line))
+        return (winpty_repair.mend(solid) if self._is_mended else solid)[: len(line)].ljust(len(line))
 
     def solid_text(self, start: int, end: int) -> str:
         """`text[start:end]`, likewise."""

@@ -13,6 +13,8 @@ from repldrive.protocol.results import Match
 
 #: Seconds for one search, plus the same again for each million characters.
 TIME_LIMIT = 0.25
+#: Characters of a text whose searches are remembered. The same few rules meet the same prompt at every turn.
+SHORT = 256
 
 #: The start and end of text that a match may overlap, but may not lie within.
 Span = tuple[int, int]
@@ -30,10 +32,17 @@ def search(source: str | None, text: str, start: int = 0, flags: int = 0) -> reg
     """`^` and `$` match at each line. No pattern matches nothing."""
     if source is None:
         return None
+    return (_search if len(text) > SHORT else _search_short)(source, text, start, flags)
+
+
+def _search(source: str, text: str, start: int, flags: int) -> regex.Match[str] | None:
     try:
         return _compiled(source, flags).search(text, start, timeout=TIME_LIMIT * (1 + len(text) / 1e6))
     except TimeoutError:
         raise InputError(f"the pattern {source!r} ran for too long; it may backtrack without end") from None
+
+
+_search_short = lru_cache(512)(_search)
 
 
 def last_match(source: str | None, text: str) -> regex.Match[str] | None:

@@ -7,11 +7,12 @@ the profile's screen rules; a prompt at the cursor; silence, which is labelled a
 from __future__ import annotations
 
 from repldrive.constants import READY_GLYPH
-from repldrive.engine import asking, prompts
+from repldrive.engine import prompts, questions
 from repldrive.engine.boundaries import Kind
 from repldrive.engine.facts import Facts, State
 from repldrive.engine.patterns import search
 from repldrive.process.interface import Activity
+from repldrive.profiles.shells import quirks
 from repldrive.protocol.results import Dialog, Phase
 
 #: Seconds that a prompt must stand before it is believed, when it is new and the kernel cannot confirm it.
@@ -31,8 +32,8 @@ def decide(facts: Facts) -> State:
         _from_shell(facts)
         or _from_early_box(facts)
         or _from_report(facts)
-        or asking.for_choice(facts)
-        or asking.for_password(facts)
+        or questions.for_choice(facts)
+        or questions.for_password(facts)
         or _from_first_glyph(facts)
         or _from_kernel(facts)
         or _from_profile(facts)
@@ -64,7 +65,7 @@ def _from_shell(facts: Facts) -> State | None:
         evidence = "the shell marks a continuation prompt (OSC 133)"
         return State(Phase.INPUT, evidence, is_incomplete=True, is_marked=True)
     if shell.kind is Kind.QUESTION:
-        return asking.for_password(facts) or State(Phase.INPUT, "the shell marks a question (OSC 133)")
+        return questions.for_password(facts) or State(Phase.INPUT, "the shell marks a question (OSC 133)")
     return State(Phase.READY, "the shell marks its prompt (OSC 133)", is_marked=True)
 
 
@@ -72,7 +73,8 @@ def _from_early_box(facts: Facts) -> State | None:
     if facts.started or facts.box is None:
         return None
     is_provisional = not facts.report and search(facts.profile.provisional, facts.page.text)
-    if facts.box_steady_for >= (2 * DOUBT if is_provisional else facts.profile.startup_hold or 0):
+    slowness = min(max(facts.untouched_for / (SILENCE / 2), 1), 5)  # where the box was late, a dialog will be too
+    if facts.box_steady_for >= (2 * DOUBT if is_provisional else slowness * (facts.profile.startup_hold or 0)):
         return None
     return State(Phase.STARTING, "the input box is drawn, but a dialog may still follow")
 
@@ -86,10 +88,14 @@ def _from_report(facts: Facts) -> State | None:
     box_is_missing = bool(facts.profile.input_box) and facts.box is None
     # One that is not logged in still takes commands, among them the one to log in.
     is_blocked = report.state == "blocked" and not (report.kind == "auth" and facts.box is not None)
-    dialog = asking.for_choice(facts) if box_is_missing or is_blocked else None
+    dialog = questions.for_choice(facts) if box_is_missing or is_blocked else None
     if dialog:
         return dialog._replace(evidence=evidence) if is_blocked else dialog
     if report.state == "working":
+        # A short job ends in this time, and the agent then goes on with the turn. A server never does.
+        is_left_over = facts.report_age >= DOUBT and search(facts.profile.background_report, report.message)
+        if is_left_over and facts.box is not None and not facts.looks_busy:
+            return State(Phase.READY, f"the turn is over, with {report.message} (OSC 7501)")
         return State(Phase.BUSY, evidence)
     if is_blocked:
         if report.version <= facts.dealt_with_version:
@@ -161,8 +167,7 @@ def _is_shells_own_doing(facts: Facts) -> bool:
         return False
     if terminal.canonical:
         return not row.endswith(("$ ", "# "))
-    # PowerShell has no job control, so its children are in its group too.
-    may_be_another = facts.profile.hooks == "powershell" or (facts.typed and "exec " in facts.typed.text)
+    may_be_another = quirks(facts.profile.hooks).shares_its_group or (facts.typed and "exec " in facts.typed.text)
     if may_be_another and not (prompts.is_at_question(facts) and not search(facts.profile.prompt, row)):
         return not (prompts.is_at_prompt(facts) or facts.has_draft)
     return not (prompts.familiar(facts) or row.endswith(("$ ", "# ", "% ")))
@@ -218,6 +223,8 @@ def _from_prompt(facts: Facts) -> State | None:
             return State(Phase.READY, "guess: a prompt has stood for long, though the terminal is not as it was")
         if prompts.is_on_entered_line(facts) and facts.row_steady_for < SILENCE / 2:
             return _busy(facts, "the prompt at the cursor may be the old one, drawn again")
+        if facts.typed and facts.typed.early and not facts.last_prompt and facts.row_steady_for < SILENCE:
+            return _busy(facts, "the prompt at the cursor may be the first, at which the text has yet to be read")
         is_familiar = prompts.familiar(facts) and not (facts.typed and facts.typed.ahead)
         # An unbuffered editor draws its prompt a character at a time, and ">" is only the start of ">>> ".
         is_whole = facts.terminal.line_editor and facts.page.before_cursor.endswith(" ")
@@ -265,7 +272,15 @@ def _from_silence(facts: Facts) -> State:
     if facts.awaits_first_mark and not page.full_screen:
         needed = 4 * DOUBT  # rc files can be slow
     elif not (facts.started or page.text) and facts.terminal.canonical is None:
-        needed = 2 * DOUBT  # on Windows a program can take seconds to load, and nothing shows it
+        # On Windows a program can take seconds to load, and nothing shows it.
+        needed = (6 if facts.profile.fixed_prompt else 2) * DOUBT
+    elif facts.typed and facts.typed.early and page.version == facts.entered_version:
+        if facts.terminal.canonical is None:
+            needed = 6 * DOUBT  # a console echoes text only when it is read
+    if _redraws_on_a_timer(facts):
+        return State(
+            Phase.INPUT if facts.shell_is_running else Phase.READY, "guess: it waits for a key between redraws"
+        )
     if facts.quiet_for < needed:
         return _busy(facts, "there is no prompt at the cursor")
     silent = f"nothing has happened for {needed:g} s"
@@ -276,3 +291,12 @@ def _from_silence(facts: Facts) -> State:
     if facts.terminal.line_editor and facts.terminal.activity is not Activity.POLLING:
         return State(Phase.INPUT, f"guess: {silent}, and a line editor is not at its usual prompt")
     return State(Phase.UNKNOWN, f"{silent}, but the prompt has not come back")
+
+
+def _redraws_on_a_timer(facts: Facts) -> bool:
+    """Such as top, or a blinking cursor. A spinner leaves shorter gaps."""
+    terminal, page = facts.terminal, facts.page
+    if terminal.activity is not Activity.POLLING or terminal.canonical or facts.untouched_for < SILENCE:
+        return False
+    owns_screen = page.full_screen or (page.takes_arrows and not page.cursor_visible)
+    return owns_screen and bool(page.text) and SILENCE / 8 <= facts.quiet_for < facts.untouched_for - SILENCE / 4

@@ -13,15 +13,15 @@ from repldrive.vt.emulator import BATCH, STEP, Emulator
 from repldrive.vt.modes import Mode
 
 #: Seconds that one session may parse before the loop goes round.
-TURN = 0.002
+SLICE = 0.001
 #: Seconds for which a flood is gathered, since the emulator's fast path needs more than a screenful at once.
 GATHER_TIME = 0.004
 #: Seconds after which a frame that a program began (mode 2026) and did not finish is looked at anyway.
 FRAME_LIMIT = 1.0
 
 
-class _Turns:
-    """Gives one turn per round of the loop, so a quiet session waits for one flood and not for all of them."""
+class _Rota:
+    """Gives one slice per round of the loop, so a quiet session waits for one flood and not for all of them."""
 
     def __init__(self) -> None:
         self._queue: deque[Pump] = deque()
@@ -34,7 +34,7 @@ class _Turns:
     def _next(self) -> None:
         more = False
         try:
-            more = self._queue[0].take_turn()
+            more = self._queue[0].parse_slice()
         finally:
             pump = self._queue.popleft()
             if more:
@@ -43,7 +43,7 @@ class _Turns:
                 asyncio.get_running_loop().call_soon(self._next)
 
 
-_turns: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, _Turns] = weakref.WeakKeyDictionary()
+_rotas: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, _Rota] = weakref.WeakKeyDictionary()
 
 
 class Pump:
@@ -110,15 +110,15 @@ class Pump:
         if not self._in_queue:
             self._in_queue = True
             self._process.pause_output()
-            _turns.setdefault(self._loop, _Turns()).add(self)
+            _rotas.setdefault(self._loop, _Rota()).add(self)
 
-    def take_turn(self) -> bool:
+    def parse_slice(self) -> bool:
         """Returns whether it needs another."""
         emulator = self._emulator
         if self._gathered:
             emulator.receive(bytes(self._gathered))
             self._gathered.clear()
-        end = time.monotonic() + TURN
+        end = time.monotonic() + SLICE
         while emulator.has_backlog and time.monotonic() < end:
             emulator.step()
         self._in_queue = emulator.has_backlog

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.engine.answering import Answerer
+from repldrive.engine.auto_answer import Answerer
 from repldrive.engine.refusals import not_ready
 from repldrive.engine.session import Session
 from repldrive.engine.watch import Deadline

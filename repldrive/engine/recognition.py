@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.engine import asking, prompts
+from repldrive.engine import prompts, questions
 from repldrive.engine.facts import Facts
 from repldrive.engine.patterns import search
 from repldrive.profiles import catalog
@@ -27,10 +27,10 @@ def agent(facts: Facts) -> Profile:
         for profile in agents:
             if search(profile.signature or profile.input_box, page.text):
                 return profile
-    if menu := asking.waiting_menu(facts):
+    if not terminal.line_editor and (menu := questions.waiting_menu(facts)):
         # Their dialogs are worded alike, so the one that knows an option wins.
         for profile in agents:
-            rule = asking.dialog_rule(profile, menu)
+            rule = questions.dialog_rule(profile, menu)
             if rule and (rule.key or any(search(rule.answer, option) for option in menu.options)):
                 return profile
     return current

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from repldrive.engine import calls
 from repldrive.engine.observer import Look
 from repldrive.engine.session import Session
+from repldrive.engine.sharing import situation
 from repldrive.engine.watch import Deadline
-from repldrive.errors import BlockedError, HumanRequiredError, NotReadyError
-from repldrive.protocol.results import Phase
+from repldrive.errors import BlockedError, HumanRequiredError, NotReadyError, NotSubmittedError
+from repldrive.protocol.results import Phase, how_it_ended
 
 
 def blocked(session: Session, look: Look, outcome: str, *, in_turn: bool = False) -> BlockedError:
@@ -16,13 +18,23 @@ def blocked(session: Session, look: Look, outcome: str, *, in_turn: bool = False
     return session.error(kind, message, dialog=look.state.dialog, phase=look.phase)
 
 
+def check_still_meant(session: Session, look: Look) -> None:
+    """An answer that has waited for a person must not go to a question that has come since."""
+    if calls.current().situation not in (None, situation(look)):
+        raise session.error(
+            NotSubmittedError,
+            f"while this was queued, what {session.name!r} is asking changed; its phase is {look.phase}."
+            " Nothing was written.",
+        )
+
+
 def not_ready(
     session: Session, look: Look, deadline: Deadline, outcome: str, *, in_time: bool = False
 ) -> NotReadyError:
     """`in_time` says that the wait was given up on purpose, and not for lack of time."""
     state = look.state
     if look.phase is Phase.EXITED:
-        reason, message = "exited", f"{session.how_it_ended} before it was ready. {outcome}"
+        reason, message = "exited", f"{how_it_ended(session.exit_code)} before it was ready. {outcome}"
     elif in_time:
         reason, message = "blocked", f"{_obstacle(look)} {outcome} {_way_on(look)}"
     else:

@@ -6,16 +6,16 @@ import re
 import time
 
 from repldrive import checks
-from repldrive.engine import answers, asides, drawn_answer, entries, output, phase, prompts
-from repldrive.engine.answering import Answerer
+from repldrive.engine import agent_answer, calls, drawn_answer, entries, output, phase, prompts, shell_probes
+from repldrive.engine.auto_answer import Answerer
 from repldrive.engine.interrupting import cancel_incomplete
 from repldrive.engine.observer import Look
 from repldrive.engine.patterns import last_match, message_of
-from repldrive.engine.readers import check_line_limit
 from repldrive.engine.refusals import blocked
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
 from repldrive.engine.submit import Submission
+from repldrive.engine.text_forms import check_line_limit
 from repldrive.engine.turn import Entry, Turn
 from repldrive.engine.watch import Deadline
 from repldrive.errors import CommandError, InputError, NotSubmittedError, ReplDriveError
@@ -33,17 +33,27 @@ _HAS_COMMAND = re.compile(r"(?m)^\s*[^#\s]").search
 async def run(session: Session, request: Run) -> Result:
     text = checks.command("the text", request.text)
     driver = _Driver(session, request)
-    async with session.turn_to_run(driver.deadline):
+    session.sharing.keep_place()
+    with await session.hold_run(driver.deadline):
+        await session.sharing.await_place(driver.deadline)
         return await driver.finish(await driver.begin(text), request.literal)
 
 
 async def finish(session: Session, request: Finish) -> Result:
     driver = _Driver(session, request)
-    async with session.turn_to_run(driver.deadline):
+    with await session.hold_run(driver.deadline):
         turn = session.turns.current
-        if turn is None or (turn.result is None and session.keyboard.draft):
+        if turn is None or not is_submitted(session, turn):
             raise session.error(InputError, f"{session.name!r} has no turn to finish: nothing has been submitted")
         return await driver.finish(turn)
+
+
+def is_submitted(session: Session, turn: Turn) -> bool:
+    """Typing at a prompt begins a turn too. A key that answers a question is no reason to doubt one."""
+    keyboard = session.keyboard
+    if turn.result or not keyboard.draft:
+        return True
+    return bool(turn.entry and keyboard.entered and keyboard.entered.mark >= turn.entry.mark)
 
 
 class _Driver:
@@ -58,23 +68,30 @@ class _Driver:
         return self._session.observer.profile.timeout if timeout == "profile" else timeout
 
     async def _wait(self) -> Look | None:
-        return await self._answerer.wait(lambda look: _stops(look) or asides.has_lost_hooks(self._session, look))
+        return await self._answerer.wait(lambda look: stops(look) or shell_probes.has_lost_hooks(self._session, look))
 
     async def begin(self, text: str) -> Turn:
         session = self._session
         look = await self._wait()
-        if look and asides.has_lost_hooks(session, look):
-            await asides.reinstall_hooks(session, look, Turn("", look), self.deadline)
+        is_agent = not calls.current().is_human
+        while is_agent and look and look.phase not in (Phase.READY, Phase.EXITED) and session.sharing.is_held_back():
+            session.sharing.keep_place()
+            await session.sharing.await_place(self.deadline)  # what it is asking is the person's to answer
+            look = await self._wait()
+        if look and shell_probes.has_lost_hooks(session, look):
+            await shell_probes.reinstall_hooks(session, look, Turn("", look), self.deadline)
             look = await self._wait()
         if look is None or look.phase is Phase.EXITED:
             raise self._failure("it to be ready; nothing was written")
         if look.phase is not Phase.READY:
             raise blocked(session, look, "Nothing was written.")
         self.deadline.timeout = self._timeout()  # by now it is known which program this is
+        if look.facts.profile.input_box and not text.strip():
+            raise InputError(f"the prompt for {session.name!r} is empty, so it would begin no turn")
         if look.facts.terminal.canonical:
             await room_for(session, text.encode(), Deadline(0))
         check_line_limit(session, text, look)
-        await asides.reset_status(session, look, text)
+        await shell_probes.reset_status(session, look, text)
         turn = Turn(text, look)
         turn.pending += entries.split(text, look)
         return turn
@@ -90,20 +107,21 @@ class _Driver:
                 else:
                     await self._end_at_prompt(turn)
         except ReplDriveError as error:
-            if error.output is None and session.turns.current is turn:
+            error.submitted = session.turns.current is turn
+            if error.submitted and error.output is None:
                 error.output = self._so_far(turn)
             raise
         result = turn.result
         if self._request.check and not result.ok:
             message = f"the command {turn.text[:200]!r} failed in {session.name!r}: {result.error}"
-            details = {"result": result, "exit_code": result.exit_code, "output": result.output}
+            details = {"result": result, "exit_code": result.exit_code, "output": result.output, "submitted": True}
             raise CommandError(message, name=session.name, pane=result.pane, **details)
         return result
 
     async def _enter(self, turn: Turn, literal: bool) -> None:
         submission = Submission(self._session, turn.pending[0], self.deadline, literal=literal, turn=turn)
         try:
-            await submission.shielded()
+            await submission.run(turn.last_look)
         finally:
             if submission.send and turn.pending:
                 turn.pending.popleft()
@@ -115,15 +133,15 @@ class _Driver:
         if look is None or look.phase is Phase.EXITED:
             advice = f"{_held_back(turn)} finish() goes on waiting, and interrupt() stops it."
             raise self._failure(f"the end of {turn.text[:80]!r}", advice.lstrip())
-        if asides.has_lost_hooks(session, look):
+        if shell_probes.has_lost_hooks(session, look):
             self._take_output(turn, entry, look)
             turn.output = turn.output[: turn.output.rfind("\n") + 1]  # the last line is the new prompt
-            await asides.reinstall_hooks(session, look, turn, self.deadline)
+            await shell_probes.reinstall_hooks(session, look, turn, self.deadline)
             return
         if not (look.phase is Phase.READY or look.state.is_incomplete):
             raise blocked(session, look, _held_back(turn), in_turn=True)
         if turn.profile.input_box and look.facts.profile.input_box:
-            if answer := await answers.of_turn(session, turn, look, self.deadline):
+            if answer := await agent_answer.of_turn(session, turn, look, self.deadline):
                 turn.output, turn.truncated = answer.text, answer.truncated
                 self._conclude(turn, f"{look.state.evidence}; {answer.source}", answer.error, capture(session.screen))
             return
@@ -141,7 +159,7 @@ class _Driver:
         session, look = self._session, turn.last_look
         pane = capture(session.screen)
         if not look.state.is_marked:
-            turn.exit_code = await asides.status(session, look)
+            turn.exit_code = await shell_probes.status(session, look)
         turn.output = output.tidy(session.turns, turn, turn.output, exact=look.state.is_marked)
         self._conclude(turn, look.state.evidence, _error_of(turn), pane)
 
@@ -154,8 +172,8 @@ class _Driver:
         turn.entry, turn.last_look = None, look
         if not look.state.is_marked:
             turn.exit_code = None
-        elif entry.frames and (not entry.is_echoed or any(_HAS_COMMAND(typed.text) for typed in entry.typed)):
-            turn.exit_code = entry.frames[-1].end.status
+        elif entry.spans and (not entry.is_echoed or any(_HAS_COMMAND(typed.text) for typed in entry.typed)):
+            turn.exit_code = entry.spans[-1].end.status
         else:  # a comment leaves the shell's status as it was
             turn.exit_code = turn.exit_code or 0
 
@@ -207,7 +225,7 @@ class _Driver:
         )
 
 
-def _stops(look: Look) -> bool:
+def stops(look: Look) -> bool:
     """Whether the program will do no more until it is given something."""
     facts, state = look.facts, look.state
     is_seen = facts.terminal.activity in (Activity.READING, Activity.POLLING)

@@ -16,7 +16,7 @@ async def send_secret(session: Session, request: SendSecret) -> int:
     deadline = Deadline(request.timeout)
     if any(char < " " or char == "\x7f" for char in request.text):
         raise InputError("the secret has a control character, such as a final newline. Nothing was written.")
-    async with session.turn_to_write(deadline):
+    with await session.hold_keyboard(deadline):
         look = await session.until_look(lambda look: look.phase not in _MAY_YET_ASK, deadline)
         if look is None or look.phase is Phase.EXITED:
             raise session.failure("a password prompt; nothing was written", deadline)

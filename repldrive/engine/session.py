@@ -8,50 +8,57 @@ import logging
 import sys
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
 
-from repldrive.engine.boundaries import Boundaries
+from repldrive.engine import calls
+from repldrive.engine.boundaries import Boundaries, Kind
 from repldrive.engine.keyboard import Keyboard
 from repldrive.engine.log import log
 from repldrive.engine.observer import Look, Observer
 from repldrive.engine.pump import Pump
+from repldrive.engine.sharing import Hold, Sharing
 from repldrive.engine.starting import Start
+from repldrive.engine.tap import Tap
 from repldrive.engine.turn import Turns
-from repldrive.engine.watch import Deadline, Watchers
+from repldrive.engine.watch import Deadline, Turnstile, Watchers
 from repldrive.errors import ExitedError, ReplDriveError, WaitTimeoutError
 from repldrive.formats.asciicast import Recorder
 from repldrive.formats.text import capture
 from repldrive.process.interface import Process
 from repldrive.process.windows import paths
+from repldrive.profiles.shells import quirks
 from repldrive.protocol.requests import New
-from repldrive.protocol.results import Info
+from repldrive.protocol.results import Access, Info, Phase, how_it_ended
 from repldrive.vt.emulator import Emulator
 
 E = TypeVar("E", bound=ReplDriveError)
 
 #: More than any program's start-up dialogs.
 KEPT_ANSWERS = 32
+#: Seconds for which one look can stand in for the next.
+FRESH = 0.0005
 
 
 class Session:
     def __init__(self, request: New, start: Start, process: Process, recorder: Recorder | None) -> None:
         self.name = request.name
-        self.access = request.access
+        self.sharing = Sharing(self, request.access)
         self._argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
         self.process = process
         self._recorder = recorder
+        self.tap = Tap() if request.tapped else None
         emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
         self.screen = emulator.screen
         self.watchers = Watchers()
         self.keyboard = Keyboard(process, self.screen, self.watchers.notify)
-        self.pump = Pump(process, emulator, on_reply=self.keyboard.reply, on_change=self._screen_changed)
+        self.pump = Pump(process, emulator, on_reply=self.keyboard.reply, on_change=self.screen_changed)
         self.hooks = start.profile.hooks if start.nonce else None
         #: The last dialogs that were answered on the way to something else.
         self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
         self._helper = start.helper
         self.turns = Turns()
-        self._running = asyncio.Lock()
+        self._agents_run, self._peoples_run = Turnstile(), Turnstile()
         self._boundaries = Boundaries(self.screen, start.nonce, self.turns.note_boundary)
         self.observer = Observer(
             process,
@@ -63,7 +70,7 @@ class Session:
             is_fixed=request.profile is not None and not self.hooks,
         )
         self.exit_code: int | None = None
-        self._last_output_at: float | None = None
+        self.last_output_at: float | None = None
         self._killing: asyncio.Task[None] | None = None
         self._record(Recorder.begin, request.rows, request.cols, request.launch.env.get("TERM"))
         process.start(self._output, self._process_ended)
@@ -71,11 +78,14 @@ class Session:
     # From the program
 
     def _output(self, data: bytes) -> None:
-        self._last_output_at, self.observer.output_at = time.time(), time.monotonic()
+        self.last_output_at, self.observer.output_at = time.time(), time.monotonic()
+        self.observer.output_size += len(data)
         self._record(Recorder.output, data)
+        if self.tap and self.access != "sealed":
+            self.tap.add(data)
         self.pump.receive(data)
 
-    def _screen_changed(self) -> None:
+    def screen_changed(self) -> None:
         self.observer.screen_changed()
         self.watchers.notify()
 
@@ -88,12 +98,21 @@ class Session:
             if self._helper:
                 self._helper.remove()
             self.watchers.close()
+            self.sharing.wake_all()
 
         self.pump.when_parsed(publish)
 
     @property
     def exited(self) -> bool:
         return self.observer.exited
+
+    @property
+    def access(self) -> Access:
+        return self.sharing.arbiter.access
+
+    @property
+    def keyboard_holder(self) -> Literal["agent", "human"]:
+        return "human" if self.sharing.is_held_back() else "agent"
 
     def _record(self, event: Callable[..., None], *arguments: object) -> None:
         if self._recorder:
@@ -111,31 +130,27 @@ class Session:
 
     # To the program
 
-    def turn_to_write(self, deadline: Deadline) -> contextlib.AbstractAsyncContextManager[None]:
-        return self._holding(self.keyboard.lock, "another write", deadline)
+    async def hold_keyboard(self, deadline: Deadline) -> Hold:
+        """Held for the whole of a write, a submission or a choice: `with await session.hold_keyboard(...)`."""
+        return await self.sharing.hold(deadline)
 
-    def turn_to_run(self, deadline: Deadline) -> contextlib.AbstractAsyncContextManager[None]:
-        """Held for a whole turn, so that each caller gets the result of its own. The keyboard stays free."""
-        return self._holding(self._running, "another caller's turn", deadline)
+    async def hold_run(self, deadline: Deadline) -> contextlib.AbstractContextManager[object]:
+        """Held for a whole turn, so that each caller gets the result of its own. The keyboard stays free.
 
-    @contextlib.asynccontextmanager
-    async def _holding(self, lock: asyncio.Lock, rival: str, deadline: Deadline) -> AsyncIterator[None]:
-        try:
-            async with asyncio.timeout(None if deadline.timeout is None else deadline.remaining):
-                await lock.acquire()
-        except TimeoutError:
-            raise self.failure(f"{rival} to finish; nothing was written", deadline, written=0) from None
-        try:
-            yield
-        finally:
-            lock.release()
+        People have a lock of their own, since an agent that holds this one may be waiting for them.
+        """
+        turnstile = self._peoples_run if calls.current().is_human else self._agents_run
+        if not await turnstile.enter(deadline):
+            raise self.failure("another caller's turn to finish; nothing was written", deadline, written=0)
+        return turnstile
 
     async def write(self, data: bytes, deadline: Deadline, *, canonical: bool | None, secret: bool = False) -> None:
         """All of it, or an error that says how much; the rest is then never sent."""
         if self.exited:
             raise self.failure("it to take input; nothing was written", deadline)
+        self.sharing.note_write(data, is_secret=secret)
         outgoing = self.keyboard.start_writing(data, canonical)
-        if not secret:
+        if not (secret or self.sharing.line.is_theirs):  # a person's keys may be a password that no prompt showed
             self._record(Recorder.input, data)
         if outgoing.rest:
             try:
@@ -153,7 +168,7 @@ class Session:
             raise self.error(ReplDriveError, f"the system would not resize {self.name!r}: {error}") from None
         self.screen.resize(rows, cols)
         self._record(Recorder.resize, rows, cols)
-        self.watchers.notify()
+        self.screen_changed()
         self.screen.history.trim()
 
     def kill(self, tree: bool) -> asyncio.Task[None]:
@@ -179,24 +194,44 @@ class Session:
         """The first settled look that `accept` takes; None at the deadline, or at an exit that it does not take."""
 
         def check() -> Look | None:
-            look = self.observer.settled_look()
+            look = None if self.observer.is_reacting() and deadline.remaining else self.observer.settled_look()
             return look if look and accept(look) else None
 
-        return await self.watchers.until(check, deadline, poll=True)
+        found = await self.watchers.until(self.sharing.yielding(check), deadline, poll=True)
+        self.sharing.check_hold(deadline)
+        return found
+
+    def has_accepted_line(self) -> bool:
+        """True too where nothing can tell."""
+        shell, entered = self._boundaries.shell, self.keyboard.entered
+        if shell is None or entered is None or not quirks(self.hooks).redraws_accepted_line:
+            return True
+        return shell.kind is Kind.OUTPUT or shell.mark.version > entered.mark.version
+
+    def is_current(self, look: Look) -> bool:
+        """Nothing has been written or read since, and it is no older than a new look would be by the time of use."""
+        is_fresh = max(self.keyboard.written_at, self.observer.output_at, time.monotonic() - FRESH) < look.taken_at
+        return is_fresh and self.observer.is_latest(look)
 
     async def look(self) -> Look:
-        look = await self.until_look(lambda _: True, Deadline(None))
+        look = await self.watchers.until(self.observer.settled_look, Deadline(None), poll=True)
         assert look
         return look
+
+    def idle_for(self) -> float:
+        """Seconds without a request or output. A program that works in silence is not idle."""
+        sharing = self.sharing
+        if sharing.calls or self.observer.look().phase is Phase.BUSY:
+            sharing.last_used_at = time.monotonic()
+        return time.monotonic() - max(sharing.last_used_at, self.observer.output_at)
 
     def _shells_folder(self) -> str | None:
         folder = self._boundaries.folder
         if not folder or sys.platform != "win32":
             return folder
         folder = paths.from_shell(folder)
-        return (
-            None if folder.startswith("/") and self.hooks != "wsl" else folder
-        )  # the system knows where MSYS's /tmp is
+        is_msys_own = folder.startswith("/") and not quirks(self.hooks).has_foreign_paths
+        return None if is_msys_own else folder  # the system knows where MSYS's /tmp is
 
     def info(self, look: Look) -> Info:
         return Info(
@@ -216,7 +251,9 @@ class Session:
             profile=self.observer.profile.name,
             access=self.access,
             scrubbed=list(self._scrubbed),
-            last_output_at=self._last_output_at,
+            last_output_at=self.last_output_at,
+            keyboard=self.keyboard_holder,
+            queued=len(self.sharing.queued()),
         )
 
     # Errors
@@ -227,12 +264,6 @@ class Session:
     def failure(self, awaited: str, deadline: Deadline, advice: str = "", **details: Any) -> ReplDriveError:
         """For a wait that came to nothing, because of the exit or else the time."""
         if self.exited:
-            message = f"{self.name!r} {self.how_it_ended} while we waited for {awaited}.{advice}"
+            message = f"{self.name!r} {how_it_ended(self.exit_code)} while we waited for {awaited}.{advice}"
             return self.error(ExitedError, message, exit_code=self.exit_code, **details)
         return self.error(WaitTimeoutError, f"{self.name!r}: waited {deadline} for {awaited}.{advice}", **details)
-
-    @property
-    def how_it_ended(self) -> str:
-        if self.exit_code is None:
-            return "exited, with a code that cannot be known"
-        return f"exited with code {self.exit_code}" if self.exit_code >= 0 else f"was ended by signal {-self.exit_code}"

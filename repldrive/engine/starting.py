@@ -12,6 +12,7 @@ from repldrive.process import hooks
 from repldrive.process.interface import carries_marks
 from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
+from repldrive.profiles.shells import quirks
 from repldrive.protocol.requests import Launch, New
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class Start(NamedTuple):
 def plan(request: New) -> Start:
     launch = request.launch
     profile = request.profile or catalog.for_program(launch.argv[0])
+    if request.untouched:
+        return Start(launch, catalog.builtin()["generic"] if profile.hooks else profile)
     if helper := journals.helper_for(profile.journal, launch.env, launch.given):
         return Start(replace(launch, env=launch.env | helper.env), profile, helper=helper)
     if profile.hooks is None:
@@ -38,7 +41,7 @@ def plan(request: New) -> Start:
     if carries_marks():
         if hooked := hooks.hooked(launch, profile.hooks, nonce):
             return Start(hooked, profile, nonce)
-    elif profile.hooks == "bash" and (hooked := hooks.hooked(launch, "bash", "")):
+    elif quirks(profile.hooks).can_print_status and (hooked := hooks.hooked(launch, profile.hooks, "")):
         unmarked = replace(catalog.builtin()["unhooked"], name=profile.name, status_probe=hooks.PRINT_STATUS)
         return Start(hooked, request.profile or unmarked)
     return Start(launch, request.profile or catalog.builtin()["generic"])

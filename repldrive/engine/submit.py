@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
 
 from repldrive import checks
 from repldrive.constants import PROMPT_SETTLE
-from repldrive.engine import phase
+from repldrive.engine import calls, phase
 from repldrive.engine.confirming import confirm, idle_for
 from repldrive.engine.echo import squash
 from repldrive.engine.keyboard import Send
 from repldrive.engine.observer import Look
 from repldrive.engine.prompts import TAIL
-from repldrive.engine.readers import check_line_limit, is_line_editor, pasted, protected, takes_whole_text
 from repldrive.engine.refusals import blocked, not_ready
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
+from repldrive.engine.text_forms import check_line_limit, is_line_editor, pasted, protected, takes_whole_text
 from repldrive.engine.turn import Turn
 from repldrive.engine.watch import Deadline
 from repldrive.errors import NotSubmittedError
@@ -24,8 +23,11 @@ from repldrive.process.interface import Activity
 from repldrive.profiles import catalog
 from repldrive.protocol.requests import Submit
 from repldrive.protocol.results import Phase
-from repldrive.vt.keys import encode_key, encode_paste
+from repldrive.vt.keys import PASTE_END, encode_key, encode_paste
 from repldrive.vt.modes import Mode
+
+#: Characters that a terminal takes in one write, unless its reader has left much unread.
+ONE_WRITE = 256
 
 _BLOCKED = (Phase.DIALOG, Phase.PASSWORD)
 _TAKES_INPUT = (Phase.READY, Phase.INPUT)
@@ -33,7 +35,7 @@ _TAKES_INPUT = (Phase.READY, Phase.INPUT)
 
 async def submit(session: Session, request: Submit) -> int:
     deadline = Deadline(request.timeout)
-    return await Submission(session, request.text, deadline, settle=request.settle, literal=request.literal).shielded()
+    return await Submission(session, request.text, deadline, settle=request.settle, literal=request.literal).run()
 
 
 class Submission:
@@ -46,8 +48,14 @@ class Submission:
         settle: float | None = None,
         literal: bool = False,
         turn: Turn | None = None,
+        question: str | None = None,
     ) -> None:
-        """As an entry of `turn`, the text goes to a prompt or nowhere: it is not typed ahead, and answers nothing."""
+        """With `turn`, it raises unless the program is at its prompt: the text is not typed ahead, nor an answer.
+
+        With `question`, it raises if a person has answered that meanwhile.
+        """
+        self._question = question
+        self._call = calls.current()
         self._session = session
         self._text = checks.command("the text", text)
         self._turn = turn
@@ -57,44 +65,46 @@ class Submission:
         #: Set just before the first byte is written.
         self.send: Send | None = None
 
-    async def shielded(self) -> int:
-        job = asyncio.ensure_future(self.run())
-        try:
-            return await asyncio.shield(job)
-        except asyncio.CancelledError:
-            # Half a submission would fuse with the next one, so one that has begun to write is left to finish.
-            if not self.send:
-                job.cancel()
-            job.add_done_callback(lambda done: done.cancelled() or done.exception())
-            raise
-
-    async def run(self) -> int:
+    async def run(self, seen: Look | None = None) -> int:
+        """`seen` is a look that the caller has just taken."""
         session = self._session
-        async with session.turn_to_write(self._deadline):
-            look = await self._reader()
+        with await session.hold_keyboard(self._deadline) as hold:
+            look = await self._reader(seen)
             check_line_limit(session, self._text, look)
             text = protected(self._text, look.facts.profile, self._literal)
             if look.facts.terminal.canonical:
-                await self._to_line_reader(look, text)
-            elif is_line_editor(look) and self._settle is None:
-                await self._to_line_editor(look, text)
+                steps = self._to_line_reader
             else:
-                await self._in_two_steps(look, text)
-            assert self.send
-            return self.send.mark.encode()
+                steps = self._to_line_editor if is_line_editor(look) and self._settle is None else self._in_two_steps
+            is_short = len(text) <= ONE_WRITE and "\n" not in text
+            if is_short and steps != self._in_two_steps and self._settle is None and not _may_paste_enter(look):
+                await steps(look, text)
+            else:
+                # Half a submission would fuse with the next one, so this goes on even if its caller gives up.
+                await self._call.shielded(steps(look, text), hold.hand_on())
+        assert self.send
+        return self.send.mark.encode()
 
     # Finding the reader
 
-    async def _reader(self) -> Look:
+    async def _reader(self, seen: Look | None) -> Look:
         """Waits until text would reach the program that it is meant for."""
         session, keyboard = self._session, self._session.keyboard
-        look = await session.until_look(self._can_type, self._deadline) or session.observer.look()
+        if seen and session.is_current(seen) and self._can_type(seen):
+            look = seen
+        else:
+            look = await session.until_look(self._can_type, self._deadline) or session.observer.look()
         if look.phase is Phase.EXITED:
             raise session.failure("it to take a command; nothing was written", self._deadline)
         if look.phase in _BLOCKED or (self._turn and look.phase is Phase.INPUT and not look.state.is_incomplete):
             raise blocked(session, look, "Nothing was written.")
         if not self._can_type(look):
             raise not_ready(session, look, self._deadline, "Nothing was written.")
+        if session.sharing.has_other_reader(self._call, look):
+            message = f"while this was queued, a person started or left a program in {session.name!r}"
+            raise session.error(NotSubmittedError, f"{message}. Nothing was written.")
+        if self._question not in (None, look.facts.page.before_cursor) and session.sharing.line.is_theirs:
+            raise session.error(NotSubmittedError, f"a person has answered {session.name!r}. Nothing was written.")
         box = look.facts.box
         is_leftover = box and not keyboard.draft and self._is_leftover(box)
         if (keyboard.stranded and box != "") or is_leftover or (self._turn and self._shows_draft(look)):
@@ -122,7 +132,7 @@ class Submission:
             return False  # the box has yet to show what was typed
         if look.phase in (*_TAKES_INPUT, *_BLOCKED, Phase.EXITED):
             return True
-        if self._turn:
+        if self._turn or session.sharing.has_other_reader(self._call, look):
             return False
         if facts.profile.input_box and (facts.box is not None or not facts.terminal.canonical):
             return facts.box is not None and look.phase is not Phase.STARTING
@@ -143,9 +153,10 @@ class Submission:
         facts = look.facts
         terminal = facts.terminal._replace(line_editor=is_one_edit)
         ahead = look.phase not in _TAKES_INPUT
+        early = (ahead or look.state.is_guess) and not (facts.touched or facts.last_prompt)
         self._session.observer.engaged = True
         self.send = self._session.keyboard.note(
-            text, terminal, enter=enter, ahead=ahead, repaints=bool(facts.profile.input_box)
+            text, terminal, enter=enter, ahead=ahead, early=early, repaints=bool(facts.profile.input_box)
         )
         self._session.turns.note_send(self.send, look, is_one_edit=is_one_edit or "\n" not in text, turn=self._turn)
         if self._turn and len(self._turn.pending) > 1:
@@ -189,7 +200,23 @@ class Submission:
             if line and profile.syntax == "python" and look.state.is_incomplete and self._turn:
                 # Ctrl-U removes the editor's own indentation, since the line has its own.
                 line = "\x15" * look.facts.page.before_cursor.endswith("  ") + line
+            if line.endswith(PASTE_END) and _may_paste_enter(look):
+                await self._paste_alone(look, line)
+                line = ""
             await self._write(look, line + "\r")
+
+    async def _paste_alone(self, look: Look, paste: str) -> None:
+        session = self._session
+        await self._write(look, paste)
+        size, session.keyboard.stranded = session.observer.output_size, True
+
+        def is_taken() -> bool:
+            return session.observer.output_size > size and not session.process.view().unread
+
+        if not await session.watchers.until(is_taken, self._deadline.within(phase.DOUBT), poll=True):
+            if session.exited or session.process.view().unread:
+                raise self._not_entered("it did not take the text in time")
+        session.keyboard.stranded = False
 
     async def _next_prompt(self, line: str, count: int, total: int) -> Look:
         session = self._session
@@ -287,6 +314,12 @@ class Submission:
         return session.error(
             NotSubmittedError, f"the text was written to {session.name!r}, but {why}; Enter was not sent"
         )
+
+
+def _may_paste_enter(look: Look) -> bool:
+    """Python's own editor, since 3.14, takes all that it reads with the end of a paste for more of the paste."""
+    facts = look.facts
+    return facts.profile.syntax == "python" and facts.page.takes_paste and not facts.terminal.canonical
 
 
 def _reader_changed(before: Look, after: Look) -> bool:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 import weakref
 
+from repldrive.engine.log import log
 from repldrive.engine.session import Session
 from repldrive.engine.starting import plan
 from repldrive.errors import LimitError, NoSuchSessionError, SessionExistsError
@@ -16,16 +18,25 @@ from repldrive.protocol.results import SessionRef
 
 #: Names listed in the error for an unknown one.
 NAMES_SHOWN = 10
+#: The least seconds between two looks at whether a session is idle.
+IDLE_STEP = 0.05
+#: Names of idle sessions that were killed, kept to say so to a caller who comes back.
+KEPT_REAPED = 100
 
 
 class SessionTable:
-    def __init__(self, max_sessions: int) -> None:
-        self._max_sessions = max_sessions
+    def __init__(self, max_sessions: int, idle_timeout: float | None) -> None:
+        self.max_sessions = max_sessions
+        self.idle_timeout = idle_timeout
         self._named: dict[str, SessionRef] = {}
         # A killed session stays here, with its last screen, for as long as some handle holds its reference.
         self._sessions: weakref.WeakKeyDictionary[SessionRef, Session] = weakref.WeakKeyDictionary()
         self._starting: dict[str, asyncio.Task[SessionRef]] = {}
+        self._reaped: dict[str, float] = {}
         self._cleanups: set[asyncio.Task[None]] = set()
+
+    def __len__(self) -> int:
+        return len(self._named) + len(self._starting)
 
     def find(self, target: str | SessionRef) -> tuple[SessionRef, Session] | None:
         ref = target if isinstance(target, SessionRef) else self._named.get(target)
@@ -36,7 +47,10 @@ class SessionTable:
         if found := self.find(target):
             return found
         if isinstance(target, SessionRef):
-            raise NoSuchSessionError(f"the session {target.name!r} belongs to another process", name=target.name)
+            message = f"the session {target.name!r} belongs to another process, or was lost with a connection or server"
+            raise NoSuchSessionError(message, name=target.name)
+        if limit := self._reaped.get(target):
+            raise NoSuchSessionError(f"the session {target!r} was killed after {limit:g} s unused", name=target)
         names = ", ".join(map(repr, list(self._named)[:NAMES_SHOWN])) + ", …" * (len(self._named) > NAMES_SHOWN)
         raise NoSuchSessionError(
             f"there is no session {target!r}; " + (f"there is {names}" if names else "there are none"), name=target
@@ -52,29 +66,46 @@ class SessionTable:
             raise SessionExistsError(
                 f"the session {name!r} is already running; kill it, or use another name", name=name
             )
-        if len(self._named) + len(self._starting) >= self._max_sessions:
-            if sum(not session.exited for session in self.sessions()) + len(self._starting) >= self._max_sessions:
-                raise LimitError(f"this table's limit of {self._max_sessions:,} running sessions is reached; kill one")
+        if len(self) >= self.max_sessions:
+            if sum(not session.exited for session in self.sessions()) + len(self._starting) >= self.max_sessions:
+                raise LimitError(f"this table's limit of {self.max_sessions:,} running sessions is reached; kill one")
         starting = self._starting[name] = asyncio.create_task(self._start(request, old and old[1]))
         try:
             return await asyncio.shield(starting)
         except asyncio.CancelledError:
-            cleanup = asyncio.create_task(self.kill(name))  # nobody will get its handle
-            self._cleanups.add(cleanup)
-            cleanup.add_done_callback(self._cleanups.discard)
+            self._kill_later(name)  # nobody will get its handle
             raise
+
+    def _kill_later(self, target: str | SessionRef) -> None:
+        cleanup = asyncio.create_task(self.kill(target))
+        self._cleanups.add(cleanup)
+        cleanup.add_done_callback(self._cleanups.discard)
+
+    def _kill_if_idle(self, name: str, session_id: str, limit: float) -> None:
+        """The timer holds no reference to the session, or a killed one would be kept for that long."""
+        found = self.find(name)
+        if not found or found[0].id != session_id:
+            return
+        ref, session = found
+        if (left := limit - session.idle_for()) > 0:
+            asyncio.get_running_loop().call_later(max(left, IDLE_STEP), self._kill_if_idle, name, session_id, limit)
+        else:
+            log(logging.INFO, "%r: killed after %g s unused", name, limit)
+            self._reaped = dict([*self._reaped.items(), (name, limit)][-KEPT_REAPED:])
+            self._kill_later(ref)
 
     async def _start(self, request: New, replaced: Session | None) -> SessionRef:
         recorder = None
         try:
-            if request.record is not None:
-                recorder = Recorder(request.record)
+            if request.launch.record is not None:
+                recorder = Recorder(request.launch.record)
             start = plan(request)
             process = await spawn(start.launch, request.rows, request.cols)
             session = Session(request, start, process, recorder)
             ref = SessionRef(os.urandom(8).hex(), request.name, process.pid)
             self._sessions[ref] = session
             self._named.pop(request.name, None)
+            self._reaped.pop(request.name, None)
             self._named[request.name] = ref
         except BaseException:
             if recorder:
@@ -82,6 +113,8 @@ class SessionTable:
             raise
         finally:
             del self._starting[request.name]
+        if limit := request.idle_timeout or self.idle_timeout:
+            asyncio.get_running_loop().call_later(limit, self._kill_if_idle, ref.name, ref.id, limit)
         if replaced:
             await asyncio.wait([replaced.kill(tree=True)])  # it has exited, but what it started may not have
         return ref

@@ -19,7 +19,7 @@ MAX_FOLLOWERS = 256
 _STARTS_JOB = re.compile(r"(?<![&>|<])&(?![&>])").search
 
 
-class Frame(NamedTuple):
+class Span(NamedTuple):
     """One command's output. With no `begin`, it starts after the echo."""
 
     begin: Boundary | None
@@ -36,13 +36,17 @@ class Entry:
         #: What was typed: the command, then any answers.
         self.typed: list[Typed] = send.typed[-1:]
         self.is_echoed = bool(send.typed)
-        self.frames: deque[Frame] = deque(maxlen=MAX_FOLLOWERS)
+        self.spans: deque[Span] = deque(maxlen=MAX_FOLLOWERS)
         #: Of the output that has not ended yet.
         self.begin: Boundary | None = None
         #: Where a line editor that is up now began.
         self.edit: Boundary | None = None
         #: The editor will say where the echo ends.
         self.ends_with_edit = is_one_edit and look.facts.page.takes_paste
+
+    @property
+    def is_early(self) -> bool:
+        return self.is_echoed and self.typed[0].early
 
     def follow(self, send: Send, continues_line: bool) -> None:
         if continues_line and self.typed and send.typed:
@@ -55,8 +59,8 @@ class Entry:
             case Kind.OUTPUT:
                 self.begin = boundary
             case Kind.DONE:
-                if self.begin or not self.frames:
-                    self.frames.append(Frame(self.begin, boundary))
+                if self.begin or not self.spans:
+                    self.spans.append(Span(self.begin, boundary))
                 self.begin = None
             case Kind.PROMPT_DRAWN | Kind.CONTINUATION if not (self.begin and self.begin.kind is Kind.OUTPUT):
                 self.begin = boundary
@@ -64,7 +68,7 @@ class Entry:
                 self.edit = self.edit or boundary
             case Kind.EDIT_ENDED:
                 self.edit = None
-                if self.ends_with_edit and not (self.begin or self.frames):
+                if self.ends_with_edit and not (self.begin or self.spans):
                     self.begin = boundary
 
 

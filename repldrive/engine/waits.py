@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 
 from repldrive.engine import patterns
@@ -11,8 +12,11 @@ from repldrive.engine.session import Session
 from repldrive.engine.transcript import Mark, live_lines
 from repldrive.engine.watch import Deadline
 from repldrive.errors import ExitedError
-from repldrive.protocol.requests import Pattern, WaitFor, WaitForExit, WaitForQuiet, WaitUntilGone
-from repldrive.protocol.results import Match, Phase
+from repldrive.formats.snapshot import Snapshot, snapshot_of
+from repldrive.protocol.requests import Pattern, WaitFor, WaitForChange, WaitForExit, WaitForQuiet, WaitUntilGone
+from repldrive.protocol.results import Match, Phase, how_it_ended
+
+_LOOKS_LIKE_PATTERN = re.compile(r"\\[dsw]|\.[*+]").search
 
 
 async def wait_for(session: Session, request: WaitFor) -> Match:
@@ -46,6 +50,8 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
         advice += " It is on the screen, but as the echo or from before the last send; anywhere=True would match it."
     if lost and not request.anywhere:
         advice += f" {lost:,} lines had left the history before the wait began; a larger history= would keep them."
+    if any(pattern.flags is None and _LOOKS_LIKE_PATTERN(pattern.source) for pattern in wanted):
+        advice += " A str is looked for as it is; for a pattern, pass re.compile(...)."
     if any("\t" in pattern.source or "\r" in pattern.source for pattern in wanted):
         advice += " On a screen a tab is spaces, and a line ends in a newline alone."
     state = session.observer.look().state
@@ -76,6 +82,18 @@ async def wait_until_gone(session: Session, request: WaitUntilGone) -> None:
         raise session.failure(f"{patterns.describe(request.patterns)} to leave the screen", deadline)
 
 
+async def wait_for_change(session: Session, request: WaitForChange) -> Snapshot:
+    deadline, screen, pump = Deadline(request.timeout, request.elapsed), session.screen, session.pump
+
+    def has_changed() -> bool:
+        return screen.version > request.after and not (pump.mid_frame or pump.is_mid_step)
+
+    if request.after >= 0 and not (deadline.remaining and await session.watchers.until(has_changed, deadline)):
+        raise session.failure("the screen to meet the condition", deadline)
+    await session.whole_frame()
+    return snapshot_of(screen)
+
+
 async def wait_for_quiet(session: Session, request: WaitForQuiet) -> None:
     deadline = Deadline(request.timeout)
     while not session.exited:
@@ -94,5 +112,7 @@ async def wait_for_exit(session: Session, request: WaitForExit) -> int:
     if not session.exited:
         raise session.failure("it to exit", deadline, " It is still running; kill() ends it.")
     if session.exit_code is None:
-        raise session.error(ExitedError, f"{session.name!r} {session.how_it_ended}: its parent, the warden, was killed")
+        raise session.error(
+            ExitedError, f"{session.name!r} {how_it_ended(session.exit_code)}: its parent, the warden, was killed"
+        )
     return session.exit_code

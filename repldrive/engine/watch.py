@@ -18,8 +18,8 @@ INTERVAL_GROWTH = 1.4
 
 
 class Deadline:
-    def __init__(self, timeout: float | None) -> None:
-        self._began = time.monotonic()
+    def __init__(self, timeout: float | None, elapsed: float = 0.0) -> None:
+        self._began = time.monotonic() - elapsed
         self.timeout = timeout
 
     @property
@@ -31,6 +31,34 @@ class Deadline:
 
     def __str__(self) -> str:
         return f"{self.timeout:g} s" if self.timeout is not None else "no time limit"
+
+
+class Turnstile:
+    """A lock with a deadline, which costs next to nothing when it is free. Leaving its `with` releases it."""
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+        self._users = 0
+
+    async def enter(self, deadline: Deadline) -> bool:
+        self._users += 1
+        try:
+            if self._users == 1 or deadline.remaining == math.inf:
+                return await self._lock.acquire()
+            async with asyncio.timeout(deadline.remaining):
+                return await self._lock.acquire()
+        except BaseException as error:
+            self._users -= 1
+            if isinstance(error, TimeoutError):
+                return False
+            raise
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self._users -= 1
+        self._lock.release()
 
 
 class _Watcher(Generic[T]):
@@ -85,12 +113,13 @@ class Watchers:
 
         `poll` is for checks of things that raise no event: they are also run on a timer that slows down.
         """
+        found, remaining = check(), deadline.remaining
+        if found or self.closed or not remaining:
+            return found or None
         watcher = _Watcher(check, poll)
-        watcher.look(last=self.closed or not deadline.remaining)
-        if watcher.answer.done():
-            return watcher.answer.result()
         self._waiting[watcher] = None
-        remaining = deadline.remaining
+        if poll:
+            watcher.look_after(FIRST_INTERVAL)
         timer = asyncio.get_running_loop().call_later(remaining, watcher.look, True) if remaining < math.inf else None
         try:
             return await watcher.answer

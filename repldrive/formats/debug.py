@@ -8,7 +8,7 @@ from typing import Any
 
 from repldrive import checks
 from repldrive.errors import InputError
-from repldrive.formats.snapshot import Cursor, Snapshot, runs
+from repldrive.formats.snapshot import Cell, Cursor, Snapshot, runs
 from repldrive.vt.cells import to_cells
 from repldrive.vt.row import Row
 from repldrive.vt.style import PLAIN, Color, Style, restyle
@@ -54,7 +54,7 @@ def render(snapshot: Snapshot) -> str:
     return "\n".join(lines) + "\n"
 
 
-def describe(style: Style) -> str:
+def describe(style: Style | Cell) -> str:
     """Empty for the plain style."""
     parts = [f"{name}={describe_color(color)}" for name in _COLOR_FIELDS if (color := getattr(style, name)) is not None]
     parts += [flag for flag in FLAGS if getattr(style, flag)]

@@ -7,6 +7,8 @@ from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
 from repldrive import checks
 from repldrive.errors import InputError
 from repldrive.formats import debug, json
@@ -74,7 +76,7 @@ def diff(old: Stored, new: Stored) -> str:
 
 
 def _state(snapshot: Snapshot) -> list[str]:
-    row, col, visible, pending_wrap = snapshot.cursor
+    row, col, visible, pending_wrap = astuple(snapshot.cursor)
     return [
         f"size {snapshot.rows}x{snapshot.cols}",
         f"cursor ({row},{col})" + " hidden" * (not visible) + " pending_wrap" * pending_wrap,

@@ -61,7 +61,7 @@ def render(snapshot: Snapshot) -> str:
         FORMAT_VERSION,
         snapshot.rows,
         snapshot.cols,
-        _Cursor(*snapshot.cursor),
+        _Cursor(**asdict(snapshot.cursor)),
         snapshot.title,
         snapshot.modes,
         snapshot.scroll_region,
@@ -90,7 +90,7 @@ def _run(cells: Cells, style: Style) -> _Run:
     return _Run(text, style, None if is_evident else [cell.replace(TAIL, "") for cell in cells])
 
 
-def parse(text: str) -> Snapshot:
+def parse(text: str, screen_version: int = 0) -> Snapshot:
     try:
         version = msgspec.json.decode(text, type=_Versioned).version
         if version != FORMAT_VERSION:
@@ -108,6 +108,7 @@ def parse(text: str) -> Snapshot:
         document.modes,
         document.scroll_region,
         document.scrollback,
+        screen_version,
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.vt.row import Row
+from repldrive.vt.row import Row, text_of
 from repldrive.vt.screen import Screen
 from repldrive.vt.styled import pack
 
@@ -14,7 +14,7 @@ def capture(screen: Screen, *, history: bool | int = False, join: bool = False, 
         rows = screen.history.rows(screen.columns, count) + screen.live_rows
         rows = rows[-(count + screen.lines) :] if count else rows
     if not (join or ansi):
-        return "\n".join([row.text.rstrip(" ") if row.cells else "" for row in rows]).rstrip("\n")
+        return text_of(rows).rstrip("\n")
     return "".join([_row_text(row, join and row.wrapped, ansi) for row in rows]).rstrip("\n")
 
 

@@ -50,7 +50,7 @@ class Reader(Journal):
             elif kind == "system" and text.startswith("Unknown command"):
                 outcome = Logged("", text)
             elif kind == "user" and text.startswith("[Request interrupted"):
-                outcome = Logged("".join(said), "interrupted")
+                outcome = Logged("".join(said), "a tool call was refused or " * ("tool use" in text) + "interrupted")
             elif kind == "user":  # the prompt, or a tool's result; the answer is what follows the last of them
                 outcome, said = Progress.UNFINISHED, said if record.get("isMeta") else []
             elif outcome is Progress.NOT_BEGUN:

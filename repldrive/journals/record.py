@@ -70,7 +70,7 @@ class Journal(ABC):
 
         with contextlib.suppress(psutil.Error):
             for process in _with_descendants(psutil.Process(self._pid)):
-                with contextlib.suppress(psutil.Error, OSError):
+                with contextlib.suppress(psutil.Error, OSError, SystemError):  # the last, from psutil on macOS
                     found = self.locate(process)
                     if found is not Progress.NO_LOG:
                         return found

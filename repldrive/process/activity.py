@@ -74,7 +74,8 @@ def _watched(task: str, call: str, arguments: list[int]) -> tuple[list[int], boo
         return [int(descriptor) for descriptor, events in entries if int(events, 16) & _READABLE], False
     if call == "select":
         count = min(arguments[0], 1024) if arguments[1] else 0
-        bits = int.from_bytes(_memory(task, arguments[1], (count + 7) // 8), sys.byteorder)
+        # A count of one leaves only descriptor 0, which is how readline waits.
+        bits = 1 if count == 1 else int.from_bytes(_memory(task, arguments[1], (count + 7) // 8), sys.byteorder)
         return [descriptor for descriptor in range(count) if bits >> descriptor & 1], arguments[4] == 0
     polled = struct.iter_unpack("ihh", _memory(task, arguments[0], 8 * min(arguments[1], MAX_INSPECTED)))
     endless = arguments[2] == 0 if call == "ppoll" else bool(arguments[2] & 0x8000_0000)

@@ -9,11 +9,10 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from repldrive import checks
+from repldrive.constants import SESSION_MARKER
 from repldrive.errors import InputError
 
 TERM = "xterm-256color"
-#: The session's own marker, by which its processes are known after they detach.
-MARKER = "REPLDRIVE_SESSION"
 
 #: Claude Code's login, provider and privacy settings, which a child needs although they look like a parent's state.
 CLAUDE_LOGIN_ENV = (
@@ -41,6 +40,7 @@ _ESSENTIAL_ON_WINDOWS = tuple(
 )
 _IS_WINDOWS = sys.platform == "win32"
 _UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+_LC_CTYPE_MASK = {"linux": 1, "darwin": 2}.get(sys.platform)
 
 
 def scrub_claude_code_env(env: Mapping[str, str] | None = None, *, keep: Iterable[str] = ()) -> dict[str, str]:
@@ -50,7 +50,7 @@ def scrub_claude_code_env(env: Mapping[str, str] | None = None, *, keep: Iterabl
     `keep` stay; pass `keep=CLAUDE_LOGIN_ENV` to keep the login.
     """
     fold = str.upper if _IS_WINDOWS else str
-    globs = [*map(fold, _globs("keep", keep))]
+    globs = [*map(fold, checked_globs("keep", keep))]
     return {
         name: value
         for name, value in (os.environ if env is None else env).items()
@@ -74,7 +74,7 @@ def child_environment(
 ) -> tuple[dict[str, str], list[str]]:
     """The environment, and the names of the caller's variables that are not in it."""
     fold = str.upper if windows else str  # to Windows, Path and PATH are one variable
-    globs, given = [*map(fold, _globs("keep_env", keep))], _checked(env)
+    globs, given = [*map(fold, checked_globs("keep_env", keep))], checked_variables(env)
     spelling = {fold(name): name for name in (*caller, *given)}
     caller = {fold(name): value for name, value in caller.items()}
     if inherit:
@@ -90,7 +90,7 @@ def child_environment(
     child["TERM"] = TERM
     _use_utf8(child)
     child.update({name: value for name, value in caller.items() if _matches(name, globs)})
-    child[MARKER] = marker
+    child[SESSION_MARKER] = marker
     for name, value in given.items():
         if value is None:
             child.pop(fold(name), None)
@@ -104,7 +104,7 @@ def _describes_terminal(name: str) -> bool:
     return name in _TERMINAL_NAMES or name.replace("ConEmu", "CONEMU").startswith(_TERMINAL_PREFIXES)
 
 
-def _globs(what: str, globs: Iterable[str]) -> list[str]:
+def checked_globs(what: str, globs: Iterable[str]) -> list[str]:
     listed = [globs] if isinstance(globs, str) or not isinstance(globs, Iterable) else list(globs)
     if not all(isinstance(glob, str) for glob in listed):
         raise InputError(f"{what} must be names or globs, each a str")
@@ -115,7 +115,7 @@ def _matches(name: str, globs: Iterable[str]) -> bool:
     return any(fnmatchcase(name, glob) for glob in globs)
 
 
-def _checked(env: Mapping[str, str | None] | None) -> dict[str, str | None]:
+def checked_variables(env: Mapping[str, str | None] | None) -> dict[str, str | None]:
     if env is None:
         return {}
     if not isinstance(env, Mapping):
@@ -140,15 +140,15 @@ def _use_utf8(env: dict[str, str]) -> None:
 def _is_usable_utf8(locale: str) -> bool:
     if "utf8" not in locale.lower().replace("-", ""):
         return False
-    if sys.platform != "linux" or locale == _UTF8_LOCALE:
+    if _LC_CTYPE_MASK is None or locale == _UTF8_LOCALE:
         return True
-    # Containers often name a locale that they lack, and readline then mangles all but ASCII.
+    # Containers and ssh clients often name a locale that the system lacks, and readline then mangles all but ASCII.
     # `newlocale` finds out without changing this process's own.
     import ctypes
 
     libc = ctypes.CDLL(None)
     libc.newlocale.restype = ctypes.c_void_p
-    handle = libc.newlocale(1, os.fsencode(locale), None)  # 1 is LC_CTYPE_MASK
+    handle = libc.newlocale(_LC_CTYPE_MASK, os.fsencode(locale), None)
     if handle:
         libc.freelocale(ctypes.c_void_p(handle))
     return bool(handle)

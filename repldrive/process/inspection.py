@@ -5,15 +5,29 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable
 
+#: Beside psutil's own errors. The second is how psutil 7.2.2 reports some refusals on macOS.
+_UNREADABLE = (OSError, SystemError)
+
 
 def cwd_of(pids: Iterable[int]) -> str | None:
     """That of the first that can be read."""
     import psutil
 
     for pid in pids:
-        with contextlib.suppress(psutil.Error, OSError):
+        with contextlib.suppress(psutil.Error, *_UNREADABLE):
             return psutil.Process(pid).cwd() or None
     return None
+
+
+def program_of(pids: Iterable[int]) -> str:
+    """The first word of the first command line that can be read."""
+    import psutil
+
+    for pid in pids:
+        with contextlib.suppress(psutil.Error, *_UNREADABLE):
+            if words := psutil.Process(pid).cmdline():
+                return words[0]
+    return ""
 
 
 def command_lines(pid: int) -> list[list[str]]:
@@ -23,6 +37,6 @@ def command_lines(pid: int) -> list[list[str]]:
     with contextlib.suppress(psutil.Error):
         root = psutil.Process(pid)
         for process in (root, *root.children(recursive=True)):
-            with contextlib.suppress(psutil.Error, OSError):
+            with contextlib.suppress(psutil.Error, *_UNREADABLE):
                 lines.append(process.cmdline())
     return lines

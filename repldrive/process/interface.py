@@ -44,6 +44,8 @@ class Process(Protocol):
     line_limit: int
     #: False where a line that wraps arrives as several.
     keeps_wraps: bool
+    #: The path of its device, where there is one.
+    terminal: str | None
 
     def start(self, on_output: Callable[[bytes], None], on_exit: Callable[[int | None], None]) -> None:
         """`on_exit` comes last, once the output has been drained. Its code is None if that cannot be known."""
@@ -67,6 +69,9 @@ class Process(Protocol):
         """`activity=False` leaves out the costly part."""
 
     def foreground_group(self) -> int | None: ...
+
+    def foreground_job(self) -> list[int]:
+        """The processes that may be leading it, the likeliest first."""
 
     def cwd(self) -> str | None: ...
 

@@ -1,4 +1,4 @@
-"""Works out, on the caller's side, exactly what to start."""
+"""Works out exactly what to start, from a caller's arguments, folder and environment."""
 
 from __future__ import annotations
 
@@ -9,38 +9,63 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from repldrive import checks
 from repldrive.errors import InputError, SpawnError
-from repldrive.process.environment import child_environment
-from repldrive.protocol.requests import Launch
+from repldrive.process.environment import checked_globs, checked_variables, child_environment
+from repldrive.protocol.requests import Launch, Origin, Recipe
 
 StrPath = str | os.PathLike[str]
 Command = StrPath | Sequence[StrPath] | None
 
 
-def prepare(
+def recipe(
     command: Command,
     *,
     cwd: StrPath | None,
     env: Mapping[str, str | None] | None,
     inherit_env: bool,
     keep_env: Iterable[str],
-) -> Launch:
-    argv = None if command is None else _argv(command)
-    folder = _folder(cwd)
+    record: StrPath | None,
+) -> Recipe:
+    """The caller's arguments as data. A string is left whole, to be split by the rules of the machine that runs it."""
+    return Recipe(
+        command=command if command is None or isinstance(command, str) else argv_of(command),
+        cwd=None if cwd is None else checks.system_text("cwd", cwd),
+        env=checked_variables(env),
+        inherit_env=bool(inherit_env),
+        keep_env=checked_globs("keep_env", keep_env),
+        record=None if record is None else checks.system_text("record", record),
+    )
+
+
+def own_origin() -> Origin:
+    try:
+        folder = os.getcwd()
+    except FileNotFoundError:
+        folder = ""
+    return Origin(folder, dict(os.environ), _umask())
+
+
+def prepare(recipe: Recipe, origin: Origin) -> Launch:
+    """It looks at the disk, so it may block."""
+    argv = None if recipe.command is None else argv_of(recipe.command)
+    folder = _absolute(recipe.cwd or os.curdir, origin)
+    if not os.path.isdir(folder):
+        raise SpawnError(f"cwd {folder!r} " + ("is not a folder" if os.path.exists(folder) else "does not exist"))
     marker = os.urandom(12).hex()
     child, scrubbed = child_environment(
-        dict(os.environ), env, inherit=inherit_env, keep=keep_env, cwd=folder, marker=marker
+        origin.env, recipe.env, inherit=recipe.inherit_env, keep=recipe.keep_env, cwd=folder, marker=marker
     )
-    argv = argv or default_shell(child, folder)
+    argv = argv or default_shell(child, folder, origin)
     program = find_program(argv, child, folder)
     return Launch(
         program=program,
         argv=argv,
         cwd=folder,
         env=child,
-        given=[name.upper() if sys.platform == "win32" else name for name in env or ()],
-        umask=_umask(),
+        given=[name.upper() if sys.platform == "win32" else name for name in recipe.env],
+        umask=origin.umask,
         marker=marker,
         scrubbed=scrubbed,
+        record=None if recipe.record is None else _absolute(recipe.record, origin),
     )
 
 
@@ -52,7 +77,7 @@ if sys.platform == "win32":
     def find_program(argv: Sequence[str], env: Mapping[str, str], cwd: str) -> str:
         return lookup.find(argv, cwd, this_machine(env))
 
-    def default_shell(env: Mapping[str, str], cwd: str) -> list[str]:
+    def default_shell(env: Mapping[str, str], cwd: str, origin: Origin) -> list[str]:
         return lookup.default_shell(cwd, this_machine(env))
 
 else:
@@ -62,9 +87,9 @@ else:
     def find_program(argv: Sequence[str], env: Mapping[str, str], cwd: str) -> str:
         return _on_path(argv[0], os.get_exec_path(env), cwd)
 
-    def default_shell(env: Mapping[str, str], cwd: str) -> list[str]:
+    def default_shell(env: Mapping[str, str], cwd: str, origin: Origin) -> list[str]:
         try:
-            return [os.environ.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh"]
+            return [origin.env.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh"]
         except KeyError:
             return ["/bin/sh"]
 
@@ -78,10 +103,11 @@ def _on_path(name: str, search_path: list[str], cwd: str) -> str:
     if present:
         raise SpawnError(f"cannot start {name!r}: {present[0]} is not an executable file", errno=errno.EACCES)
     where = "there is no such file" if os.sep in name else f"it is not on PATH ({os.pathsep.join(search_path)})"
-    raise SpawnError(f"cannot start {name!r}: {where}", errno=errno.ENOENT)
+    hint = "; give a program's arguments as words of their own" * (" " in name and os.sep not in name.split(" ")[0])
+    raise SpawnError(f"cannot start {name!r}: {where}{hint}", errno=errno.ENOENT)
 
 
-def _argv(command: StrPath | Sequence[StrPath]) -> list[str]:
+def argv_of(command: StrPath | Sequence[StrPath]) -> list[str]:
     if isinstance(command, str):
         try:
             command = split(command)
@@ -99,14 +125,10 @@ def _argv(command: StrPath | Sequence[StrPath]) -> list[str]:
     return argv
 
 
-def _folder(cwd: StrPath | None) -> str:
-    try:
-        folder = os.path.abspath(os.curdir if cwd is None else checks.system_text("cwd", cwd))
-    except FileNotFoundError:
-        raise SpawnError("the current folder no longer exists; pass an absolute cwd", errno=errno.ENOENT) from None
-    if not os.path.isdir(folder):
-        raise SpawnError(f"cwd {folder!r} " + ("is not a folder" if os.path.exists(folder) else "does not exist"))
-    return folder
+def _absolute(path: str, origin: Origin) -> str:
+    if not (origin.cwd or os.path.isabs(path)):
+        raise SpawnError("the current folder no longer exists; pass an absolute cwd", errno=errno.ENOENT)
+    return os.path.abspath(os.path.join(origin.cwd, path))
 
 
 def _umask() -> int:

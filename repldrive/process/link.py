@@ -24,6 +24,8 @@ assert sys.platform != "win32"
 SHUTDOWN_TIMEOUT = 8.0
 
 _START = "import sys; sys.path += sys.argv[1:]; from repldrive.process.warden import main; main(0)"
+_ONE_DESCRIPTOR = socket.CMSG_LEN(4)
+_CLOSE_ON_EXEC = getattr(socket, "MSG_CMSG_CLOEXEC", 0)  # `socket.recv_fds` would drop this flag
 
 
 class Spawned(NamedTuple):
@@ -112,15 +114,19 @@ class WardenLink:
     def _receive(self) -> None:
         assert self._socket
         try:
-            data, masters, flags, _ = socket.recv_fds(self._socket, 1 << 16, 1, getattr(socket, "MSG_CMSG_CLOEXEC", 0))
+            data, control, flags, _ = self._socket.recvmsg(1 << 16, _ONE_DESCRIPTOR, _CLOSE_ON_EXEC)
         except BlockingIOError:
             return
-        except OSError:
+        except OSError as error:
+            if error.errno in (errno.EMSGSIZE, errno.EMFILE):  # macOS's MSG_CTRUNC. The message is still to be read
+                self._masters.append(None)
+                return
             data = b""
         if not data:
             self._warden_died()
             return
         self._heard_from = True
+        masters = [int.from_bytes(number, sys.byteorder) for _, _, number in control if number]
         self._masters += masters or [None] * bool(flags & socket.MSG_CTRUNC)  # we had no descriptor free for it
         self._incoming += data
         for kind, marker, *details in wire.take_messages(self._incoming):

@@ -55,11 +55,11 @@ class PosixProcess:
         self._loop = asyncio.get_running_loop()
         self._link = link.current()
         self._master = -1
-        self._terminal: str | None = None
+        self.terminal: str | None = None
         self._device: int | None = None
         self._on_output: Callable[[bytes], None] | None = None
         self._on_exit: Callable[[int | None], None] | None = None
-        self._exited = self._at_end = self._paused = False
+        self._exited = self._at_end = self._paused = self._is_all_read = False
         self._exit_code: int | None = None
         self._timer: asyncio.TimerHandle | None = None
 
@@ -75,7 +75,7 @@ class PosixProcess:
             "size": (rows, cols),
         }
         try:
-            self.pid, self._master, self._terminal = await self._link.spawn(self._marker, request, self._ended)
+            self.pid, self._master, self.terminal = await self._link.spawn(self._marker, request, self._ended)
         except OSError as error:
             if error.errno == errno.EMFILE:  # it may have started, with no descriptor free here for its terminal
                 with contextlib.suppress(OSError):
@@ -84,9 +84,9 @@ class PosixProcess:
         _open_masters.add(self._master)
         os.set_inheritable(self._master, False)
         os.set_blocking(self._master, False)
-        if self._terminal and kernel.is_available():
+        if self.terminal and kernel.is_available():
             with contextlib.suppress(OSError):
-                self._device = os.stat(self._terminal).st_rdev
+                self._device = os.stat(self.terminal).st_rdev
         return self
 
     def start(self, on_output: Callable[[bytes], None], on_exit: Callable[[int | None], None]) -> None:
@@ -165,6 +165,7 @@ class PosixProcess:
     # Input
 
     def write(self, data: memoryview) -> int:
+        self._is_all_read = False
         try:
             return os.write(self._master, data)
         except OSError:  # full, or closed at the other end; either way the writer races against exit
@@ -175,9 +176,11 @@ class PosixProcess:
             self._loop.remove_writer(self._master)
             callback()
 
+        if self._master < 0:
+            return
         if self._at_end:  # a closed terminal always polls as ready
             self._loop.call_later(READY_POLL_INTERVAL, callback)
-        elif self._master >= 0:
+        else:
             self._loop.add_writer(self._master, writable)
 
     def resize(self, rows: int, cols: int) -> None:
@@ -198,7 +201,8 @@ class PosixProcess:
         if not activity:
             return view
         # In this order: a reader that is asleep with nothing left to read has dealt with all that it was sent.
-        unread, group = self._has_unread_input(), self.foreground_group()
+        unread, group = not self._is_all_read and self._has_unread_input(), self.foreground_group()
+        self._is_all_read |= unread is False and not canonical  # in canonical mode, half a line does not show
         if self._exited:
             doing = Activity.WORKING
         elif self._device is None or group is None:
@@ -209,7 +213,10 @@ class PosixProcess:
 
     def _has_unread_input(self) -> bool | None:
         try:
-            terminal = os.open(self._terminal or "", os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+            if sys.platform == "darwin":
+                # There this counts the program's input. Opening the terminal could block, and lose the last output.
+                return any(fcntl.ioctl(self._master, termios.FIONREAD, bytes(4)))
+            terminal = os.open(self.terminal or "", os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         except OSError:
             return None
         try:
@@ -223,8 +230,11 @@ class PosixProcess:
         except OSError:
             return None
 
+    def foreground_job(self) -> list[int]:
+        return [*filter(None, (self.foreground_group(), None if self._exited else self.pid))]
+
     def cwd(self) -> str | None:
-        return inspection.cwd_of(filter(None, (self.foreground_group(), None if self._exited else self.pid)))
+        return inspection.cwd_of(self.foreground_job())
 
     def command_lines(self) -> list[list[str]]:
         return inspection.command_lines(self.pid)
@@ -241,7 +251,8 @@ def _is_readable(descriptor: int) -> bool:
         return descriptor < _SELECT_LIMIT and bool(select.select([descriptor], [], [], 0)[0])
     poller = select.poll()  # unlike FIONREAD, this counts bytes still on their way through the kernel
     poller.register(descriptor, select.POLLIN)
-    return any(events & select.POLLIN for _, events in poller.poll(0))
+    events = poller.poll(0)
+    return bool(events and events[0][1] & select.POLLIN)
 
 
 def _spawn_error(launch: Launch, error: OSError) -> Exception:

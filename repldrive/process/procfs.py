@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
+_PAGE = 4096
+
 
 def read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        data = b""
-        while more := os.read(descriptor, 65_536):
+        data = os.read(descriptor, _PAGE)
+        while len(data) > _PAGE // 2 and (more := os.read(descriptor, _PAGE)):  # a long file comes in whole records
             data += more
         return data
     finally:
@@ -23,6 +25,8 @@ def lists_children() -> bool:
 
 def threads(pid: int) -> list[int]:
     try:
+        if os.stat(f"/proc/{pid}/task").st_nlink == 3:  # itself, its parent and one thread; cheaper than a listing
+            return [pid]
         return [int(name) for name in os.listdir(f"/proc/{pid}/task")]
     except OSError:
         return []

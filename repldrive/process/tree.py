@@ -13,8 +13,8 @@ from collections import defaultdict
 
 import psutil
 
+from repldrive.constants import SESSION_MARKER
 from repldrive.process import procfs
-from repldrive.process.environment import MARKER
 
 assert sys.platform != "win32"
 
@@ -38,6 +38,12 @@ def tag_this_process(marker: str) -> None:
             resource.setrlimit(_RLIMIT_LOCKS, (_tag(marker), resource.getrlimit(_RLIMIT_LOCKS)[1]))
 
 
+def untag_this_process() -> None:
+    if sys.platform == "linux":
+        most = resource.getrlimit(_RLIMIT_LOCKS)[1]
+        resource.setrlimit(_RLIMIT_LOCKS, (most, most))
+
+
 def _tag(marker: str) -> int:
     return 1 << 60 | int(marker[:15], 16)
 
@@ -52,12 +58,19 @@ class Tree:
         # psutil pairs a pid with its start time, so a reused pid is never signalled.
         self._known: set[psutil.Process] = set()
 
-    def members(self, other_roots: set[int]) -> list[psutil.Process]:
-        """Once seen, a process stays a member, though its parent's death may leave it no sign of that."""
-        for pid in self._search_beneath_us(other_roots) if self.contained else self._search_everywhere():
-            with contextlib.suppress(psutil.Error):
-                self._known.add(psutil.Process(pid))
+    def members(self, orphans: set[int]) -> list[psutil.Process]:
+        """Once seen, a process stays a member, though its parent's death may leave it no sign of that.
+
+        `orphans` are those children of this process that it did not start.
+        """
         self._known = {process for process in self._known if self._remains(process)}
+        found = self._search_beneath_us(orphans) if self.contained else self._search_everywhere()
+        for pid in set(found) - {process.pid for process in self._known}:
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(pid)
+                process.create_time()  # remembered from now on; on macOS it cannot be had once the process has gone
+                if self.contained or self._remains(process):
+                    self._known.add(process)
         return list(self._known)
 
     def root_is_running(self) -> bool:
@@ -74,9 +87,9 @@ class Tree:
         except psutil.Error:
             return False
 
-    def _search_beneath_us(self, other_roots: set[int]) -> list[int]:
-        children = set(procfs.children(os.getpid())) - other_roots
-        return list(procfs.with_descendants(filter(self._belongs, children)))
+    def _search_beneath_us(self, orphans: set[int]) -> list[int]:
+        root = [] if self.root_ended_at else [self.pid]  # until it is reaped, the id is its own
+        return list(procfs.with_descendants([*root, *filter(self._belongs, orphans)]))
 
     def _search_everywhere(self) -> list[int]:
         children = defaultdict(list)
@@ -91,7 +104,7 @@ class Tree:
         return found
 
     def _belongs(self, pid: int) -> bool:
-        return self._is_in_session(pid) or any(known.pid == pid for known in self._known) or self._is_marked(pid)
+        return any(known.pid == pid for known in self._known) or self._is_in_session(pid) or self._is_marked(pid)
 
     def _is_in_session(self, pid: int) -> bool:
         try:
@@ -108,6 +121,6 @@ class Tree:
             if limit and int(limit[1]) == _tag(self.marker):
                 return True
         try:
-            return psutil.Process(pid).environ().get(MARKER) == self.marker
-        except (OSError, psutil.Error):
+            return psutil.Process(pid).environ().get(SESSION_MARKER) == self.marker
+        except (OSError, SystemError, psutil.Error):  # the second is how psutil 7.2.2 reports some refusals on macOS
             return False

@@ -24,7 +24,7 @@ from typing import Any, NoReturn
 import pexpect
 import psutil
 
-from repldrive.process import tree, wire
+from repldrive.process import procfs, tree, wire
 
 assert sys.platform != "win32"
 
@@ -41,6 +41,7 @@ OWN_DESCRIPTOR_LIMIT = 256
 
 _IUTF8 = getattr(termios, "IUTF8", 0x4000)
 _HOST_LIMIT = resource.getrlimit(resource.RLIMIT_NOFILE)
+_ignored: list[int] = []
 _ptsname = ctypes.CDLL(None).ptsname  # os.ptsname needs Python 3.13
 _ptsname.restype = ctypes.c_char_p
 
@@ -51,6 +52,7 @@ class Warden:
         self._contains_orphans = tree.adopt_orphans()
         self._trees: dict[str, Tree] = {}
         self._children: dict[int, Tree] = {}
+        self._orphans: set[int] = set()
         self._adopted: list[Tree] = []
         self._kills: dict[str, Generator[None, None, list[int]]] = {}
 
@@ -121,11 +123,12 @@ class Warden:
             deadline = time.monotonic() + grace
             signalled: set[psutil.Process] = set()
             while True:
-                alive = doomed.members(self._children.keys() - {doomed.pid})
+                alive = doomed.members(self._orphans)
                 alive = alive if whole_tree else [process for process in alive if process.pid == doomed.pid]
                 if not alive and doomed.root_ended_at:
                     return []
-                for process in set(alive) - signalled:
+                # Elders first, or a shell would see its command die and go on to the next.
+                for process in sorted(set(alive) - signalled, key=lambda process: (process.create_time(), process.pid)):
                     with contextlib.suppress(psutil.Error):
                         process.send_signal(number)
                         process.send_signal(signal.SIGCONT)  # a stopped process acts on no other signal
@@ -136,6 +139,8 @@ class Warden:
         return [process.pid for process in alive]
 
     def _advance_kills(self) -> None:
+        if self._kills and self._contains_orphans:  # once for all of them, and after the reaping that made them ours
+            self._orphans = set(procfs.children(os.getpid())) - self._children.keys()
         for marker, steps in list(self._kills.items()):
             try:
                 next(steps)
@@ -160,7 +165,7 @@ class Warden:
 def _become(marker: str, request: dict[str, Any]) -> NoReturn:
     """Runs in the forked child, on its new terminal."""
     signal.set_wakeup_fd(-1)
-    for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+    for number in _ignored:  # exec resets the others
         signal.signal(number, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_NOFILE, _HOST_LIMIT)
     tree.tag_this_process(marker)
@@ -192,5 +197,6 @@ def main(descriptor: int) -> None:
     os.set_blocking(wakeup_writer, False)
     signal.set_wakeup_fd(wakeup_writer, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
+    _ignored.extend(number for number in signal.valid_signals() if signal.getsignal(number) == signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(OWN_DESCRIPTOR_LIMIT, _HOST_LIMIT[0]), _HOST_LIMIT[1]))
     Warden(socket.socket(fileno=descriptor)).serve(wakeups)

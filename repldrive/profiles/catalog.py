@@ -30,20 +30,25 @@ def builtin() -> dict[str, Profile]:
 
 def load(profile: Profile | str | os.PathLike[str]) -> Profile:
     """The profile that a caller means, with all that it inherits filled in."""
-    if isinstance(profile, str) and profile in builtin():
-        return builtin()[profile]
-    known = ", ".join(builtin())
     source = "profile"
     if isinstance(profile, str | os.PathLike):
-        source = os.fspath(profile)
-        if not os.path.exists(source):
-            raise InputError(f"the profile {source!r} is neither a file nor built in ({known})")
-        profile = _read(Path(source))
+        if isinstance(found := locate(profile), str):
+            return builtin()[found]
+        source, profile = str(found), _read(found)
     elif not isinstance(profile, Profile):
         raise InputError(f"profile must be a name, a path or a Profile, not {type(profile).__name__}")
     if profile.extends not in builtin():
-        raise InputError(f"{source}: extends names {profile.extends!r}, which is not built in ({known})")
+        raise InputError(f"{source}: extends names {profile.extends!r}, which is not built in ({', '.join(builtin())})")
     return _over(builtin()[profile.extends], profile)
+
+
+def locate(profile: str | os.PathLike[str], cwd: str = "") -> str | Path:
+    """A built-in profile's name, or a file."""
+    if isinstance(profile, str) and profile in builtin():
+        return profile
+    if not os.path.isfile(path := os.path.join(cwd, profile)):
+        raise InputError(f"the profile {os.fspath(profile)!r} is neither a file nor built in ({', '.join(builtin())})")
+    return Path(path)
 
 
 def for_program(path: str) -> Profile:
@@ -74,4 +79,4 @@ def _over(base: Profile, profile: Profile) -> Profile:
         if field not in _NOT_INHERITED and getattr(profile, field) is None
     }
     inherited |= {field: None for field in CHOICE_FIELDS if getattr(profile, field) == "none"}
-    return msgspec.structs.replace(profile, dialogs=profile.dialogs + base.dialogs, **inherited)
+    return msgspec.structs.replace(profile, dialogs=(*profile.dialogs, *base.dialogs), **inherited)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 import msgspec
@@ -21,27 +22,30 @@ Journal = Literal["claude", "codex", "gemini", "none"]
 Syntax = Literal["python", "none"]
 
 _PATTERN_FIELDS = (
-    "signature ready busy busy_title input_box provisional prompt continuation question password "
-    "editor_prompt line_by_line command mention unsent error notice status_reader answer_start not_answer"
+    "signature ready busy busy_title background_report input_box provisional prompt continuation question password "
+    "editor_prompt line_by_line reads_as_command mention unsent error notice status_reader answer_start not_answer"
 ).split()
 CHOICE_FIELDS = {"hooks": Shell, "journal": Journal, "syntax": Syntax}
 
 
-class DialogRule(Struct, frozen=True, forbid_unknown_fields=True):
-    """How to know one dialog, and what to answer at start-up."""
+class DialogRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, repr_omit_defaults=True):
+    """How to know one dialog, and what `wait_for_ready` answers to it at start-up.
 
-    #: A pattern for its text, in which any run of white space is one space.
+    text: A pattern for its text, in which any run of white space is one space.
+    kind: Shown as `Dialog.kind`.
+    answer: A pattern for the option to choose. With neither this nor `key`, it is the caller's to answer.
+    key: A key that closes it, where no option does what is wanted.
+    if_argument: Answer only if this pattern matches the command line, or that of a program behind it.
+    answered: A pattern for what it says once it has been answered, if it stays on the screen then.
+    menuless: It has no options, so `text` is looked for on the whole screen.
+    """
+
     text: str
     kind: str
-    #: A pattern for the option to choose. With neither this nor `key`, it is the caller's to answer.
     answer: str | None = None
-    #: A key that closes it, where no option does what is wanted.
     key: str | None = None
-    #: Answer only if this pattern matches the command line, or the command line of a program behind it.
     if_argument: str | None = None
-    #: A pattern for what it says once it has been answered, if it stays on the screen then.
     answered: str | None = None
-    #: It has no options, so `text` is looked for on the whole screen.
     menuless: bool = False
 
     def __post_init__(self) -> None:
@@ -55,6 +59,15 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
 
     `Profile(ready=r"db> $")` is enough for most REPLs. A field left out comes from the profile named by `extends`.
     Patterns are regular expressions in which `^` and `$` match at each row.
+
+    ready: The prompt. Once this is set, no other prompt counts.
+    continuation: The prompt inside an incomplete command.
+    busy: On the screen while the program works.
+    error: In the output of a turn that failed. Its first group, if it has one, is the message.
+    dialogs: DialogRules, which are tried before the inherited ones.
+    timeout: Seconds that `run` waits by default.
+
+    docs/profiles.md describes the other fields.
     """
 
     version: int = FORMAT_VERSION
@@ -62,7 +75,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     extends: str = "generic"
 
     #: Names of the program, and what it calls itself in OSC 7501. A built-in profile is chosen by these.
-    programs: tuple[str, ...] = ()
+    programs: Sequence[str] = ()
     app: str | None = None
     #: What shows that the program has the terminal, whatever started it. `\Z` matches at the cursor.
     signature: str | None = None
@@ -74,6 +87,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     #: On screen while the program works.
     busy: str | None = None
     busy_title: str | None = None
+    #: In a report that it is working (OSC 7501), when the turn is over and only jobs in the background remain.
+    background_report: str | None = None
     #: The input area of a program that keeps one on screen. Its first group is the text typed so far.
     input_box: str | None = None
     #: Seconds that the box must stand at start-up, for a program that draws it before its last dialog.
@@ -105,7 +120,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     #: Characters in a line, past which the program would drop the rest.
     line_limit: int | None = None
     #: Text that the program would read as a command, and what `literal=True` puts before it.
-    command: str | None = None
+    reads_as_command: str | None = None
     literal_prefix: str | None = None
     #: What the program would read as the name of a file to attach. `literal=True` puts a backslash before it.
     mention: str | None = None
@@ -116,7 +131,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     timeout: float | None = None
     interrupt_key: str | None = None
     #: Typed one after another, until an incomplete command is gone.
-    cancel: tuple[str, ...] | None = None
+    cancel_texts: Sequence[str] | None = None
     #: In the output of a turn that failed. The first group, if there is one, is the message.
     error: str | None = None
     #: For a shell with no hooks: a command that prints the last exit code, and one that makes it 0. That one is
@@ -132,7 +147,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     answer_start: str | None = None
     not_answer: str | None = None
 
-    dialogs: tuple[DialogRule, ...] = ()
+    dialogs: Sequence[DialogRule] = ()
 
     def __post_init__(self) -> None:
         if self.version != FORMAT_VERSION:
@@ -156,8 +171,10 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
                 checks.integer(field, getattr(self, field), 1)
         # So that Python callers can write these as TOML does, and get the same errors.
         self._convert("dialogs", tuple[DialogRule, ...])
+        for field, expected in (("name", str), ("extends", str), ("app", str | None), ("fixed_prompt", bool | None)):
+            self._convert(field, expected)
         self._convert("programs", tuple[str, ...])
-        self._convert("cancel", tuple[str, ...] | None)
+        self._convert("cancel_texts", tuple[str, ...] | None)
 
     def _convert(self, field: str, kind: object) -> None:
         try:
@@ -180,7 +197,4 @@ def _check_pattern(field: str, pattern: object) -> None:
         return
     if not isinstance(pattern, str) or not pattern:
         raise InputError(f"{field} must be a regular expression in a str, and not empty; got {pattern!r}")
-    try:
-        regex.compile(pattern)
-    except regex.error as error:
-        raise InputError(f"{field} is not a valid regular expression: {error}") from None
+    checks.pattern(field, pattern)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import Generic, Literal, TypeVar, get_args
+from typing import ClassVar, Generic, Literal, TypeVar, get_args
 
 from msgspec import Struct
 
@@ -11,7 +11,19 @@ from repldrive import checks
 from repldrive.errors import InputError
 from repldrive.formats.snapshot import Snapshot
 from repldrive.profiles.profile import Profile
-from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Result, SessionRef, Signal
+from repldrive.protocol.results import (
+    Access,
+    Chunk,
+    Dialog,
+    Frame,
+    Info,
+    Match,
+    Queued,
+    Result,
+    SessionRef,
+    Signal,
+    Stamp,
+)
 
 Reply = TypeVar("Reply")
 
@@ -24,13 +36,35 @@ class Actor(StrEnum):
 
     AGENT = "agent"
     HUMAN = "human"
+    #: An agent that is a language model: it may not enter a password, or end a session that a person has taken.
+    MODEL = "model"
 
 
-class Request(Struct, Generic[Reply], frozen=True, tag=True):
-    """`Reply` is the type of the reply."""
+class Request(Struct, Generic[Reply], frozen=True, tag=True, omit_defaults=True, forbid_unknown_fields=True):
+    """`Reply` is the type of the reply. An older server refuses a field that it does not know, if that is used."""
 
 
 # The table
+
+
+class Recipe(Struct, frozen=True, kw_only=True):
+    """What a caller asks to have started."""
+
+    command: str | list[str] | None
+    cwd: str | None
+    env: dict[str, str | None]
+    inherit_env: bool
+    keep_env: list[str]
+    record: str | None
+
+
+class Origin(Struct, frozen=True):
+    """Where a caller stands."""
+
+    #: Empty if it has been removed.
+    cwd: str
+    env: dict[str, str]
+    umask: int
 
 
 class Launch(Struct, frozen=True, kw_only=True):
@@ -46,6 +80,13 @@ class Launch(Struct, frozen=True, kw_only=True):
     #: Random, and the session's alone: its processes are known by it.
     marker: str
     scrubbed: list[str]
+    record: str | None = None
+
+
+class Prepare(Request[Launch], frozen=True):
+    """For a caller on another machine. The server answers it, from the origin of the connection."""
+
+    recipe: Recipe
 
 
 class New(Request[SessionRef], frozen=True, kw_only=True):
@@ -55,33 +96,48 @@ class New(Request[SessionRef], frozen=True, kw_only=True):
     cols: int
     history: int
     profile: Profile | None
-    record: str | None
     access: Access
+    #: Seconds unused after which the session is killed; None leaves that to the table.
+    idle_timeout: float | None = None
+    #: The program starts exactly as `launch` says: a shell gets no hooks, and an agent no helper.
+    untouched: bool = False
+    #: As after SetTap, but from the first byte.
+    tapped: bool = False
 
     def __post_init__(self) -> None:
         checks.name(self.name)
         checks.size(self.rows, self.cols)
         checks.integer("history", self.history, 0, checks.MAX_HISTORY)
-        if self.access not in get_args(Access):
-            raise InputError(f"access must be one of {', '.join(get_args(Access))}; got {self.access!r}")
+        checks.seconds("idle_timeout", self.idle_timeout)
+        check_access_level(self.access)
 
 
-class Find(Request[SessionRef], frozen=True):
+def check_access_level(access: object) -> None:
+    if access not in get_args(Access):
+        raise InputError(f"access must be one of {', '.join(get_args(Access))}; got {access!r}")
+
+
+class NamingRequest(Request[Reply], frozen=True):
     session: str | SessionRef
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.session, SessionRef):
+            checks.name(self.session)
 
-class IsRunning(Request[bool], frozen=True):
-    session: str | SessionRef
+
+class Find(NamingRequest[SessionRef], frozen=True):
+    pass
 
 
-class AwaitEnd(Request[None], frozen=True):
+class IsRunning(NamingRequest[bool], frozen=True):
+    pass
+
+
+class AwaitEnd(NamingRequest[None], frozen=True):
     """Like IsRunning, this is open to every actor."""
 
-    session: str | SessionRef
 
-
-class Kill(Request[None], frozen=True):
-    session: str | SessionRef
+class Kill(NamingRequest[None], frozen=True):
     tree: bool = True
 
 
@@ -96,8 +152,11 @@ class List(Request[list[Info]], frozen=True):
 # Looking at one session
 
 
-class SessionRequest(Request[Reply], frozen=True):
-    session: str | SessionRef
+class SessionRequest(NamingRequest[Reply], frozen=True):
+    """What the session's access applies to."""
+
+    #: An agent that may only observe is refused it.
+    writes: ClassVar[bool] = False
 
 
 class Describe(SessionRequest[Info], frozen=True):
@@ -122,6 +181,7 @@ class Capture(SessionRequest[str], frozen=True):
     ansi: bool
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not isinstance(self.history, bool):
             checks.integer("history", self.history, 0)
 
@@ -131,16 +191,27 @@ class Read(SessionRequest[Chunk], frozen=True):
     limit: int | None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         checks.integer("since", self.since, 0)
         if self.limit is not None:
             checks.integer("limit", self.limit, 1)
 
 
+class Watch(SessionRequest[Frame], frozen=True):
+    """Returns once there is something newer than `after`, and at once after the exit."""
+
+    after: Stamp | None
+    #: The most lines that the frame's `scrolled` may have.
+    history: int = 0
+
+
 class Resize(SessionRequest[None], frozen=True):
+    writes = True
     rows: int
     cols: int
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         checks.size(self.rows, self.cols)
 
 
@@ -151,6 +222,7 @@ class TimedRequest(SessionRequest[Reply], frozen=True):
     timeout: float | None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         checks.seconds("timeout", self.timeout)
 
 
@@ -175,6 +247,14 @@ class WaitFor(TimedRequest[Match], frozen=True):
 
 class WaitUntilGone(TimedRequest[None], frozen=True):
     patterns: list[Pattern]
+
+
+class WaitForChange(TimedRequest[Snapshot], frozen=True):
+    """One step of a wait whose condition stays with its caller."""
+
+    #: The version that did not meet it, and the seconds that have gone so far.
+    after: int
+    elapsed: float
 
 
 class WaitForQuiet(TimedRequest[None], frozen=True):
@@ -209,7 +289,16 @@ def _check_answers(answers: object) -> None:
 
 
 class WriteRequest(TimedRequest[int], frozen=True):
-    pass
+    writes = True
+
+
+class Type(WriteRequest, frozen=True):
+    """What a viewer's terminal sent."""
+
+    data: bytes
+
+    def __repr__(self) -> str:
+        return f"Type({self.session!r}, ...)"
 
 
 class SendText(WriteRequest, frozen=True):
@@ -235,6 +324,11 @@ class SendKeys(WriteRequest, frozen=True):
 class Click(WriteRequest, frozen=True):
     row: int
     col: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.integer("row", self.row, 0)
+        checks.integer("col", self.col, 0)
 
 
 class Scroll(WriteRequest, frozen=True):
@@ -289,11 +383,13 @@ TurnTimeout = float | Literal["profile"] | None
 
 
 class Finish(SessionRequest[Result], frozen=True):
+    writes = True
     timeout: TurnTimeout
     answers: dict[str, str]
     check: bool
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.timeout != "profile":
             checks.seconds("timeout", self.timeout)
         _check_answers(self.answers)
@@ -309,4 +405,57 @@ class Run(Finish, frozen=True):
 
 
 class Interrupt(TimedRequest[None], frozen=True):
+    writes = True
+
+
+# A person's
+
+
+class PersonsRequest(SessionRequest[Reply], frozen=True):
     pass
+
+
+class SetLease(PersonsRequest[None], frozen=True):
+    #: Idle, after which the keyboard returns.
+    seconds: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.seconds("lease", self.seconds, optional=False)
+
+
+class TakeOver(PersonsRequest[None], frozen=True):
+    #: In place of the session's, until the keyboard has returned.
+    lease: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.seconds("lease", self.lease)
+
+
+class KeepKeyboard(PersonsRequest[None], frozen=True):
+    """Holds it until this is cancelled, so a viewer that dies does not lock the agent out."""
+
+
+class HandBack(PersonsRequest[None], frozen=True):
+    pass
+
+
+class SetAccess(PersonsRequest[None], frozen=True):
+    level: Access
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_access_level(self.level)
+
+
+class ListQueued(PersonsRequest[list[Queued]], frozen=True):
+    pass
+
+
+class CancelQueued(PersonsRequest[bool], frozen=True):
+    id: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.integer("id", self.id, 0)

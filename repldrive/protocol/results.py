@@ -11,12 +11,11 @@ Access = Literal["collaborate", "observe", "sealed"]
 
 
 class Phase(StrEnum):
-    """What a program is doing."""
+    """What a program is doing. At `input`, a running command waits for a line."""
 
     STARTING = "starting"
     READY = "ready"
     BUSY = "busy"
-    #: A running command waits for a line.
     INPUT = "input"
     DIALOG = "dialog"
     PASSWORD = "password"
@@ -33,7 +32,18 @@ class SessionRef(Struct, frozen=True, weakref=True):
 
 
 class Info(Struct, frozen=True, kw_only=True):
-    """A session at one moment."""
+    """A session at one moment.
+
+    pid: None, with most other facts, if the session is sealed.
+    cwd: The folder that it is in now, as far as that can be told.
+    evidence: Why the phase is what it is. It starts with "guess" when nothing better was to be had.
+    exit_code: None while it runs, or if it cannot be known; negative for a signal.
+    profile: The name of the one in use.
+    scrubbed: The caller's variables that the child did not get.
+    last_output_at: As `time.time()`; None before any output.
+    keyboard: "human" while a person holds the lease, or has left a line unfinished.
+    queued: Writes that are waiting for that person.
+    """
 
     name: str
     argv: list[str]
@@ -42,56 +52,117 @@ class Info(Struct, frozen=True, kw_only=True):
     rows: int
     cols: int
     phase: Phase
-    #: Why the phase is what it is. It starts with "guess" when nothing better was to be had.
     evidence: str
     exit_code: int | None
     title: str
     profile: str
     access: Access
-    #: The caller's variables that the child did not get.
     scrubbed: list[str]
-    #: As `time.time()`; None before any output.
     last_output_at: float | None
+    keyboard: Literal["agent", "human"] = "agent"
+    queued: int = 0
+
+
+class Queued(Struct, frozen=True):
+    """An agent's write that is waiting for a person to hand the keyboard back.
+
+    id: For `cancel_queued`.
+    action: The call, such as "run" or "send_keys".
+    text: The start of its text.
+    """
+
+    id: int
+    action: str
+    text: str
+
+
+class Status(Struct, frozen=True):
+    """What a viewer shows beside the screen."""
+
+    phase: Phase
+    exit_code: int | None
+    access: Access
+    keyboard: Literal["agent", "human"]
+    queued: list[Queued]
+
+
+class Stamp(Struct, frozen=True):
+    """What a viewer has seen, so that the engine need remember nothing of it."""
+
+    version: int
+    status: Status
+    history_end: int
+    #: The earliest time for the next frame, on the engine's clock.
+    next_at: float
+
+
+class Frame(Struct, frozen=True, kw_only=True):
+    """A whole screen, to be painted."""
+
+    stamp: Stamp
+    #: Styled text, one for each row.
+    lines: list[str]
+    #: The rows whose line goes on in the next.
+    wrapped: list[int]
+    cols: int
+    cursor: tuple[int, int]
+    cursor_shape: int
+    modes: list[int]
+    title: str
+    #: How often the program has rung, in all.
+    bells: int
+    #: The last of the whole lines that have gone into the history since the frame before.
+    scrolled: list[str]
 
 
 class Dialog(Struct, frozen=True):
-    """A question that is waiting for one of its options to be chosen."""
+    """A question that is waiting for one of its options to be chosen.
+
+    options: The labels, without their numbers. Empty if the program reports a dialog that has no menu on screen.
+    selected: The highlighted label.
+    kind: The profile's or the program's word for it, such as "trust" or "permission"; else "unknown".
+    truncated: The start of `text` may be missing, since it did not fit on the screen.
+    """
 
     text: str
-    #: The labels, without their numbers. Empty if the program reports a dialog that has no menu on screen.
     options: list[str]
-    #: The highlighted label.
     selected: str | None
-    #: The profile's or the program's word for it, such as "trust" or "permission"; else "unknown".
     kind: str
+    truncated: bool = False
 
 
 class Match(Struct, frozen=True):
-    """What a wait found."""
+    """What a wait found.
 
-    #: Which of the awaited things it was.
+    index: Which of the awaited things it was.
+    text: What matched.
+    groups: A pattern's groups.
+    """
+
     index: int
     text: str
     groups: tuple[str | None, ...]
 
 
 class Result(Struct, frozen=True, kw_only=True):
-    """One finished turn."""
+    """One finished turn.
 
-    #: No echo, prompt or escapes; soft wraps undone; no final newline.
+    output: No echo, prompt or escapes; soft wraps undone; no final newline.
+    exit_code: From a shell with hooks; else None.
+    error: What went wrong, when it is not `ok`.
+    truncated: The start of the output is missing.
+    evidence: Why the turn was judged over. It starts with "guess" when nothing better was to be had.
+    duration: Seconds from the submission to the end.
+    pane: The screen at the end.
+    """
+
     output: str
     ok: bool
-    #: From a shell with hooks; else None.
     exit_code: int | None
-    #: What went wrong, when it is not `ok`.
     error: str | None
-    #: The start of the output is missing.
     truncated: bool
-    #: Why the turn was judged over. It starts with "guess" when nothing better was to be had.
     evidence: str
-    #: Seconds from the submission to the end.
     duration: float
-    #: The screen at the end.
     pane: str
 
     def __repr__(self) -> str:
@@ -109,10 +180,18 @@ class Signal(Struct, frozen=True):
 
 
 class Chunk(Struct, frozen=True):
-    """A stretch of output."""
+    """A stretch of output.
+
+    cursor: Pass this as `since` to go on from here.
+    dropped: Lines before this text that the history limit had already taken, in whole or in part.
+    """
 
     text: str
-    #: Pass this as `since` to go on from here.
     cursor: int
-    #: Lines before this text that the history limit had already taken, in whole or in part.
     dropped: int
+
+
+def how_it_ended(exit_code: int | None) -> str:
+    if exit_code is None:
+        return "exited, with a code that cannot be known"
+    return f"exited with code {exit_code}" if exit_code >= 0 else f"was ended by signal {-exit_code}"

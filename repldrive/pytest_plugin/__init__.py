@@ -8,9 +8,19 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from repldrive.pytest_plugin.table import FixtureTable
+    from repldrive.pytest_plugin.table import FixtureTable as FixtureTable
+else:
 
-_TABLE = pytest.StashKey["FixtureTable"]()
+    def __getattr__(name: str) -> object:
+        """So that a test can annotate the fixture."""
+        if name != "FixtureTable":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from repldrive.pytest_plugin.table import FixtureTable
+
+        return FixtureTable
+
+
+_tables: dict[pytest.Item, FixtureTable] = {}  # not in the stash, which pytest 6 lacks
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -25,13 +35,13 @@ def repldrive(request: pytest.FixtureRequest) -> Iterator[FixtureTable]:
     from repldrive.pytest_plugin.table import FixtureTable
 
     with FixtureTable(request.node, update=request.config.getoption("repldrive_update")) as table:
-        request.node.stash[_TABLE] = table
+        _tables[request.node] = table
         yield table
-    del request.node.stash[_TABLE]
+    del _tables[request.node]
 
 
-@pytest.hookimpl(hookwrapper=True)  # the older form, so that installing repldrive cannot break a pytest 7 run
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+@pytest.hookimpl(hookwrapper=True)  # the older form, so that installing repldrive cannot break an older pytest
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
     report = (yield).get_result()
-    if report.failed and _TABLE in item.stash:
-        report.sections += item.stash[_TABLE]._last_screens()
+    if report.failed and item in _tables:
+        report.sections += _tables[item]._last_screens(call.excinfo.value if call.excinfo else None)

@@ -12,10 +12,9 @@ from typing import Any, Concatenate, Literal, ParamSpec
 
 import pytest
 
-from repldrive.api.session import Session
-from repldrive.api.table import Table
+from repldrive.api.blocking import Session, Table
 from repldrive.api.terminal import Terminal
-from repldrive.errors import InputError
+from repldrive.errors import InputError, ReplDriveError
 from repldrive.formats import diff
 from repldrive.formats.snapshot import Snapshot
 
@@ -40,6 +39,8 @@ def _remembering(new: Callable[Concatenate[Any, P], Session]) -> Callable[Concat
 
 
 class FixtureTable(Table):
+    """What the `repldrive` fixture gives: a private table, with `assert_snapshot`."""
+
     def __init__(self, test: pytest.Item, *, update: bool) -> None:
         super().__init__()
         self._test = test
@@ -53,13 +54,13 @@ class FixtureTable(Table):
     def assert_snapshot(
         self,
         screen: str | Session | Terminal | Snapshot,
-        name: str | None = None,
+        label: str | None = None,
         *,
         format: Literal["text", "debug", "json"] = "text",
     ) -> None:
         """Fails unless the screen, as it is now, is the one stored for this test. A str is a session's name.
 
-        The "text" format compares text alone; the others also styles and the terminal's state. `name` tells several
+        The "text" format compares text alone; the others also styles and the terminal's state. `label` tells several
         snapshots of one test apart. `pytest --repldrive-update` stores the screen instead of comparing it.
         """
         __tracebackhide__ = True
@@ -69,9 +70,9 @@ class FixtureTable(Table):
         if not isinstance(source, Session | Terminal | Snapshot):
             raise InputError(f"expected a session, its name, a Terminal or a Snapshot, not {type(source).__name__}")
         snapshot = source if isinstance(source, Snapshot) else source.snapshot()
-        path = self._path(name, _SUFFIXES[format])
+        path = self._path(label, _SUFFIXES[format])
         if path in self._used:
-            raise InputError(f"this test has already used the snapshot {path.name}; give this one another name")
+            raise InputError(f"this test has already used the snapshot {path.name}; give this one another label")
         self._used.add(path)
         if self._update:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -94,8 +95,13 @@ class FixtureTable(Table):
             stem += f"-{zlib.crc32(label.encode()):08x}"
         return self._test.path.parent / "snapshots" / self._test.path.stem / (stem + suffix)
 
-    def _last_screens(self) -> list[tuple[str, str]]:
-        people = [session.human() for session in self._started]
-        return [
-            (f"screen of {person.name!r} ({person.info().phase})", person.capture() or "(blank)") for person in people
-        ]
+    def _last_screens(self, error: BaseException | None) -> list[tuple[str, str]]:
+        """A title and a text for each session, less a screen that the error has just shown."""
+        shown = (error.name, error.pane) if isinstance(error, ReplDriveError) else None
+        sections = []
+        for person in (session.human() for session in self._started):
+            info, text = person.info(), person.capture()
+            if (person.name, text) != shown:
+                state = info.phase if info.exit_code is None else f"exit code {info.exit_code}"
+                sections.append((f"screen of {person.name!r} ({state})", text or "(blank)"))
+        return sections

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -21,6 +22,8 @@ CACHED_WIDTHS = 65_536
 _ZWJ = "\u200d"
 _VS16 = "\ufe0f"
 _JOINS = "\x01"
+# Latin, Cyrillic, lines, blocks and braille: what full-screen programs are drawn with. It saves a look-up for each.
+_is_all_narrow = re.compile(r"[ -~\xa0-\u02ff\u0400-\u0482\u2500-\u25fc\u2800-\u28ff]*+").fullmatch
 _is_pictograph = regex.compile(r"\p{Extended_Pictographic}").match
 _is_flag_half = regex.compile(r"\p{Regional_Indicator}").fullmatch
 _is_skin_tone = regex.compile(r"\p{Emoji_Modifier}").match
@@ -53,7 +56,7 @@ _LAYOUT = _Layout()
 
 def simple_cells(text: str) -> str | None:
     """The cells of `text`, or None if a character in it may join the one before."""
-    if text.isascii():
+    if text.isascii() or _is_all_narrow(text):
         return text
     cells = text.translate(_LAYOUT)
     return None if _JOINS in cells else cells

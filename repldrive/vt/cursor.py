@@ -103,8 +103,9 @@ class CursorScreen(pyte.Screen):
 
     def cursor_position(self, line: int | None = None, column: int | None = None) -> None:
         top, bottom = self.region if DECOM in self.mode else (0, self.lines - 1)
-        self.cursor.y = min(top + (line or 1) - 1, bottom)
-        self.cursor.x = min(column or 1, self.columns) - 1
+        cursor, y, x = self.cursor, top + (line or 1) - 1, column or 1
+        cursor.y = y if y < bottom else bottom  # `min` would double the cost of this, the commonest sequence
+        cursor.x = (x if x < self.columns else self.columns) - 1
 
     def cursor_to_line(self, line: int | None = None) -> None:
         self.cursor_position(line, self.cursor.x + 1)

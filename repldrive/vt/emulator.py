@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from itertools import zip_longest
 
 from repldrive.vt import fastpath
 from repldrive.vt.screen import Screen
@@ -14,6 +15,8 @@ from repldrive.vt.tokenizer import Tokenizer
 STEP = 2048
 #: Bytes taken in at a time. The fast path costs one screenful of drawing per batch, so more is better up to here.
 BATCH = 65_536
+
+_ERASES_REST = ("\x1b[K", "\x1b[0K")
 
 
 class Emulator:
@@ -61,16 +64,18 @@ class Emulator:
 
     def _interpret(self, text: str) -> None:
         screen = self.screen
-        draw = screen.draw
-        parts = iter(self._tokenizer.split(text))
-        if printable := next(parts):
-            draw(printable)
-        for token, printable in zip(parts, parts, strict=True):
-            handler, arguments = OPERATIONS[token]
-            handler(screen, *arguments)
-            screen.just_drew = False
-            if printable:
-                draw(printable)
+        parts = self._tokenizer.split(text)
+        for run, token in zip_longest(parts[::2], parts[1::2]):
+            if "\x1b" in run:
+                if screen.draw_styled(run, token in _ERASES_REST):
+                    screen.just_drew = False
+                    continue
+            elif run:
+                screen.draw(run)
+            if token:
+                handler, arguments = OPERATIONS[token]
+                handler(screen, *arguments)
+                screen.just_drew = False
 
     def _skip_ahead(self) -> bool:
         screen, text, start = self.screen, self._text, self._at

@@ -6,12 +6,11 @@ import re
 
 from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
-from repldrive.vt.sequences import MAX_PARAMETERS_LENGTH
 from repldrive.vt.style import PLAIN
+from repldrive.vt.tokenizer import SGR_BODY
 
-_SGR = rf"[0-9;:]{{0,{MAX_PARAMETERS_LENGTH}}}+m"
-_NOT_PLAIN = re.compile(rf"[\x00-\x1f\x7f-\x9f](?<!\r\n)(?!(?<=\r)\n|(?<=\x1b)\[(?:{_SGR}|K))")
-_NOT_BARE = re.compile(rf"\x1b(?!\[(?:0?0?m|{_SGR}[^\x1b\n]*+\x1b))")
+_NOT_PLAIN = re.compile(rf"[\x00-\x1f\x7f-\x9f](?<!\r\n)(?!(?<=\r)\n|(?<=\x1b)\[(?:{SGR_BODY}|K))")
+_NOT_BARE = re.compile(rf"\x1b(?!\[(?:0?0?m|{SGR_BODY}[^\x1b\n]*+\x1b))")
 _C1_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 _TEXT_AND_ESC = bytes([0x1B, *range(0x20, 0x7F), *range(0x80, 0x100)])
 

@@ -10,8 +10,8 @@ from repldrive.vt.cells import TAIL, Cells, fitting, grapheme_cells, graphemes, 
 from repldrive.vt.cursor import CursorScreen
 from repldrive.vt.history import History
 from repldrive.vt.row import Row
-from repldrive.vt.style import PLAIN, Style, erased
-from repldrive.vt.styled import plain, unpack_lazily
+from repldrive.vt.style import PLAIN, Style, apply_sgr, erased, transition
+from repldrive.vt.styled import UnparsedRow, pen_after, plain, unpack_lazily
 
 
 class GridScreen(CursorScreen):
@@ -42,6 +42,39 @@ class GridScreen(CursorScreen):
             self._put(cells, self.cursor.pen)
         else:
             self._draw_cells(cells, self.cursor.pen)
+
+    def draw_styled(self, run: str, then_erases: bool = False) -> bool:
+        """Text with SGR sequences in it. `then_erases` says that EL follows; returns whether that has been done too."""
+        cursor = self.cursor
+        if not cursor.x and self._replace_row(run, then_erases):
+            return then_erases and cursor.pen.bg is None
+        first, *styled = run.split("\x1b[")
+        if first:
+            self.draw(first)
+        for piece in styled:
+            parameters, _, text = piece.partition("m")
+            cursor.pen, self.just_drew = apply_sgr(cursor.pen, parameters), False
+            if text:
+                self.draw(text)
+        return False
+
+    def _replace_row(self, run: str, then_erases: bool) -> bool:
+        """A repaint mostly leaves nothing of the old row. The new one then keeps its styles packed, until a look."""
+        cursor, pen = self.cursor, self.cursor.pen
+        old, cells = self.rows[cursor.y], simple_cells(plain(run))
+        if not cells or len(cells) > self.columns or self.translation or IRM in self.mode or pen.link or pen.protected:
+            return False
+        after = pen_after(run, pen)
+        is_erased = then_erases and after.bg is None
+        if not is_erased and old.extent > len(cells):
+            return False
+        self.just_drew = run.find("m", run.rfind("\x1b")) < len(run) - 1
+        if pen is not PLAIN or after is not PLAIN:
+            run = transition(PLAIN, pen) + run + transition(after, PLAIN)
+        row = self.rows[cursor.y] = UnparsedRow(self.version, cells, run)
+        row.wrapped = old.wrapped and not is_erased and len(cells) < self.columns
+        cursor.x, cursor.pen = len(cells), after
+        return True
 
     def _cells_unless_joined(self, text: str) -> str | None:
         # An ordinary emoji joins a cell that ends in a joiner, and such a cell is never in a plain string.
@@ -286,15 +319,19 @@ class GridScreen(CursorScreen):
         end = min(end, self.columns)
         if start >= end:
             return
-        fill = erased(self.cursor.pen)
-        if fill is not PLAIN or start < len(row.cells) or start < len(row.styles):
+        pen = self.cursor.pen
+        fill = PLAIN if pen.bg is None else erased(pen)
+        if fill is not PLAIN or start < row.extent:
             row.version = self.version
         if selective and self.has_protected and any(style.protected for style in row.styles):
             for x in reversed(range(start, end)):
                 if not row.style(x).protected:
                     row.erase(x, x + 1, fill)
             return
-        row.erase(start, end, fill)
+        if start == 0 and end == self.columns and fill is PLAIN:
+            row = self.rows[y] = Row(row.version)  # so that styles which are still packed stay so
+        else:
+            row.erase(start, end, fill)
         if end == self.columns:
             row.wrapped = False
             if start == 0:

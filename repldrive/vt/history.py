@@ -41,6 +41,11 @@ class History:
     def is_open(self) -> bool:
         return bool(self._open or self.open_length)
 
+    @property
+    def size(self) -> int:
+        """Characters that are held, markup included."""
+        return self._size
+
     def push(self, row: Row) -> None:
         styled = pack(row)
         self._size += len(styled)
@@ -119,6 +124,10 @@ class History:
         lines = self._lines[start - self.first : stop - self.first]
         return plain("\n".join(lines)) + "\n" if lines else ""
 
+    def last(self, count: int) -> list[str]:
+        """The last whole lines, as styled text."""
+        return self._lines[-count:] if count > 0 else []
+
     def open_text(self, offset: int = 0) -> str:
         """The open line from `offset` on, at a cost that does not depend on what comes before."""
         wanted = self.open_length - offset
@@ -142,6 +151,14 @@ class History:
                 break
             rows += reversed(unpack(styled, width))
         return rows[:count][::-1]
+
+    def count_rows(self, width: int) -> int:
+        """How many `rows` would return, without making them all."""
+        wide = [line for line in self._lines if len(line) > (width if line.isascii() else width // 2)]
+        count = len(self._lines) - len(wide) + (len(unpack("".join(self._open), width)) if self._open else 0)
+        for text in map(plain, wide):
+            count += max(-(-len(text) // width), 1) if text.isascii() else len(unpack(text, width))
+        return min(count, self.limit)
 
     def copy(self) -> History:
         other = History(self.limit)

@@ -85,11 +85,12 @@ def encode_paste(text: str, modes: Container[int]) -> str:
     return PASTE_START + text + PASTE_END if Mode.BRACKETED_PASTE in modes else text
 
 
-def encode_click(row: int, col: int, modes: set[int]) -> bytes:
+def encode_click(row: int, col: int, modes: set[int]) -> tuple[bytes, bytes]:
+    """The press, and the release."""
     if modes.isdisjoint(MOUSE_TRACKING):
         raise InputError("the program has not turned the mouse on, so a click cannot reach it")
     press = _mouse(0, row, col, modes)
-    return press if Mode.MOUSE_X10 in modes else press + _mouse(0, row, col, modes, release=True)
+    return press, b"" if Mode.MOUSE_X10 in modes else _mouse(0, row, col, modes, release=True)
 
 
 def encode_scroll(lines: int, row: int, col: int, modes: set[int]) -> bytes:
@@ -99,6 +100,12 @@ def encode_scroll(lines: int, row: int, col: int, modes: set[int]) -> bytes:
     if Mode.ALT_SCREEN in modes:  # as terminals do, so that the wheel works in a pager
         return encode_key("down" if lines > 0 else "up", modes).encode() * abs(lines)
     raise InputError("the program does not take the wheel; for what scrolled off, use capture(history=True)")
+
+
+def encode_mouse(button: int, row: int, col: int, modes: set[int], release: bool) -> bytes:
+    """A viewer's event; nothing if the program does not take it, or its encoding cannot reach that far."""
+    is_beyond = Mode.MOUSE_SGR not in modes and (max(row, col) >= _MAX_X10_COORDINATE or button > 255 - 32)
+    return b"" if is_beyond or modes.isdisjoint(MOUSE_TRACKING) else _mouse(button, row, col, modes, release)
 
 
 def _mouse(button: int, row: int, col: int, modes: set[int], release: bool = False) -> bytes:

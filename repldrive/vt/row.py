@@ -37,6 +37,11 @@ class Row:
         return cells if isinstance(cells, str) and TAIL not in cells else to_text(cells)
 
     @property
+    def extent(self) -> int:
+        """Columns that have been touched."""
+        return max(len(self.cells), len(self.styles))
+
+    @property
     def used_width(self) -> int:
         """Columns up to the last that is not a plain blank."""
         return self._width_without(lambda style: style == PLAIN)
@@ -47,7 +52,7 @@ class Row:
         return self._width_without(lambda style: not style.shows_on_blank)
 
     def _width_without(self, is_nothing: Callable[[Style], bool]) -> int:
-        width = max(len(self.cells), len(self.styles))
+        width = self.extent
         while width and self.cell(width - 1) == " " and is_nothing(self.style(width - 1)):
             width -= 1
         return width
@@ -77,8 +82,8 @@ class Row:
     def put(self, x: int, cells: Cells, style: Style) -> None:
         old = self.cells
         end = x + len(cells)
-        if x == len(old) and isinstance(old, str) and isinstance(cells, str):
-            self.cells = old + cells
+        if isinstance(old, str) and isinstance(cells, str) and TAIL not in old:
+            self.cells = old[:x].ljust(x) + cells + old[end:]
         elif x >= len(old):
             self.cells = concat(old, " " * (x - len(old)), cells)
         else:
@@ -131,3 +136,11 @@ class Row:
         if start > len(styles):
             styles += [PLAIN] * (start - len(styles))
         styles[start:end] = [style] * (end - start)
+
+
+def text_of(rows: list[Row]) -> str:
+    """Their texts without trailing spaces, joined by newlines. It is wanted at every look, so it goes in bulk."""
+    try:
+        return "\n".join([row.cells.rstrip(" ") for row in rows]).replace(TAIL, "")  # type: ignore[union-attr]
+    except AttributeError:  # some row has a grapheme of several code points
+        return "\n".join([row.text.rstrip(" ") for row in rows])

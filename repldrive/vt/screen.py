@@ -46,6 +46,7 @@ class Screen(GridScreen):
         self.history = History(history)
         self.version = 0
         self.replies: list[str] = []
+        self.bells = 0
         #: The program's folder, from OSC 7.
         self.directory: str | None = None
         #: When and where bracketed paste was last turned off, which a line editor does as it accepts its text.
@@ -87,6 +88,9 @@ class Screen(GridScreen):
 
     def set_style(self, parameters: str) -> None:
         self.cursor.pen = apply_sgr(self.cursor.pen, parameters)
+
+    def bell(self, *_: object) -> None:
+        self.bells += 1
 
     def write_process_input(self, data: str) -> None:
         self.replies.append(data)
@@ -181,6 +185,16 @@ class Screen(GridScreen):
         """What follows the history: the main screen's rows, then the alternate screen's while it is up."""
         return self._main_rows_in_use() + self.rows if self.on_alternate else self.rows
 
+    @property
+    def covered_rows(self) -> list[Row]:
+        """The main screen's, while the alternate screen is up."""
+        return self._other_rows if self.on_alternate else []
+
+    @property
+    def covered_cursor(self) -> tuple[int, int]:
+        """The row and column to go back to, while the alternate screen is up."""
+        return (self._other_saved_cursor.y, self._other_saved_cursor.x) if self.on_alternate else (0, 0)
+
     def _main_rows_in_use(self) -> list[Row]:
         rows = self._other_rows
         return rows[: max((y + 1 for y, row in enumerate(rows) if row.cells), default=0)]
@@ -188,10 +202,13 @@ class Screen(GridScreen):
     def position(self) -> Position:
         """Where the cursor is."""
         rows = self.live_rows
-        line, offset = self.history.end, self.history.open_length
-        for row in rows[: len(rows) - self.lines + self.cursor.y]:
-            line, offset = (line, offset + len(row.text)) if row.wrapped else (line + 1, 0)
-        return Position(line, offset + len(self.rows[self.cursor.y].text_before(self.cursor.x)))
+        y = len(rows) - self.lines + self.cursor.y
+        line = self.history.end + y - len([row for row in rows[:y] if row.wrapped])
+        offset = len(rows[y].text_before(self.cursor.x))
+        while y and rows[y - 1].wrapped:
+            y -= 1
+            offset += len(rows[y].text)
+        return Position(line, offset if y else offset + self.history.open_length)
 
 
 def _cropped(rows: list[Row], lines: int, columns: int) -> list[Row]:

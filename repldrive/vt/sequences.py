@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from repldrive.vt import osc, queries
 from repldrive.vt.screen import Screen
 from repldrive.vt.style import restyle
-from repldrive.vt.tokenizer import EMBEDDED, MAX_SEQUENCE
+from repldrive.vt.tokenizer import EMBEDDED, MAX_PARAMETERS_LENGTH, MAX_SEQUENCE
 
 #: Counts are clamped to this, as in xterm.
 MAX_PARAMETER = 65_535
-#: A longer list of parameters is ignored.
-MAX_PARAMETERS_LENGTH = 256
 #: Enough for every cursor position on a large screen.
 CACHED_OPERATIONS = 16_384
 #: A longer sequence is rarely seen twice.
+RECENT_OPERATIONS = 256
 MAX_CACHED_LENGTH = 64
 
 Handler = Callable[..., object]
@@ -63,6 +63,7 @@ def _shape_cursor(screen: Screen, shape: int = 0) -> None:
 _IGNORE: Operation = (_ignore, ())
 
 _CONTROLS: dict[str, Handler] = {
+    "\a": Screen.bell,
     "\b": Screen.backspace,
     "\t": Screen.tab,
     "\n": Screen.linefeed,
@@ -193,10 +194,16 @@ def _compile_escape(body: str) -> Operation:
     return csi.handler, (*csi.fixed, *numbers[: csi.takes])
 
 
+_compile_recent = lru_cache(RECENT_OPERATIONS)(compile_sequence)
+
+
 class _Operations(dict[str, Operation]):
     def __missing__(self, token: str) -> Operation:
-        operation = compile_sequence(token)
-        if len(token) <= MAX_CACHED_LENGTH:
+        if len(token) > MAX_CACHED_LENGTH:
+            return compile_sequence(token)
+        operation = _compile_recent(token)
+        # Noise, and marks with a nonce, never come again. Kept, they would pin freed memory all over the heap.
+        if operation[0] not in (_ignore, _in_turn, osc.handle):
             if len(self) >= CACHED_OPERATIONS:
                 self.clear()
             self[token] = operation

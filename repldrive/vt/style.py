@@ -69,7 +69,13 @@ _CHANGES: dict[int, dict[str, Any]] = {
 
 def restyle(style: Style, **changes: Any) -> Style:
     changed = replace(style, **changes)
-    return PLAIN if changed == PLAIN else changed
+    return PLAIN if changed == PLAIN else _shared(changed)
+
+
+@lru_cache(CACHED_STYLES)
+def _shared(style: Style) -> Style:
+    """Equal styles become one object, which the other caches then find without comparing fields."""
+    return style
 
 
 @lru_cache(CACHED_STYLES)

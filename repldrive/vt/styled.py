@@ -6,6 +6,7 @@ History is kept in this form. It is compact, and a coloured log is already in it
 from __future__ import annotations
 
 import re
+from functools import reduce
 
 from repldrive.vt.cells import TAIL, Cells, fitting, to_cells
 from repldrive.vt.row import Row
@@ -13,11 +14,12 @@ from repldrive.vt.style import PLAIN, Style, apply_sgr, restyle, transition
 
 _MARKUP = re.compile(r"\x1b(?:\[([0-9;:]*)m|\]8;;([^\x1b]*)\x1b\\)")
 _SGR = re.compile(r"\x1b\[[^m]*+m")
+_PARAMETERS = re.compile(r"\x1b\[([^m]*+)m")
 _RESETS = ("\x1b[0m", "\x1b[m", "\x1b[00m")
 
 
-class _UnparsedRow(Row):
-    """Finds its styles when they are first wanted. In a flood it scrolls off before that, still packed."""
+class UnparsedRow(Row):
+    """Finds its styles when they are first wanted. In a flood it is replaced or scrolls off before that."""
 
     __slots__ = ("source", "source_cells")
 
@@ -25,6 +27,10 @@ class _UnparsedRow(Row):
         self.version, self.cells, self.wrapped = version, cells, False
         self.source = styled
         self.source_cells: Cells | None = cells
+
+    @property
+    def extent(self) -> int:
+        return len(self.cells) if self.cells is self.source_cells else super().extent
 
     def __getattr__(self, name: str) -> list[Style]:  # reached only while the `styles` slot is empty
         if name != "styles":
@@ -36,7 +42,7 @@ class _UnparsedRow(Row):
 def pack(row: Row, width: int | None = None) -> str:
     """The row's first `width` columns (by default, what was drawn), ending in the plain style."""
     if width is None:
-        if isinstance(row, _UnparsedRow) and row.cells is row.source_cells:
+        if isinstance(row, UnparsedRow) and row.cells is row.source_cells:
             return row.source
         if not row.styles:
             return row.text
@@ -80,7 +86,7 @@ def unpack_lazily(styled: str, text: str, width: int, version: int) -> list[Row]
     cells = to_cells(text)
     if len(cells) > width:
         return unpack(styled, width, version)
-    return [Row(version, cells) if len(text) == len(styled) else _UnparsedRow(version, cells, styled)]
+    return [Row(version, cells) if len(text) == len(styled) else UnparsedRow(version, cells, styled)]
 
 
 def _parse(styled: str) -> tuple[Cells, list[Style]]:
@@ -113,12 +119,14 @@ def self_contained(lines: list[str], pen: Style) -> tuple[list[str], Style]:
     opened = []
     for line in lines:
         opened.append(line if pen is PLAIN else transition(PLAIN, pen) + line)
-        last = line.rfind("\x1b")
-        if last < 0:
-            continue
-        if line.startswith(_RESETS, last):
-            pen = PLAIN
-        else:
-            for parameters, _ in _MARKUP.findall(line):
-                pen = apply_sgr(pen, parameters)
+        pen = pen_after(line, pen) if "\x1b" in line else pen
     return opened, pen
+
+
+def pen_after(run: str, pen: Style) -> Style:
+    """After text and SGR, with a pen that has no link. Only what follows the last reset has to be read."""
+    last = run.rfind("\x1b")
+    if run.startswith(_RESETS, last):
+        return PLAIN
+    reset = max(run.rfind(_RESETS[0]), run.rfind(_RESETS[1]))
+    return reduce(apply_sgr, _PARAMETERS.findall(run, max(reset, 0)), pen)

@@ -1,4 +1,4 @@
-"""Cuts text into printable runs and control sequences, however the reads were split."""
+"""Cuts text into runs of styled text and control sequences, however the reads were split."""
 
 from __future__ import annotations
 
@@ -10,12 +10,17 @@ MAX_SEQUENCE = 8192
 #: Controls that act from inside an escape sequence without ending it: all but CAN, SUB and ESC.
 EMBEDDED = r"\x00-\x17\x19\x1c-\x1f\x7f"
 
+#: A longer list of parameters is ignored.
+MAX_PARAMETERS_LENGTH = 256
+#: What follows `ESC [` in an ordinary SGR sequence. Those stay in the text, which is then drawn in one go.
+SGR_BODY = rf"[0-9;:]{{0,{MAX_PARAMETERS_LENGTH}}}+m"
+
 _EMBEDDED_CHARACTERS = "".join(re.findall(f"[{EMBEDDED}]", bytes(range(128)).decode()))
 
 # The pattern opens with one character class, which lets the engine skip printable text at C speed.
 # U+0080 to U+009F are dropped, not obeyed: in mis-decoded text they would open strings that swallow output.
 _TOKEN = re.compile(
-    rf"""( [\x00-\x1f\x7f-\x9f] (?:
+    rf"""( [\x00-\x1f\x7f-\x9f] (?! (?<=\x1b) \[ {SGR_BODY} ) (?:
         (?<=\x1b) [{EMBEDDED}]* (?:
             \[ [ -?{EMBEDDED}]* [@-~]?                  # CSI
           | \] [^\x07\x18\x1a\x1b]* [\x07\x18\x1a]?     # OSC; an ESC ends it too, as the start of ST
@@ -37,7 +42,7 @@ class Tokenizer:
         self.unfinished = ""
 
     def split(self, text: str) -> list[str]:
-        """Text and sequences in turn, starting and ending with text, which may be empty."""
+        """Styled text and sequences in turn, starting and ending with text, which may be empty."""
         parts = _TOKEN.split(self.unfinished + text)
         self.unfinished = ""
         if len(parts) > 1 and not parts[-1] and _is_unfinished(parts[-2]):

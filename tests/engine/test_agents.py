@@ -88,3 +88,16 @@ def test_the_profile_follows_an_agent_into_and_out_of_a_shell(bash):
 
 def test_an_enter_that_only_added_a_row_is_sent_again(agent):
     assert agent.run("slow").output == "'slow'"
+
+
+@pytest.mark.parametrize("prompt", ["", " \n"])
+def test_an_empty_prompt_is_refused(agent, prompt):
+    with pytest.raises(rd.InputError, match="empty"):
+        agent.run(prompt)
+
+
+def test_an_error_says_whether_there_is_a_turn_to_finish(agent):
+    for prompt, submitted in (("tool", True), ("say more", False)):
+        with pytest.raises(rd.BlockedError) as caught:
+            agent.run(prompt)
+        assert caught.value.submitted is submitted

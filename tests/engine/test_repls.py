@@ -1,18 +1,20 @@
 """`run` on REPLs that are given no configuration."""
 
 import sys
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import pytest
 
 import repldrive as rd
 from repldrive.engine import phase
+from repldrive.engine.echo import Typed
 from repldrive.engine.entries import python_lines
 from repldrive.engine.facts import Facts
 from repldrive.engine.page import Page
 from repldrive.process.interface import TerminalView
 from repldrive.profiles import catalog
-from tests.support import PYTHON, linux_only, need, python, terminal
+from tests.support import PYTHON, linux_only, missing, need, python, terminal
 
 NUMBERS = "\n".join(map(str, range(1, 5001)))
 
@@ -132,7 +134,7 @@ def test_a_known_repl(start, monkeypatch, repl, kernel_view):
 @pytest.mark.parametrize("repl", STRANGERS.values(), ids=STRANGERS)
 def test_a_repl_that_no_profile_knows(start, repl):
     if "prompt_toolkit" in repl.argv[-1]:
-        need("ipython")  # which brings it
+        find_spec("prompt_toolkit") or missing("prompt_toolkit")
     session = started(start, repl)
     assert [session.run(command).output for command, _ in repl.cases] == [output for _, output in repl.cases]
     assert session.info().profile == "generic"
@@ -179,6 +181,13 @@ def test_half_of_a_prompt_is_not_believed_at_once():
     assert [phase.decide(facts._replace(row_steady_for=age)).phase for age in (0, 1)] == ["starting", "ready"]
 
 
+@pytest.mark.parametrize(("early", "phases"), [(True, ["busy", "ready"]), (False, ["ready", "ready"])])
+def test_a_console_that_has_not_echoed_the_first_text_is_given_longer(early, phases):
+    page, typed = Page(terminal("").screen), Typed("1", 0, "", early=early)
+    facts = Facts(page, catalog.load("generic"), None, started=True, typed=typed, entered_version=page.version)
+    assert [phase.decide(facts._replace(quiet_for=age)).phase for age in (10, 40)] == phases
+
+
 def test_an_indented_echo_that_comes_a_character_at_a_time_is_no_prompt(start_anyhow):
     session = start_anyhow(PYTHON, env={"PYTHONUNBUFFERED": "1"})
     assert {session.run("if 1:\n        print(6 * 7)").output for _ in range(100)} == {"42"}
@@ -205,6 +214,13 @@ def test_silence_at_the_start_is_not_taken_for_a_prompt(start, monkeypatch):
     monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
     session = start(python("import time; time.sleep(2.5)\nwhile True: print(input('slow> ').upper())"))
     assert session.run("a").output == "A"
+
+
+def test_a_banner_that_comes_after_the_first_text_is_not_its_output(start, monkeypatch):
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
+    session = start(python("import code, readline, select; select.select([0], [], []); code.interact('Welcome')"))
+    assert session.run("print('>>> 1')").output == ">>> 1"
+    assert "Welcome" in session.capture()
 
 
 def test_the_profile_follows_a_repl_into_its_debugger(start):

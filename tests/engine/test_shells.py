@@ -252,3 +252,17 @@ def test_a_nested_zsh_leaves_no_sign_of_its_own(bash):
     assert bash.run("printf abc").output == "abc"
     with pytest.raises(rd.NotSubmittedError, match="incomplete"):
         bash.run('echo "a')
+
+
+def test_a_shell_that_is_asleep_before_its_output_is_in_is_not_taken_to_ask(bash, monkeypatch):
+    monkeypatch.setattr("repldrive.engine.observer.UNSETTLED_LIMIT", 0)  # as on a machine that is very busy
+    monkeypatch.setattr("repldrive.engine.pump.GATHER_TIME", 0.05)
+    for _ in range(5):
+        assert bash.run("seq 9000").output.endswith("\n9000")
+
+
+def test_a_resize_just_after_a_submission_does_not_garble_its_output(bash):
+    for number in range(100):
+        bash.send_command(f"seq {number} {number + 1}")
+        bash.resize(rows=20, cols=80 + number % 2)
+        assert bash.finish().output == f"{number}\n{number + 1}"

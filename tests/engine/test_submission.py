@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -50,12 +51,32 @@ def test_a_tab_is_not_typed_ahead_of_a_line_editor(bash, gate):
 @pytest.mark.parametrize("text", LONG_TEXTS.values(), ids=LONG_TEXTS)
 @pytest.mark.parametrize("repl", ["python", "bash"])
 def test_text_arrives_unaltered(start, repl, text):
+    if (
+        repl == "python"
+        and len(text) > 50_000
+        and b"libedit" in subprocess.check_output(python("import readline; print(readline.__doc__)"))
+    ):
+        text = text[:5000]  # it takes time by the square of a line's length
     session = start(PYTHON if repl == "python" else BASH)
     if repl == "python":
         session.send_command(f"import hashlib; print(hashlib.md5('''{text}'''.encode()).hexdigest())")
     else:
         session.send_command(f"printf %s '{text}' | {need('md5sum')}")
     session.wait_for(hashlib.md5(text.encode()).hexdigest())
+
+
+def test_enter_does_not_come_with_a_paste_to_an_editor_that_would_swallow_it(start):
+    source = """
+        import os, tty
+        tty.setcbreak(0)
+        print("\\x1b[?2004h>>> ", end="", flush=True)
+        print(ascii(os.read(0, 4096)), end=" ", flush=True)
+        print(ascii(os.read(0, 4096)), "end")
+        input()
+    """
+    session = start(python(source), profile="python")
+    session.send_command("1")
+    session.wait_for(r"b'\x1b[200~1\x1b[201~' b'\n' end", anywhere=True)
 
 
 def test_no_paste_markers_unless_the_program_asked(start_anyhow):

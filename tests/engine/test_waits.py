@@ -176,7 +176,6 @@ def test_wait_for_exit(start):
         ("\x1b[?1h", lambda s: s.send_keys("up"), b"\x1bOA"),
         ("", lambda s: s.paste("a"), b"a"),
         ("\x1b[?2004h", lambda s: s.paste("a"), b"\x1b[200~a\x1b[201~"),
-        ("\x1b[?1000;1006h", lambda s: s.click(2, 4), b"\x1b[<0;5;3M\x1b[<0;5;3m"),
         ("\x1b[?1049h", lambda s: s.scroll(-2), b"\x1b[A\x1b[A"),
     ],
 )
@@ -237,3 +236,39 @@ def test_the_echo_of_a_line_that_waits_behind_a_slow_one_is_left_out(start, gate
     gate.open()
     py.wait_for("BEGUN")
     assert_not_seen(py, "DONE")
+
+
+def test_a_wait_for_a_condition_sees_a_change_of_style_alone(start):
+    session = start(["bash", "-c", r"stty -echo; printf ab; read -rn1; printf '\r\e[7ma'; read -rn1"])
+    session.wait_for("ab")
+    with pytest.raises(rd.WaitTimeoutError, match=r"waited 0\.1 s"):
+        session.wait_until(lambda screen: screen.cell(0, 0).reverse, timeout=0.1)
+    session.send_text("x")
+    assert "ab" in session.wait_until(lambda screen: screen.cell(0, 0).reverse)
+    session.send_text("x")
+    with pytest.raises(rd.ExitedError):
+        session.wait_until(lambda screen: False)
+
+
+def test_a_wait_for_a_condition_runs_out_in_a_flood(start):
+    with pytest.raises(rd.WaitTimeoutError):
+        start(["yes"]).wait_until(lambda screen: False, timeout=0.2)
+
+
+def test_a_program_that_redraws_on_a_timer_is_ready(start):
+    source = "import curses\ns = curses.initscr(); curses.cbreak(); s.timeout(450)\nfor n in range(999):"
+    session = start(python(f"{source} s.addstr(0, 0, f'Tick {{n}}'); s.getch()"))
+    session.wait_for_ready(20)
+    assert "Tick" in session.capture()
+
+
+def test_a_timeout_says_that_a_str_is_no_pattern(bash):
+    with pytest.raises(rd.WaitTimeoutError, match=r"re\.compile"):
+        bash.wait_for(r"n=\d", timeout=0)
+
+
+def test_a_click_is_a_press_and_a_release(start):
+    keys = start(program("keys", "\x1b[?1000;1006h"))
+    keys.wait_for("listening")
+    keys.click(2, 4)
+    keys.wait_for(re.compile(r"(?s)<0;5;3M.*<0;5;3m"))

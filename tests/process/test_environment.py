@@ -1,10 +1,10 @@
 import json
 import os
+import sys
 
 import pytest
 
 import repldrive as rd
-from tests.support import linux_only
 
 CALLERS = {
     "CLAUDECODE": "1",
@@ -86,8 +86,7 @@ def test_it_is_the_callers_at_the_time_of_the_call(child_env, monkeypatch, tmp_p
     assert (env["LATER"], env["PWD"]) == ("é", str(tmp_path))
 
 
-@linux_only
 @pytest.mark.parametrize(("name", "value"), [("LC_ALL", "C"), ("LC_CTYPE", "POSIX"), ("LANG", "xx_XX.UTF-8")])
 def test_a_locale_that_would_mangle_utf8_is_replaced(child_env, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
-    assert child_env()[name] == "C.UTF-8"
+    assert child_env()[name] == ("en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8")

@@ -1,16 +1,19 @@
 """No process is left behind, and no other is touched."""
 
+import gc
 import os
 import re
 import signal
 import subprocess
 import sys
+import weakref
 
 import psutil
 import pytest
 
 import repldrive as rd
-from tests.support import child, is_alive, linux_only, python
+from repldrive.client.errands import block_on
+from tests.support import child, is_alive, linux_only, missing, need, python
 
 # Each escapes one more way of being found, and prints its pid once it has.
 ESCAPERS = """
@@ -129,6 +132,44 @@ def test_sessions_outlive_the_warden_and_can_still_be_ended(start):
     assert not any(map(is_alive, tree))
 
 
+#: Each makes the warden's psutil behave as it can on macOS.
+PSUTIL_FAULTS = {
+    "an environment is refused": """
+        def environ(process):
+            raise SystemError("<built-in function proc_environ> returned a result with an exception set")
+        psutil.Process.environ = environ
+    """,
+    "a process goes before its age is known": """
+        def create_time(process, real=psutil.Process.create_time):
+            if process.pid == int(open(os.environ["FLEETING"]).read() or 0):
+                raise psutil.NoSuchProcess(process.pid)
+            return real(process)
+        psutil.Process.create_time = create_time
+    """,
+}
+
+
+@pytest.mark.parametrize("fault", PSUTIL_FAULTS)
+def test_a_search_of_all_processes_survives_what_psutil_does_on_macos(fault, tmp_path):
+    source = """
+        import os, sys, textwrap, psutil, repldrive as rd
+        from repldrive.process import link
+        link._START = "\\n".join([
+            "import os, sys; sys.path += sys.argv[1:]; import psutil; from repldrive.process import tree, warden",
+            textwrap.dedent(sys.argv[1]),
+            "tree.adopt_orphans = lambda: False; warden.main(0)",
+        ])
+        session = rd.new("s", ["sh", "-c", 'sleep 80 & echo $! > "$FLEETING"; echo up; wait'])
+        session.wait_for("up")
+        warden = psutil.Process(session.pid).ppid()
+        session.kill()
+        print(psutil.Process(rd.new("next", ["cat"]).pid).ppid() == warden)
+    """
+    (fleeting := tmp_path / "pid").touch()
+    env = {**os.environ, "FLEETING": str(fleeting)}
+    assert subprocess.check_output(python(source, PSUTIL_FAULTS[fault]), env=env, text=True, timeout=60) == "True\n"
+
+
 def test_the_child_starts_clean_whatever_the_host_has_done():
     report = "trap -p; yes | head -1; umask; ulimit -n; printenv COLUMNS; stty size; echo $0; ls /dev/fd/ | xargs"
     source = f"""
@@ -160,8 +201,28 @@ def test_a_child_does_not_keep_an_identity_that_the_host_has_given_up():
     assert subprocess.check_output(python(source), text=True) == "54321\n"
 
 
-def test_running_out_of_descriptors_harms_no_live_session():
-    source = """
+#: Linux hands over a message without the descriptor that does not fit. macOS fails the call, and then does that.
+AS_MACOS = """
+import errno, os, socket
+def recvmsg(line, *arguments, real=socket.socket.recvmsg, refused=[]):
+    if refused:
+        refused.clear()
+        return line.recv(arguments[0]), [], 0, None
+    _, control, flags, _ = real(line, *arguments[:2], socket.MSG_PEEK)
+    for _, _, number in control:
+        os.close(memoryview(number).cast("i")[0])
+    if flags & socket.MSG_CTRUNC:
+        refused.append(True)
+        raise OSError(errno.EMSGSIZE, os.strerror(errno.EMSGSIZE))
+    return real(line, *arguments)
+socket.socket.recvmsg = recvmsg
+"""
+
+
+@pytest.mark.parametrize("imitation", ["", pytest.param(AS_MACOS, marks=linux_only)], ids=["here", "as-macos"])
+def test_running_out_of_descriptors_harms_no_live_session(imitation):
+    source = f"""
+        exec({imitation!r})
         import resource, psutil, repldrive as rd
         first = rd.new("first", ["cat"])
         first.wait_for_ready()
@@ -170,7 +231,7 @@ def test_running_out_of_descriptors_harms_no_live_session():
         resource.setrlimit(resource.RLIMIT_NOFILE, (40, limits[1]))
         try:
             for count in range(1, 99):
-                rd.new(f"s{count}", ["cat"])
+                rd.new(f"s{{count}}", ["cat"])
         except rd.LimitError as error:
             print(error)
         first.send_command("alive")
@@ -184,6 +245,50 @@ def test_running_out_of_descriptors_harms_no_live_session():
 
 
 @linux_only
+def test_a_terminal_cannot_be_inherited_even_as_it_arrives():
+    source = """
+        import os, repldrive as rd
+        os.set_inheritable = lambda *_: None
+        rd.new("s", ["cat"])
+        os.system("ls -l /proc/self/fd")
+    """
+    assert "ptmx" not in subprocess.check_output(python(source), stdin=subprocess.DEVNULL, text=True)
+
+
+@linux_only
+def test_running_out_of_terminals_harms_no_live_session():
+    source = """
+        import itertools, repldrive as rd
+        first = rd.new("first", ["sh"])
+        try:
+            for number in itertools.count():
+                rd.new(str(number), ["cat"])
+        except rd.LimitError as error:
+            print(number, error)
+        rd.kill("0")
+        print(first.run("echo alive").output, rd.new("again", ["cat"]).has())
+    """
+    few = "mount -t devpts -o newinstance,max=4,ptmxmode=666 devpts /dev/pts && mount --bind /dev/pts/ptmx /dev/ptmx"
+    private = [need("unshare"), *["--user", "--map-root-user"] * bool(os.geteuid()), "--mount", "sh", "-c"]
+    if subprocess.run([*private, few], capture_output=True).returncode:
+        missing("a mount namespace")
+    said = subprocess.check_output([*private, f'{few} && exec "$@"', "sh", *python(source)], text=True)
+    assert said == "3 cannot start 'cat': the system is out of pseudo-terminals; kill a session\nalive True\n"
+
+
+def test_a_wait_that_has_ended_does_not_keep_a_killed_session():
+    table = rd.Table()
+    with table.new("s", ["cat"]) as session:
+        session.wait_for_quiet(0.01, timeout=600)
+        session.send_command("x")
+        session.wait_for("x", timeout=600)
+    sessions = table._aio._call.client.engine.table._sessions
+    del session
+    table.list_sessions()
+    gc.collect()
+    assert len(sessions) == 0
+
+
 def test_a_killed_session_leaves_no_descriptor(start):
     start(["cat"]).kill()
     before = psutil.Process().num_fds()
@@ -220,3 +325,23 @@ def test_paths_and_arguments_arrive_as_they_are(start, tmp_path):
         session = start(argv)
         session.wait_for_exit()
         assert session.capture() == expected
+
+
+def test_a_reply_that_comes_after_the_exit_is_not_tried_for_ever():
+    table = rd.Table()
+    session = table.new("asker", ["true"])
+    session.wait_for_exit()
+    engine = table._aio._call.client.engine
+    keyboard = engine.table.get("asker")[1].keyboard
+    block_on(_reply(keyboard))
+    alive = weakref.ref(keyboard)
+    session.kill()
+    del session, keyboard
+    for _ in range(2):
+        table.list_sessions()
+        gc.collect()
+    assert alive() is None
+
+
+async def _reply(keyboard):
+    keyboard.reply(b"\x1b[1;1R")

@@ -5,6 +5,7 @@ import tracemalloc
 
 import pytest
 
+from repldrive import Cursor
 from repldrive.formats.text import capture
 from tests.support import terminal
 
@@ -38,7 +39,10 @@ def test_a_cleared_screen_does_not_continue_a_line_in_history():
 def test_lines_are_wrapped_anew_and_the_cursor_stays_with_its_text():
     made = terminal("one two three\r\n\x1b[1m中文中文\x1b[m>\x1b[2D")
     made.resize(rows=4, cols=5)
-    assert (everything(made), made.snapshot().cursor[:2]) == ("one t\nwo th\nree\n中文\n中文>", (3, 4))
+    assert (everything(made), made.snapshot().cursor) == (
+        "one t\nwo th\nree\n中文\n中文>",
+        Cursor(3, 4),
+    )
     made.resize(rows=4, cols=20)
     assert made.snapshot().text == "one two three\n中文中文>"
     assert made.snapshot().cell(1, 6).bold

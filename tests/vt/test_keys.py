@@ -37,7 +37,7 @@ def test_an_unknown_key_is_an_error(key):
 
 
 def test_the_old_mouse_encoding():
-    assert encode_click(0, 100, {Mode.MOUSE_CLICK}) == b"\x1b[M \x85!\x1b[M#\x85!"
+    assert encode_click(0, 100, {Mode.MOUSE_CLICK}) == (b"\x1b[M \x85!", b"\x1b[M#\x85!")
     assert encode_scroll(-1, 0, 0, {Mode.MOUSE_CLICK}) == b"\x1b[M`!!"
     with pytest.raises(rd.InputError, match="cannot reach"):
         encode_click(0, 300, {Mode.MOUSE_CLICK})

@@ -2,14 +2,16 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pyte
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import repldrive as rd
 from repldrive.formats import debug, diff, json
 from repldrive.formats.snapshot import FORMATS
 from repldrive.formats.text import capture
+from repldrive.vt import cells
 from repldrive.vt.emulator import STEP
+from repldrive.vt.row import text_of
 from tests.support import terminal
 from tests.vt.strategies import check_invariants, noise, piece, sgr, sizes, state, streams, words
 
@@ -45,6 +47,39 @@ def test_the_fast_path_gives_what_the_plain_one_does(before, lines, size, histor
             plain.feed(data[start : start + STEP // 2])
         assert state(fast) == state(plain)
         assert capture(fast.screen, history=True, join=True) == capture(plain.screen, history=True, join=True)
+
+
+_runs = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["", "\r", "\r", "\r\n", "\x1b[H"]),
+    st.lists(st.one_of(words, st.sampled_from("─█яm"), sgr, sgr), min_size=1, max_size=8).map("".join),
+    st.sampled_from(["", "\x1b[K"]),
+)
+
+
+@settings(max_examples=400)
+@given(st.lists(st.one_of(piece, _runs, _runs), max_size=12).map("".join), _wider_sizes)
+def test_a_row_that_is_replaced_whole_is_as_if_drawn_by_the_character(text, size):
+    plain = rd.Terminal(**size)
+    for char in text + "\x1b[b":  # a repeat shows whether each thinks that it has just drawn
+        plain.feed(char.encode())
+    assert state(terminal(text + "\x1b[b", **size)) == state(plain)
+
+
+def test_the_characters_that_skip_the_width_table_are_narrow():
+    skipping = [char for char in map(chr, range(0x10000)) if cells._is_all_narrow(char)]
+    assert "─" in skipping
+    assert [char for char in skipping if char.translate(cells._LAYOUT) != char] == []
+
+
+@given(noise, sizes)
+def test_the_text_of_rows_in_bulk_and_the_cursors_position(data, size):
+    screen = terminal(data, **size).screen
+    assert text_of(screen.rows).split("\n") == [row.text.rstrip(" ") for row in screen.rows]
+    rows, line, offset = screen.live_rows, screen.history.end, screen.history.open_length
+    for row in rows[: len(rows) - screen.lines + screen.cursor.y]:
+        line, offset = (line, offset + len(row.text)) if row.wrapped else (line + 1, 0)
+    assert screen.position() == (line, offset + len(screen.rows[screen.cursor.y].text_before(screen.cursor.x)))
 
 
 @given(st.lists(st.tuples(noise, sizes), min_size=1, max_size=4))

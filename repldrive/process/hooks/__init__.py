@@ -71,8 +71,8 @@ def _without(option: str, arguments: list[str]) -> list[str]:
 
 def _bash(arguments: list[str], launch: Launch) -> _Start | None:
     """In POSIX mode bash reads $ENV and no other file, whatever its flags. The hook leaves that mode at once."""
-    if sys.platform == "darwin" and launch.program == "/bin/bash":  # Apple's build ignores $ENV
-        return None
+    if sys.platform == "darwin" and Path(launch.program).resolve() == Path("/bin/bash").resolve():
+        return None  # Apple's build ignores $ENV, except as sh
     env = {"ENV": _for_env(_FOLDER / "bash.bash")}
     if sys.platform == "win32":
         env["CHERE_INVOKING"] = "1"  # or MSYS2's /etc/profile changes to the home folder

@@ -41,6 +41,9 @@ function __repldrive_enter
     end
     commandline --is-valid
     set -l verdict $status
+    if test $verdict = 1; and string match -qr '(?<!\x5c)(\x5c\x5c)*\x5c$' -- (commandline)[-1]
+        set verdict 2 # a final backslash is called an error, but Enter continues the line
+    end
     commandline -f execute
     if test $verdict = 2
         __repldrive_mark 'B;k=s'

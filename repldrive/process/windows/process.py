@@ -29,6 +29,7 @@ DRAIN_LIMIT = 5.0
 class WindowsProcess:
     #: A console has no canonical mode that we can see.
     line_limit = 2**16
+    terminal: str | None = None
 
     def __init__(self, pty: PTY, job: Job) -> None:
         assert pty.pid
@@ -132,9 +133,12 @@ class WindowsProcess:
     def foreground_group(self) -> int | None:
         return None
 
+    def foreground_job(self) -> list[int]:
+        """The newest process first, since the oldest may be a launcher."""
+        return self._job.members()[::-1] if self._exited_at is None else []
+
     def cwd(self) -> str | None:
-        """That of the newest process, since the first may be a launcher."""
-        return inspection.cwd_of(reversed(self._job.members())) if self._exited_at is None else None
+        return inspection.cwd_of(self.foreground_job())
 
     def command_lines(self) -> list[list[str]]:
         return inspection.command_lines(self.pid)

@@ -29,7 +29,7 @@ async def of_turn(session: Session, turn: Turn, look: Look, deadline: Deadline) 
     """For an agent that looks ready. None if it then turns out not to be."""
     assert turn.entry
     profile, began = turn.profile, turn.entry.mark.version
-    is_command = bool(search(profile.command, turn.entry.typed[0].text if turn.entry.typed else "/"))
+    is_command = bool(search(profile.reads_as_command, turn.entry.typed[0].text if turn.entry.typed else "/"))
     journal = profile.journal and journals.open_journal(profile.journal, session.process.pid, turn.began_at, turn.text)
     interval, ready_at = JOURNAL_INTERVAL, time.monotonic()
     while look.phase is Phase.READY:

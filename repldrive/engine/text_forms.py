@@ -46,7 +46,7 @@ def check_line_limit(session: Session, text: str, look: Look) -> None:
 def protected(text: str, profile: Profile, literal: bool) -> str:
     if literal:
         text = replace(profile.mention, text, r"\\\g<0>")
-    before = (profile.literal_prefix or "") if literal and search(profile.command, text) else ""
+    before = (profile.literal_prefix or "") if literal and search(profile.reads_as_command, text) else ""
     return before + text + (" " if search(profile.unsent, text[-TAIL:]) else "")
 
 

@@ -12,6 +12,7 @@ from repldrive.engine.submit import Submission
 from repldrive.engine.turn import Turn
 from repldrive.engine.watch import Deadline
 from repldrive.process import hooks
+from repldrive.profiles.shells import quirks
 from repldrive.protocol.results import Phase
 
 #: Seconds for such a command, even if the caller's own time has run out.
@@ -37,9 +38,10 @@ async def reset_status(session: Session, look: Look, next_command: str) -> None:
 
 
 def has_lost_hooks(session: Session, look: Look) -> bool:
-    """A plain sh has its marks in its prompt, so a command that replaces the prompt takes them along."""
     facts = look.facts
-    if session.hooks != "sh" or not facts.shell_is_running or facts.terminal.foreground != facts.shell_group:
+    if not quirks(session.hooks).has_marks_in_prompt:
+        return False
+    if not facts.shell_is_running or facts.terminal.foreground != facts.shell_group:
         return False
     is_waiting = facts.terminal.canonical and look.phase in (Phase.READY, Phase.INPUT, Phase.UNKNOWN)
     if not (is_waiting and facts.typed) or facts.has_draft:
@@ -48,7 +50,7 @@ def has_lost_hooks(session: Session, look: Look) -> bool:
 
 
 async def reinstall_hooks(session: Session, look: Look, turn: Turn, deadline: Deadline) -> None:
-    async with session.turn_to_write(deadline):
+    with await session.hold_keyboard(deadline):
         send = session.keyboard.note(hooks.REINSTALL, look.facts.terminal, enter=True)
         session.turns.note_send(send, look, is_one_edit=True, turn=turn)
         await session.write(f"{hooks.REINSTALL}\r".encode(), deadline, canonical=True)

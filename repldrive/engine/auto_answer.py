@@ -27,6 +27,7 @@ class Answerer:
         self._answers = answers
         self._dismiss = dismiss
         self.answered: list[str] = []
+        self._ticked: tuple[str, ...] | None = None
 
     async def wait(self, stops: Callable[[Look], bool]) -> Look | None:
         """The first look that `stops` takes and that there is no answer for. None at the deadline."""
@@ -34,6 +35,8 @@ class Answerer:
         asked: Counter[object] = Counter()
 
         def is_due(look: Look) -> bool:
+            if session.sharing.is_held_back() and self.has_answer(look):
+                return False  # the person may be answering it
             return (stops(look) or (look.phase is Phase.INPUT and self.has_answer(look))) and dialogs.is_legible(look)
 
         while (look := await session.until_look(is_due, self._deadline)) and self.has_answer(look):
@@ -59,6 +62,8 @@ class Answerer:
         )
 
     def has_answer(self, look: Look) -> bool:
+        if look.state.menu and look.state.menu.identity == self._ticked:
+            return False  # answering again would take the tick away
         if look.state.menu:
             return self._callers_answer(look.state.menu.text) is not None or self._profile_answers(look)
         if look.state.dialog:
@@ -88,7 +93,7 @@ class Answerer:
             return
         rule = look.state.rule
         assert rule and rule.key
-        async with self._session.turn_to_write(self._deadline):
+        with await self._session.hold_keyboard(self._deadline):
             was_pressed = await dialogs.close_screen(self._session, look, rule.key, self._deadline)
         if was_pressed:
             await self._log(f"the {rule.kind} dialog with the key {rule.key}")
@@ -97,8 +102,8 @@ class Answerer:
         session, rule, menu = self._session, look.state.rule, look.state.menu
         assert menu
         assert look.state.dialog
-        answer = dialogs.Answer(session, menu, self._deadline)
-        async with session.turn_to_write(self._deadline):
+        answer = dialogs.Chooser(session, menu, self._deadline)
+        with await session.hold_keyboard(self._deadline):
             if (label := self._callers_answer(menu.text)) is not None:
                 index = dialogs.option_index(session, menu, label)
             else:
@@ -109,12 +114,13 @@ class Answerer:
             else:
                 assert rule and rule.key
                 await answer.close_with(rule.key)
+        self._ticked = menu.identity if answer.has_only_ticked else None
         given = repr(menu.options[index]) if index >= 0 else f"the key {rule and rule.key}"
         await self._log(f"the {look.state.dialog.kind} dialog with {given}")
 
     async def _answer_question(self, look: Look) -> None:
         question = look.facts.page.before_cursor
-        await Submission(self._session, self._callers_answer(question) or "", self._deadline).run()
+        await Submission(self._session, self._callers_answer(question) or "", self._deadline, question=question).run()
         await self._log(f"the question {question.strip()!r}")
 
     async def _log(self, what: str) -> None:

@@ -20,7 +20,7 @@ def for_choice(facts: Facts) -> State | None:
     if rule and search(rule.answered, menu.text):
         return None
     kind = rule.kind if rule else (facts.report and facts.report.kind) or "unknown"
-    dialog = Dialog(menu.text, menu.options, menu.options[menu.selected], kind)
+    dialog = Dialog(menu.text, menu.options, menu.options[menu.selected], kind, menu.is_cut)
     return State(Phase.DIALOG, "a menu is waiting on the screen", dialog, menu, rule)
 
 
