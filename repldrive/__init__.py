@@ -5,30 +5,32 @@
     with rd.new("py", ["python3"]) as py:
         print(py.run("6 * 7").output)
 
-`repldrive.aio` has the same names, awaitable.
+`repldrive.aio` has the same names, awaitable, and `repldrive.tools` has the tools for a language model. What these
+three list in `__all__` is public. Every other module is private, and may change in any release.
 """
 
 __version__ = "0.1.0"
 
 # Each name is imported when it is first used, so that importing this package costs next to nothing.
 _HOMES = {
+    "api.blocking": "Session Table",
+    "api.connection": "Connection connect",
     "api.default": (
         "new kill has capture send_text send_enter send_command wait_for_ready session_done get "
         "list_sessions new_session kill_session has_session capture_pane"
     ),
-    "api.session": "Session",
-    "api.table": "Table",
     "api.terminal": "Terminal",
     "constants": "PROMPT_SETTLE READY_GLYPH READY_POLL_INTERVAL",
     "errors": (
         "ReplDriveError SessionExistsError NoSuchSessionError SpawnError LimitError InputError "
         "NotReadyError WaitTimeoutError ExitedError BlockedError HumanRequiredError "
-        "NotSubmittedError CommandError ReadOnlyError SealedError"
+        "NotSubmittedError CommandError ReadOnlyError SealedError ServerError"
     ),
-    "formats.snapshot": "Snapshot",
+    "formats.snapshot": "Cell Cursor Snapshot",
     "process.environment": "CLAUDE_LOGIN_ENV scrub_claude_code_env",
-    "profiles.profile": "Profile",
-    "protocol.results": "Chunk Dialog Info Match Phase Result",
+    "profiles.profile": "DialogRule Profile",
+    "protocol.results": "Access Chunk Dialog Info Match Phase Queued Result",
+    "server.serving": "Serving serve",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
@@ -37,10 +39,15 @@ __all__ = [
     "PROMPT_SETTLE",
     "READY_GLYPH",
     "READY_POLL_INTERVAL",
+    "Access",
     "BlockedError",
+    "Cell",
     "Chunk",
     "CommandError",
+    "Connection",
+    "Cursor",
     "Dialog",
+    "DialogRule",
     "ExitedError",
     "HumanRequiredError",
     "Info",
@@ -52,10 +59,13 @@ __all__ = [
     "NotSubmittedError",
     "Phase",
     "Profile",
+    "Queued",
     "ReadOnlyError",
     "ReplDriveError",
     "Result",
     "SealedError",
+    "ServerError",
+    "Serving",
     "Session",
     "SessionExistsError",
     "Snapshot",
@@ -65,6 +75,7 @@ __all__ = [
     "WaitTimeoutError",
     "capture",
     "capture_pane",
+    "connect",
     "get",
     "has",
     "has_session",
@@ -77,13 +88,17 @@ __all__ = [
     "send_command",
     "send_enter",
     "send_text",
+    "serve",
     "session_done",
     "wait_for_ready",
 ]
 
-TYPE_CHECKING = False  # importing it from `typing` would take longer than all the rest
+# Importing it from `typing` would take longer than all the rest. Unless it is annotated, jedi believes the value.
+TYPE_CHECKING: bool = False
 if TYPE_CHECKING:
     from repldrive import aio as aio
+    from repldrive.api.blocking import Session, Table
+    from repldrive.api.connection import Connection, connect
     from repldrive.api.default import (
         capture,
         capture_pane,
@@ -101,8 +116,6 @@ if TYPE_CHECKING:
         session_done,
         wait_for_ready,
     )
-    from repldrive.api.session import Session
-    from repldrive.api.table import Table
     from repldrive.api.terminal import Terminal
     from repldrive.constants import PROMPT_SETTLE, READY_GLYPH, READY_POLL_INTERVAL
     from repldrive.errors import (
@@ -118,14 +131,16 @@ if TYPE_CHECKING:
         ReadOnlyError,
         ReplDriveError,
         SealedError,
+        ServerError,
         SessionExistsError,
         SpawnError,
         WaitTimeoutError,
     )
-    from repldrive.formats.snapshot import Snapshot
+    from repldrive.formats.snapshot import Cell, Cursor, Snapshot
     from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
-    from repldrive.profiles.profile import Profile
-    from repldrive.protocol.results import Chunk, Dialog, Info, Match, Phase, Result
+    from repldrive.profiles.profile import DialogRule, Profile
+    from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Phase, Queued, Result
+    from repldrive.server.serving import Serving, serve
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,5 +1,7 @@
 """The same calls as `repldrive`, awaitable, on the same default table."""
 
+from repldrive.api.connection import AsyncConnection as Connection
+from repldrive.api.connection import connect_async as connect
 from repldrive.api.default import async_table as _table
 from repldrive.api.session import AsyncSession as Session
 from repldrive.api.table import AsyncTable as Table
@@ -18,24 +20,31 @@ from repldrive.errors import (
     ReadOnlyError,
     ReplDriveError,
     SealedError,
+    ServerError,
     SessionExistsError,
     SpawnError,
     WaitTimeoutError,
 )
-from repldrive.formats.snapshot import Snapshot
+from repldrive.formats.snapshot import Cell, Cursor, Snapshot
 from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
-from repldrive.profiles.profile import Profile
-from repldrive.protocol.results import Chunk, Dialog, Info, Match, Phase, Result
+from repldrive.profiles.profile import DialogRule, Profile
+from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Phase, Queued, Result
+from repldrive.server.serving import Serving, serve
 
 __all__ = [
     "CLAUDE_LOGIN_ENV",
     "PROMPT_SETTLE",
     "READY_GLYPH",
     "READY_POLL_INTERVAL",
+    "Access",
     "BlockedError",
+    "Cell",
     "Chunk",
     "CommandError",
+    "Connection",
+    "Cursor",
     "Dialog",
+    "DialogRule",
     "ExitedError",
     "HumanRequiredError",
     "Info",
@@ -47,10 +56,13 @@ __all__ = [
     "NotSubmittedError",
     "Phase",
     "Profile",
+    "Queued",
     "ReadOnlyError",
     "ReplDriveError",
     "Result",
     "SealedError",
+    "ServerError",
+    "Serving",
     "Session",
     "SessionExistsError",
     "Snapshot",
@@ -60,6 +72,7 @@ __all__ = [
     "WaitTimeoutError",
     "capture",
     "capture_pane",
+    "connect",
     "get",
     "has",
     "has_session",
@@ -72,6 +85,7 @@ __all__ = [
     "send_command",
     "send_enter",
     "send_text",
+    "serve",
     "session_done",
     "wait_for_ready",
 ]

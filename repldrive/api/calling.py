@@ -1,56 +1,73 @@
-"""The two ways to wait for a request, and how a blocking method is made from a coroutine."""
+"""The ways to wait for a request."""
 
 from __future__ import annotations
 
 import asyncio
-import functools
-import sys
-from collections.abc import Callable, Coroutine
-from concurrent import futures
-from typing import Any, Concatenate, ParamSpec, TypeVar
+import copy
+import threading
+import weakref
+from collections.abc import Coroutine
+from typing import Any, Self, TypeVar
 
-from repldrive.client.local import LocalClient
-from repldrive.constants import READY_POLL_INTERVAL
+from repldrive.client.errands import await_on_own_loop, block_on
+from repldrive.client.interface import Client
 from repldrive.errors import ReplDriveError
-from repldrive.protocol.requests import Request
+from repldrive.process import launch
+from repldrive.protocol.requests import Actor, Launch, Origin, Prepare, Recipe, Request
 
 T = TypeVar("T")
-P = ParamSpec("P")
+
+__tracebackhide__ = True  # for pytest
 
 
 class Caller:
-    """Awaits a request's future on the caller's own loop."""
+    """Awaits a request on the caller's own loop."""
 
-    def __init__(self, client: LocalClient) -> None:
+    def __init__(self, client: Client) -> None:
         self.client = client
+        #: By a session's id, the event that its exit will set.
+        self.exit_events: weakref.WeakValueDictionary[str, threading.Event] = weakref.WeakValueDictionary()
 
     async def __call__(self, request: Request[T]) -> T:
-        return await asyncio.wrap_future(self.client.submit(request))
+        return await self.run(self.client.handle(request))
 
-    def as_human(self) -> Caller:
-        return type(self)(self.client.as_human())
+    async def run(self, job: Coroutine[Any, Any, T]) -> T:
+        return await await_on_own_loop(job)
+
+    async def prepare(self, recipe: Recipe) -> Launch:
+        return await self(Prepare(recipe)) if self.client.is_far else launch.prepare(recipe, launch.own_origin())
+
+    def acting_as(self, actor: Actor) -> Self:
+        other = copy.copy(self)
+        other.client = self.client.acting_as(actor)
+        return other
 
 
 class BlockingCaller(Caller):
-    """Waits for the same future without ever suspending, so a coroutine that uses it needs no loop."""
+    """Waits for it without ever suspending, so a coroutine that uses it needs no loop."""
 
-    async def __call__(self, request: Request[T]) -> T:
-        future = self.client.submit(request)
+    async def run(self, job: Coroutine[Any, Any, T]) -> T:
         try:
-            # On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
-            while sys.platform == "win32" and not futures.wait([future], READY_POLL_INTERVAL).done:
-                pass
-            return future.result()
+            return block_on(job)
         except ReplDriveError as error:
             raise error.with_traceback(None)  # noqa: B904 (the engine's frames would only bury the message)
-        except BaseException:
-            future.cancel()  # after Ctrl-C; it does nothing to a finished one
-            raise
-        finally:
-            del future  # an error's traceback holds this frame, and the future holds the error
 
 
-def finish(coroutine: Coroutine[Any, Any, T]) -> T:
+class HostedCaller(Caller):
+    """For a front end that a server runs on the engine's own loop, for a caller who stands at `origin`."""
+
+    def __init__(self, client: Client, origin: Origin) -> None:
+        super().__init__(client)
+        self.origin = origin
+
+    async def run(self, job: Coroutine[Any, Any, T]) -> T:
+        return await job
+
+    async def prepare(self, recipe: Recipe) -> Launch:
+        return await asyncio.to_thread(launch.prepare, recipe, self.origin)
+
+
+def without_loop(coroutine: Coroutine[Any, Any, T]) -> T:
     """Runs a coroutine whose only awaits are on a BlockingCaller."""
     try:
         coroutine.send(None)
@@ -58,14 +75,3 @@ def finish(coroutine: Coroutine[Any, Any, T]) -> T:
         result: T = done.value
         return result
     raise AssertionError("a blocking call suspended")
-
-
-def blocking(method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> Callable[Concatenate[Any, P], T]:
-    """The method for a class that keeps its awaitable twin in `_aio`. Signature and docstring carry over."""
-
-    @functools.wraps(method)
-    def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return finish(method(self._aio, *args, **kwargs))
-
-    call.__qualname__ = call.__qualname__.removeprefix("Async")
-    return call

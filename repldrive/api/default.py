@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from repldrive.api.blocking import Table
 from repldrive.api.calling import Caller
-from repldrive.api.table import AsyncTable, Table
+from repldrive.api.table import AsyncTable
 
 _table = Table()
 #: The same sessions, for `repldrive.aio`.

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Awaitable, Mapping, Sequence
+import time
+from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
 from types import EllipsisType
-from typing import Self
+from typing import Any, NoReturn, Self, TypeAlias
 
 import regex
 
 from repldrive import checks
-from repldrive.api.calling import Caller, blocking, finish
-from repldrive.errors import InputError
+from repldrive.api.calling import Caller
+from repldrive.client.errands import Errand
+from repldrive.client.interface import Client
+from repldrive.errors import InputError, ReplDriveError, ServerError
 from repldrive.formats.snapshot import Snapshot
 from repldrive.protocol import requests as r
-from repldrive.protocol.results import Chunk, Dialog, Info, Match, Result, SessionRef, Signal
+from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Queued, Result, SessionRef
 
 #: Text to find as it is, a compiled pattern, or several of either.
-What = str | re.Pattern[str] | Sequence[str | re.Pattern[str]]
+What: TypeAlias = "str | re.Pattern[str] | regex.Pattern[str] | Sequence[str | re.Pattern[str] | regex.Pattern[str]]"
 
 #: Default seconds for a wait or a write.
 TIMEOUT = 30.0
@@ -27,6 +30,7 @@ START_TIMEOUT = 60.0
 #: Default characters in one `read`.
 READ_LIMIT = 2**24
 
+__tracebackhide__ = True  # for pytest
 _SHARED_FLAGS = {re.I: regex.I, re.S: regex.S, re.X: regex.X, re.A: regex.A}
 
 
@@ -42,7 +46,7 @@ class Calls:
 
         `tree=False` ends only the program and hangs up its terminal, which spares `nohup` and `setsid` jobs.
         """
-        await self._call(r.Kill(self._target, tree))
+        await self._call(r.Kill(self._target, bool(tree)))
 
     async def has(self) -> bool:
         """Whether the program is still running."""
@@ -53,7 +57,7 @@ class Calls:
 
         `history` adds what scrolled off: all of it, or that many rows. `join` undoes soft wraps. `ansi` keeps styles.
         """
-        return await self._call(r.Capture(self._target, history, join, ansi))
+        return await self._call(r.Capture(self._target, history, bool(join), bool(ansi)))
 
     async def send_text(self, text: str, *, timeout: float | None = TIMEOUT) -> int:
         """Writes `text` verbatim, with no Enter, to whatever is reading. Returns a mark for `since=`."""
@@ -72,7 +76,7 @@ class Calls:
         BlockedError, at a password prompt HumanRequiredError, and after exit ExitedError. `settle` forces a fixed
         pause before Enter. `literal=True` keeps an agent from reading the text as a command.
         """
-        return await self._call(r.Submit(self._target, timeout, text, settle, literal))
+        return await self._call(r.Submit(self._target, timeout, text, settle, bool(literal)))
 
     async def wait_for_ready(
         self, timeout: float | None = START_TIMEOUT, *, dismiss: bool = True, answers: Mapping[str, str] | None = None
@@ -82,22 +86,40 @@ class Calls:
         `answers={"text on the dialog": "option label"}` adds to those answers or overrides them; with
         `dismiss=False` only `answers` apply. Any other dialog, an exit or the timeout raises NotReadyError.
         """
-        await self._call(r.WaitForReady(self._target, timeout, dismiss, _answers(answers)))
+        await self._call(r.WaitForReady(self._target, timeout, bool(dismiss), _answers(answers)))
+
+
+class _DialogToCome:
+    """A coroutine would pass for a dialog in `if session.dialog:`, and warn whenever a debugger looked at it."""
+
+    def __init__(self, fetch: Callable[[], Awaitable[Dialog | None]]) -> None:
+        self._fetch = fetch
+
+    def __await__(self) -> Generator[Any, None, Dialog | None]:
+        return self._fetch().__await__()
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("in repldrive.aio, write `await session.dialog`")
 
 
 class AsyncSession(Calls):
-    """One session. It stays bound to it whatever becomes of the name, and kills it at the end of an `async with`."""
+    """One session. It stays bound to it whatever becomes of the name, and kills it at the end of an `async with`.
 
-    def __init__(self, call: Caller, ref: SessionRef) -> None:
+    After a kill, its last screen and its exit code can still be read. Get one from `new` or `get`.
+    """
+
+    def __init__(self, call: Caller, ref: SessionRef, /) -> None:
         super().__init__(call, ref)
         self._ref = ref
 
     @property
     def name(self) -> str:
+        """The name that it was started under."""
         return self._ref.name
 
     @property
     def pid(self) -> int:
+        """The program's process id."""
         return self._ref.pid
 
     def __repr__(self) -> str:
@@ -111,8 +133,19 @@ class AsyncSession(Calls):
 
     async def session_done(self) -> threading.Event:
         """An event that is set when the program exits."""
-        done = threading.Event()
-        self._call.client.submit(r.AwaitEnd(self._ref)).add_done_callback(lambda _: done.set())
+        fresh = threading.Event()
+        done = self._call.exit_events.setdefault(self._ref.id, fresh)
+
+        async def watch(client: Client, ref: SessionRef) -> None:
+            try:
+                await client.handle(r.AwaitEnd(ref))
+            except ReplDriveError as error:
+                if isinstance(error, ServerError) and error.reason != "gone":
+                    return
+            done.set()
+
+        if done is fresh:
+            Errand(watch(self._call.client, self._ref), lambda: None)
         if not await self.has():
             done.set()
         return done
@@ -130,10 +163,11 @@ class AsyncSession(Calls):
 
         `timeout` covers all of that. By default it is the profile's: a minute for a REPL, half an hour for an agent.
         `answers={"text on the dialog": "option label"}` answers dialogs and questions on the way; any other raises
-        BlockedError. `literal=True` keeps an agent from reading the text as a command. `check=True` raises
-        CommandError for a result that is not `ok`.
+        BlockedError. Running out of time raises WaitTimeoutError, and the program's exit ExitedError. `literal=True`
+        keeps an agent from reading the text as a command. `check=True` raises CommandError unless it is `ok`.
         """
-        return await self._call(r.Run(self._ref, _turn_timeout(timeout), _answers(answers), check, text, literal))
+        request = r.Run(self._ref, _turn_timeout(timeout), _answers(answers), bool(check), text, bool(literal))
+        return await self._call(request)
 
     async def finish(
         self,
@@ -143,7 +177,7 @@ class AsyncSession(Calls):
         check: bool = False,
     ) -> Result:
         """Goes on waiting for the last turn, after a timeout, a dialog, a question or a `send_command`."""
-        return await self._call(r.Finish(self._ref, _turn_timeout(timeout), _answers(answers), check))
+        return await self._call(r.Finish(self._ref, _turn_timeout(timeout), _answers(answers), bool(check)))
 
     async def interrupt(self, *, timeout: float | None = TIMEOUT) -> None:
         """Presses the profile's key once (Ctrl-C; Esc for an agent), and waits for ready with nothing on the line."""
@@ -162,11 +196,25 @@ class AsyncSession(Calls):
         count, and the echo does not. `anywhere=True` searches the whole screen instead. In a pattern, `^` and `$`
         match at each line.
         """
-        return await self._call(r.WaitFor(self._ref, timeout, _patterns(what), since, anywhere))
+        return await self._call(r.WaitFor(self._ref, timeout, _patterns(what), since, bool(anywhere)))
 
     async def wait_until_gone(self, what: What, *, timeout: float | None = TIMEOUT) -> None:
         """Waits until none of `what` is on the screen. If it has not appeared yet, that is at once."""
         await self._call(r.WaitUntilGone(self._ref, timeout, _patterns(what)))
+
+    async def wait_until(self, condition: Callable[[Snapshot], object], *, timeout: float | None = TIMEOUT) -> Snapshot:
+        """Waits for a screen of which `condition` is true, and returns it. Use it for styles, or for the cursor.
+
+        `condition` is called by the caller's own thread or loop, after each change. It may miss a screen that is brief.
+        """
+        if not callable(condition):
+            raise InputError(f"the condition must be a function of a Snapshot, not {type(condition).__name__}")
+        began, version = time.monotonic(), -1
+        while True:
+            snapshot = await self._call(r.WaitForChange(self._ref, timeout, version, time.monotonic() - began))
+            if condition(snapshot):
+                return snapshot
+            version = snapshot.version
 
     async def wait_for_quiet(self, seconds: float, *, timeout: float | None = TIMEOUT) -> None:
         """Waits until there has been no input or output for `seconds`, or the program has exited."""
@@ -195,7 +243,7 @@ class AsyncSession(Calls):
     @property
     def dialog(self) -> Awaitable[Dialog | None]:
         """The dialog that is waiting for an answer, if any: `await session.dialog`."""
-        return self._call(r.GetDialog(self._ref))
+        return _DialogToCome(lambda: self._call(r.GetDialog(self._ref)))
 
     async def choose(self, label: str, *, timeout: float | None = TIMEOUT) -> int:
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
@@ -220,79 +268,32 @@ class AsyncSession(Calls):
         """Changes the terminal's size, and tells the program."""
         await self._call(r.Resize(self._ref, rows, cols))
 
-    async def _signals(self) -> list[Signal]:
-        return await self._call(r.Diagnose(self._ref))
-
-    async def _pipe_in(self, data: bytes) -> None:
-        await self._call(r.PipeIn(self._ref, None, data))
-
     def human(self) -> AsyncSession:
-        """The same session, acting as the person, whom `access=` does not restrict."""
-        return AsyncSession(self._call.as_human(), self._ref)
+        """The same session, acting as the person: `access=` does not restrict it, and its writes take the keyboard."""
+        return AsyncSession(self._call.acting_as(r.Actor.HUMAN), self._ref)
 
+    async def take_over(self, *, lease: float | None = None) -> None:
+        """As the person, takes the keyboard as a keystroke does. Meanwhile the agent's writes queue.
 
-class Session:
-    """One session. It stays bound to it whatever becomes of the name, and kills it at the end of a `with`.
+        It returns by itself after 3 idle seconds; or this once, after `lease`.
+        """
+        await self._call(r.TakeOver(self._ref, lease))
 
-    After a kill, its last screen and its exit code can still be read.
-    """
+    async def hand_back(self) -> None:
+        """As the person, returns the keyboard now. Queued writes still wait while your line is unfinished."""
+        await self._call(r.HandBack(self._ref))
 
-    def __init__(self, twin: AsyncSession) -> None:
-        self._aio = twin
+    async def set_access(self, level: Access) -> None:
+        """As the person, sets what the agent may do: "collaborate", "observe" (only read) or "sealed" (neither)."""
+        await self._call(r.SetAccess(self._ref, level))
 
-    @property
-    def name(self) -> str:
-        return self._aio.name
+    async def queued(self) -> list[Queued]:
+        """As the person, lists the agent's writes that are waiting for the keyboard, in the order they will run."""
+        return await self._call(r.ListQueued(self._ref))
 
-    @property
-    def pid(self) -> int:
-        return self._aio.pid
-
-    def __repr__(self) -> str:
-        return repr(self._aio)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.kill()
-
-    @property
-    def dialog(self) -> Dialog | None:
-        """The dialog that is waiting for an answer, if any."""
-        return finish(self._aio._call(r.GetDialog(self._aio._ref)))
-
-    def human(self) -> Session:
-        """The same session, acting as the person, whom `access=` does not restrict."""
-        return Session(self._aio.human())
-
-    kill = blocking(AsyncSession.kill)
-    has = blocking(AsyncSession.has)
-    capture = blocking(AsyncSession.capture)
-    send_text = blocking(AsyncSession.send_text)
-    send_enter = blocking(AsyncSession.send_enter)
-    send_command = blocking(AsyncSession.send_command)
-    wait_for_ready = blocking(AsyncSession.wait_for_ready)
-    session_done = blocking(AsyncSession.session_done)
-    run = blocking(AsyncSession.run)
-    finish = blocking(AsyncSession.finish)
-    interrupt = blocking(AsyncSession.interrupt)
-    send_secret = blocking(AsyncSession.send_secret)
-    wait_for = blocking(AsyncSession.wait_for)
-    wait_until_gone = blocking(AsyncSession.wait_until_gone)
-    wait_for_quiet = blocking(AsyncSession.wait_for_quiet)
-    wait_for_exit = blocking(AsyncSession.wait_for_exit)
-    send_keys = blocking(AsyncSession.send_keys)
-    paste = blocking(AsyncSession.paste)
-    click = blocking(AsyncSession.click)
-    scroll = blocking(AsyncSession.scroll)
-    choose = blocking(AsyncSession.choose)
-    read = blocking(AsyncSession.read)
-    snapshot = blocking(AsyncSession.snapshot)
-    info = blocking(AsyncSession.info)
-    resize = blocking(AsyncSession.resize)
-    _signals = blocking(AsyncSession._signals)
-    _pipe_in = blocking(AsyncSession._pipe_in)
+    async def cancel_queued(self, id: int) -> bool:
+        """As the person, cancels one of those; its caller gets NotSubmittedError. False if it has left the queue."""
+        return await self._call(r.CancelQueued(self._ref, id))
 
 
 def _turn_timeout(timeout: float | EllipsisType | None) -> r.TurnTimeout:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable, Coroutine, Generator, Iterable, Mapping
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self
 
 from repldrive import checks
-from repldrive.api.calling import BlockingCaller, Caller, blocking, finish
-from repldrive.api.session import START_TIMEOUT, TIMEOUT, AsyncSession, Calls, Session
+from repldrive.api.calling import Caller
+from repldrive.api.session import START_TIMEOUT, TIMEOUT, AsyncSession, Calls
 from repldrive.client.local import LocalClient
+from repldrive.constants import COLS, HISTORY, ROWS
 from repldrive.errors import NoSuchSessionError
 from repldrive.process import launch
 from repldrive.process.launch import Command, StrPath
@@ -21,6 +21,8 @@ from repldrive.protocol import requests as r
 from repldrive.protocol.results import Access, Info
 
 P = ParamSpec("P")
+
+__tracebackhide__ = True  # for pytest
 
 #: Running sessions in one table, unless it is given another limit. Linux has 4,096 terminals by default.
 MAX_SESSIONS = 4096
@@ -62,20 +64,10 @@ def _opening(
     return call
 
 
-def _blocking_handle(
-    method: Callable[Concatenate[Any, P], Coroutine[Any, Any, AsyncSession]],
-) -> Callable[Concatenate[Any, P], Session]:
-    @wraps(method)
-    def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> Session:
-        return Session(finish(method(self._aio, *args, **kwargs)))
-
-    return call
-
-
 class AsyncTable:
     """A private table of sessions, which kills them at the end of an `async with`."""
 
-    def __init__(self, max_sessions: int = MAX_SESSIONS) -> None:
+    def __init__(self, *, max_sessions: int = MAX_SESSIONS) -> None:
         checks.integer("max_sessions", max_sessions, 1)
         self._call = Caller(LocalClient.with_new_engine(max_sessions))
 
@@ -105,9 +97,9 @@ class AsyncTable:
         env: Mapping[str, str | None] | None = None,
         inherit_env: bool = True,
         keep_env: Iterable[str] = (),
-        rows: int = 50,
-        cols: int = 200,
-        history: int = 10_000,
+        rows: int = ROWS,
+        cols: int = COLS,
+        history: int = HISTORY,
         profile: Profile | StrPath | None = None,
         record: StrPath | None = None,
         access: Access = "collaborate",
@@ -122,14 +114,14 @@ class AsyncTable:
         A running session of that name raises SessionExistsError; one that has exited is replaced.
         """
         checks.name(name)
+        recipe = launch.recipe(argv, cwd=cwd, env=env, inherit_env=inherit_env, keep_env=keep_env, record=record)
         request = r.New(
             name=name,
-            launch=launch.prepare(argv, cwd=cwd, env=env, inherit_env=inherit_env, keep_env=keep_env),
+            launch=await self._call.prepare(recipe),
             rows=rows,
             cols=cols,
             history=history,
             profile=None if profile is None else catalog.load(profile),
-            record=None if record is None else os.path.abspath(checks.system_text("record", record)),
             access=access,
         )
         return AsyncSession(self._call, await self._call(request))
@@ -158,12 +150,18 @@ class AsyncTable:
         return await Calls(self._call, name).has()
 
     async def capture(self, name: str, *, history: bool | int = False, join: bool = False, ansi: bool = False) -> str:
+        """A session's screen as text: no trailing spaces, no blank rows at the end, no final newline.
+
+        `history` adds what scrolled off: all of it, or that many rows. `join` undoes soft wraps. `ansi` keeps styles.
+        """
         return await Calls(self._call, name).capture(history=history, join=join, ansi=ansi)
 
     async def send_text(self, name: str, text: str, *, timeout: float | None = TIMEOUT) -> int:
+        """Writes `text` verbatim, with no Enter, to whatever is reading in a session. Returns a mark for `since=`."""
         return await Calls(self._call, name).send_text(text, timeout=timeout)
 
     async def send_enter(self, name: str, *, timeout: float | None = TIMEOUT) -> int:
+        """Writes one carriage return, to whatever is reading in a session. Returns a mark for `since=`."""
         return await Calls(self._call, name).send_enter(timeout=timeout)
 
     async def send_command(
@@ -175,6 +173,11 @@ class AsyncTable:
         literal: bool = False,
         timeout: float | None = START_TIMEOUT,
     ) -> int:
+        """Submits `text` to a session, exactly once, in the way that its program needs. Returns a mark for `since=`.
+
+        It waits out a start, types ahead into a busy program, and raises at a dialog, at a password prompt and after
+        exit. `settle` forces a pause before Enter. `literal=True` keeps an agent from reading the text as a command.
+        """
         return await Calls(self._call, name).send_command(text, settle=settle, literal=literal, timeout=timeout)
 
     async def wait_for_ready(
@@ -185,41 +188,13 @@ class AsyncTable:
         dismiss: bool = True,
         answers: Mapping[str, str] | None = None,
     ) -> None:
-        await Calls(self._call, name).wait_for_ready(timeout, dismiss=dismiss, answers=answers)
+        """Returns once a session takes input, having answered known start-up dialogs; or raises NotReadyError.
 
-    capture.__doc__ = Calls.capture.__doc__
-    send_text.__doc__ = Calls.send_text.__doc__
-    send_enter.__doc__ = Calls.send_enter.__doc__
-    send_command.__doc__ = Calls.send_command.__doc__
-    wait_for_ready.__doc__ = Calls.wait_for_ready.__doc__
+        `answers={"text on the dialog": "option label"}` adds answers, which with `dismiss=False` are the only ones.
+        """
+        await Calls(self._call, name).wait_for_ready(timeout, dismiss=dismiss, answers=answers)
 
     new_session = new
     kill_session = kill
     has_session = has
     capture_pane = capture
-
-
-class Table:
-    """A private table of sessions, which kills them at the end of a `with`."""
-
-    def __init__(self, max_sessions: int = MAX_SESSIONS) -> None:
-        self._aio = AsyncTable._using(BlockingCaller(AsyncTable(max_sessions)._call.client))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    close = blocking(AsyncTable.close)
-    new = new_session = _blocking_handle(AsyncTable.new)
-    get = _blocking_handle(AsyncTable.get)
-    list_sessions = blocking(AsyncTable.list_sessions)
-    session_done = blocking(AsyncTable.session_done)
-    kill = kill_session = blocking(AsyncTable.kill)
-    has = has_session = blocking(AsyncTable.has)
-    capture = capture_pane = blocking(AsyncTable.capture)
-    send_text = blocking(AsyncTable.send_text)
-    send_enter = blocking(AsyncTable.send_enter)
-    send_command = blocking(AsyncTable.send_command)
-    wait_for_ready = blocking(AsyncTable.wait_for_ready)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from repldrive import checks
 from repldrive.errors import InputError
-from repldrive.formats.snapshot import Snapshot
+from repldrive.formats.snapshot import Snapshot, snapshot_of
 from repldrive.vt.emulator import Emulator
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Terminal:
 
     def snapshot(self) -> Snapshot:
         """The active screen as it is now."""
-        return Snapshot.of(self._emulator.screen)
+        return snapshot_of(self._emulator.screen)
 
     @property
     def screen(self) -> pyte.Screen:

@@ -114,12 +114,12 @@ def test_access_restricts_all_but_the_person(repldrive):
     for session, error in ((observed, rd.ReadOnlyError), (sealed, rd.SealedError)):
         with pytest.raises(error):
             session.send_text("agent\n")
-        session.human().send_text("person\n")
-        session.human().wait_for("person")
-    assert observed.capture() == "person\nperson"
+        session.human().send_text("private\n")
+        session.human().wait_for("private")
+    assert observed.capture() == "private\nprivate"
     with pytest.raises(rd.SealedError) as caught:
         sealed.capture()
-    assert "person" not in str(caught.value)
+    assert "private" not in str(caught.value)
     assert [info.argv for info in repldrive.list_sessions()] == [["cat"], []]
 
 
@@ -202,3 +202,8 @@ def test_every_error_pickles(name):
 def test_importing_the_package_loads_nothing_else():
     source = "import sys; before = set(sys.modules); import repldrive; print(*set(sys.modules) - before)"
     assert subprocess.check_output(python(source), text=True).split() == ["repldrive"]
+
+
+def test_a_session_has_one_exit_event(repldrive):
+    repldrive.new("cat", ["cat"])
+    assert repldrive.session_done("cat") is repldrive.session_done("cat")

@@ -57,6 +57,7 @@ def test_exit_statuses(tmp_path):
         (["--timeout=0", "--", "true"], 2),
         (["--env=A", "--", "true"], 2),
         (["--assert=row zero", "--", "true"], 2),
+        (["--until=row zero", "--", "true"], 2),
         (["--watch", tmp_path, "--env=A", "--", "true"], 2),
         (["--watch", tmp_path / "absent", "--", "true"], 2),
     ]:
@@ -87,7 +88,7 @@ def test_a_timeout_shows_the_screen_and_ends_the_tree():
 @linux_only
 def test_piped_input_is_typed_when_it_is_asked_for(stdin, argv, expected):
     done = run("--env=PYTHON_BASIC_REPL=1", "--", *argv, stdin=stdin)
-    assert (done.stdout.strip(), done.returncode) == (expected, 0)
+    assert (done.stdout.strip().removesuffix(" ^D"), done.returncode) == (expected, 0)  # libedit shows that key
 
 
 def test_the_end_of_input_is_not_typed_into_a_full_screen_program():
@@ -110,6 +111,30 @@ def test_a_failed_assertion_says_what_was_there():
     done = run("--assert", 'row 0 contains "hello"', "--assert", "cursor at 0,0", "--", "echo", "hello")
     assert (done.returncode, done.stdout.strip()) == (1, "hello")
     assert done.stderr == "mini-term: assertion failed: cursor at 0,0; the cursor is visible, at 1,0\n"
+
+
+def test_until_ends_a_program_that_would_not_exit_once_all_its_conditions_hold():
+    script = child("echo $$; read _; printf '\\e[1mbold'; sleep 80")
+    done = run("--until=not row 0 is empty", "--until=cell 2,3 is bold", "--timeout=60000", "--", *script, stdin=b"\n")
+    pid, text = done.stdout.split()
+    assert (done.returncode, text, done.stderr) == (0, "bold", "")
+    assert not psutil.pid_exists(int(pid))
+
+
+@pytest.mark.parametrize(
+    ("script", "option", "status", "complaint"),
+    [
+        ("echo up; exit 3", "--assert=cursor is visible", 0, ""),
+        ("echo up; sleep 80", "--assert=cursor is hidden", 1, "assertion failed: cursor is hidden"),
+        ("echo down", "--assert=cursor is visible", 1, "row 0 is 'down'"),
+        ("sleep 80", "--timeout=300", 124, "timed out after 300 ms"),
+    ],
+    ids=["holds at the exit", "another assertion fails", "exits first", "never holds"],
+)
+def test_with_until_the_status_says_what_held(script, option, status, complaint):
+    done = run("--until", 'row 0 equals "up"', option, "--", *child(script))
+    assert done.returncode == status
+    assert complaint in done.stderr
 
 
 @pytest.mark.parametrize("watched", ["file", "."])

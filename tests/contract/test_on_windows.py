@@ -1,9 +1,12 @@
+import asyncio
+import contextlib
 import json
 import os
 import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 
 import pytest
@@ -43,7 +46,7 @@ def test_cmd_has_exit_codes(start, tmp_path):
 
 def test_a_repl_inside_cmd_is_not_asked_for_an_exit_code(start):
     cmd = start("cmd /d")
-    cmd.run(subprocess.list2cmdline(PYTHON))
+    assert cmd.run(subprocess.list2cmdline(PYTHON)).pane.endswith(">>>")
     assert outcome(cmd.run("6 * 7")) == ("42", None)
     assert "ERRORLEVEL" not in cmd.capture()
     assert cmd.run("exit(4)").exit_code == 4
@@ -129,17 +132,17 @@ def test_what_a_launcher_starts_at_once_is_ended_too(start, shim, tmp_path):
     assert not child.is_running()
 
 
-def test_the_back_end_is_never_a_guess(start, monkeypatch):
+def test_the_back_end_is_never_a_guess(repldrive, monkeypatch):
     monkeypatch.setenv("REPLDRIVE_BACKEND", "other")
     with pytest.raises(rd.InputError, match="conpty or winpty"):
-        start(PYTHON)
+        repldrive.new("s", PYTHON)
 
 
 @pytest.mark.skipif(not (WINE and WINPTY), reason="only pywinpty 3 under Wine has a ConPTY that fails")
-def test_a_conpty_that_fails_is_not_replaced_in_silence(start, monkeypatch):
+def test_a_conpty_that_fails_is_not_replaced_in_silence(repldrive, monkeypatch):
     monkeypatch.delenv("REPLDRIVE_BACKEND")
     with pytest.raises(rd.SpawnError, match="REPLDRIVE_BACKEND=winpty"):
-        start(PYTHON)
+        repldrive.new("s", PYTHON)
 
 
 @pytest.mark.skipif(not WINE or WINPTY, reason="only Wine's ConPTY refuses to resize")
@@ -157,16 +160,26 @@ def test_wsl_is_absent(start):
 
 
 @pytest.mark.skipif(WINDOWS and version("pywinpty").startswith("2."), reason="pywinpty 2 cannot cancel a read")
-def test_no_thread_outlives_its_session(start):
-    start(PYTHON).run("1")
+def test_no_thread_outlives_its_session(repldrive):
+    repldrive.new("first", PYTHON, env={"PYTHON_BASIC_REPL": "1"}).run("1")
     before = set(threading.enumerate())
-    session = start(PYTHON)
+    session = repldrive.new("second", PYTHON, env={"PYTHON_BASIC_REPL": "1"})
     session.run("1")
     ours = [thread for thread in set(threading.enumerate()) - before if thread.name.startswith("repldrive")]
     session.kill()
     for thread in ours:
         thread.join(20)
     assert (len(ours), [thread.name for thread in ours if thread.is_alive()]) == (3, [])
+
+
+@pytest.mark.skipif(not WINE, reason="it checks a repair that scripts/wine.py makes")
+@pytest.mark.parametrize("kind", ["SelectorEventLoop", "ProactorEventLoop"])
+def test_two_threads_can_wake_a_loop_at_once(kind, caplog):
+    loop = getattr(asyncio, kind)()
+    loop.set_debug(True)  # only then is a lost wake-up logged
+    with contextlib.closing(loop), caplog.at_level("DEBUG", "asyncio"), ThreadPoolExecutor(2) as threads:
+        list(threads.map(loop.call_soon_threadsafe, [int] * 400))
+    assert "Fail to write" not in caplog.text
 
 
 def test_no_posix_module_is_imported():

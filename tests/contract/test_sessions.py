@@ -29,19 +29,20 @@ def are_gone(*processes):
     return not psutil.wait_procs(processes, timeout=10)[1]
 
 
-def test_the_table_by_name(repldrive, start):
+def test_the_table_by_name(table, start):
     name = start(PYTHON).name
-    repldrive.wait_for_ready(name)
-    repldrive.send_command(name, "6 * 7")
-    repldrive.get(name).wait_for("42")
-    repldrive.send_text(name, "111 * 111")
-    repldrive.send_enter(name)
-    repldrive.get(name).wait_for("12321")
-    repldrive.wait_for_ready(name)
-    assert repldrive.capture(name) == ">>> 6 * 7\n42\n>>> 111 * 111\n12321\n>>>"
-    done = repldrive.session_done(name)
-    repldrive.kill(name)
-    assert (repldrive.has(name), done.wait(10)) == (False, True)
+    table.wait_for_ready(name)
+    table.send_command(name, "6 * 7")
+    table.get(name).wait_for("42")
+    table.wait_for_ready(name)
+    table.send_text(name, "111 * 111")
+    table.send_enter(name)
+    table.get(name).wait_for("12321")
+    table.wait_for_ready(name)
+    assert table.capture(name) == ">>> 6 * 7\n42\n>>> 111 * 111\n12321\n>>>"
+    done = table.session_done(name)
+    table.kill(name)
+    assert (table.has(name), done.wait(10)) == (False, True)
 
 
 def test_run(start):
@@ -78,19 +79,43 @@ def test_a_question_and_a_password(start):
     assert session.finish().output.endswith("7")
 
 
+@pytest.mark.parametrize("editor", ["import readline" * (not WINDOWS), "input = read_slowly"], ids=["editor", "plain"])
+def test_text_for_a_program_that_is_still_loading_gets_only_its_own_output(repldrive, monkeypatch, editor):
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
+    source = f"""
+        import select, sys, time
+        def read_slowly(prompt):
+            print(prompt, end="", flush=True)
+            time.sleep(0.5)
+            return sys.stdin.readline()
+        if sys.platform == "win32":
+            import msvcrt
+            while not msvcrt.kbhit():
+                time.sleep(0.05)
+        else:
+            select.select([0], [], [])
+        {editor}
+        while True:
+            print(eval(input("calc> ")))
+    """
+    session = repldrive.new("late", python(source))
+    assert [session.run(f"{n} ** 2", timeout=90).output for n in (4, 5)] == ["16", "25"]
+
+
 def test_threads_and_asyncio(start):
     session = start(PYTHON)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda n: session.run(f"{n} * 2").output, range(8))) == [str(2 * n) for n in range(8)]
 
     async def square(table, n):
-        return (await (await table.new(str(n), PYTHON, env={"PYTHON_BASIC_REPL": "1"})).run(f"{n} ** 2")).output
+        return await (await table.new(str(n), PYTHON, env={"PYTHON_BASIC_REPL": "1"})).run(f"{n} ** 2")
 
     async def main():
         async with aio.Table() as table:
             return await asyncio.gather(*(square(table, n) for n in (2, 3, 4)))
 
-    assert asyncio.run(main()) == ["4", "9", "16"]
+    results = asyncio.run(main())
+    assert [result.output for result in results] == ["4", "9", "16"], [result.pane for result in results]
 
 
 def test_arguments_folder_environment_and_size_arrive(start, tmp_path, monkeypatch):

@@ -13,10 +13,10 @@ from pathlib import Path
 import msgspec
 
 from repldrive import checks
-from repldrive.api.session import Session
-from repldrive.api.table import Table
-from repldrive.cli import status
-from repldrive.cli.main import PROGRAM, options
+from repldrive.api.blocking import Session, Table
+from repldrive.cli.main import PROGRAM
+from repldrive.commands import options
+from repldrive.console import status
 from repldrive.errors import BlockedError, ExitedError, HumanRequiredError, InputError, WaitTimeoutError
 from repldrive.formats import textfile
 from repldrive.protocol.results import Result

@@ -8,13 +8,13 @@ from argparse import Namespace
 import msgspec
 
 from repldrive import checks
-from repldrive.api.table import Table
-from repldrive.cli import status
-from repldrive.cli.main import options, selfcheck
+from repldrive.api.blocking import Table, ask
+from repldrive.cli.main import selfcheck
+from repldrive.commands import options
+from repldrive.console import status
 from repldrive.errors import NotReadyError
+from repldrive.protocol.requests import Diagnose
 from repldrive.protocol.results import Signal
-
-_STATUSES = {"blocked": status.NEEDS_ANSWER, "timeout": status.TIMEOUT, "exited": status.NO}
 
 
 def doctor(arguments: Namespace) -> int:
@@ -28,8 +28,9 @@ def doctor(arguments: Namespace) -> int:
         try:
             session.wait_for_ready(arguments.timeout, dismiss=not arguments.no_dismiss, answers=answers)
         except NotReadyError as error:
-            code = _STATUSES[error.reason]
-        seconds, info, signals, pane = time.monotonic() - began, session.info(), session._signals(), session.capture()
+            code = status.of_error(error)
+        seconds, info = time.monotonic() - began, session.info()
+        signals, pane = ask(session, Diagnose), session.capture()
     if code == status.OK and any(signal.seen is False for signal in signals):
         code = status.NO
     if arguments.json:

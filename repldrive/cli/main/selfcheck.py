@@ -15,8 +15,7 @@ from importlib import metadata
 import psutil
 
 from repldrive import __version__
-from repldrive.api.session import Session
-from repldrive.api.table import Table
+from repldrive.api.blocking import Session, Table
 from repldrive.errors import ReplDriveError, SpawnError
 from repldrive.protocol.results import Signal
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from repldrive import __version__
-from repldrive.cli.status import guarded
+from repldrive.console.status import guarded
 from repldrive.formats.snapshot import FORMATS
 
 PROGRAM = "mini-term"
@@ -19,7 +19,7 @@ _EXAMPLES = """\
 examples:
   mini-term run -- ls --color=always
   echo World | mini-term run --assert 'row 1 equals "Hello World"' -- bash -c 'read -p "Name: " n; echo "Hello $n"'
-  mini-term run --format svg --timeout 1000 --record vim.cast -- vim > vim.svg
+  mini-term run --format svg --until 'screen contains "VIM"' --record vim.cast -- vim > vim.svg
   mini-term bisect --assert 'not screen contains "E492"' vim.cast
 
 exit status: the command's own; 1 for a difference or a failed assertion; 2 for bad input; 124 for a timeout;
@@ -48,6 +48,7 @@ def _parser() -> argparse.ArgumentParser:
         PROGRAM,
         description="A terminal with no display: the same screen every time.",
         epilog=_EXAMPLES,
+        allow_abbrev=False,
         formatter_class=layout,
     )
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
@@ -55,7 +56,9 @@ def _parser() -> argparse.ArgumentParser:
 
     def command(handler: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
         name = handler.partition(":")[2]
-        sub = commands.add_parser(name, help=summary, description=summary, epilog=epilog, formatter_class=layout)
+        sub = commands.add_parser(
+            name, help=summary, description=summary, epilog=epilog, formatter_class=layout, allow_abbrev=False
+        )
         sub.set_defaults(handler=handler)
         return sub
 
@@ -67,11 +70,21 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command("running:run", "Run a command in a fixed environment, and print its last screen.", _GRAMMAR)
     screen_options(run)
-    run.add_argument("--timeout", type=int, default=TIMEOUT_MS, metavar="MS", help=f"default: {TIMEOUT_MS}")
+    run.add_argument(
+        "--timeout", type=int, default=TIMEOUT_MS, metavar="MS", help=f"in milliseconds; default: {TIMEOUT_MS}"
+    )
     run.add_argument("--record", type=Path, metavar="FILE", help="also write an asciicast")
     run.add_argument("--env", action="append", default=[], metavar="K=V", help="add a variable")
     run.add_argument(
         "--assert", action="append", default=[], dest="assertions", metavar="EXPR", help="check the screen"
+    )
+    run.add_argument(
+        "--until",
+        action="append",
+        default=[],
+        dest="conditions",
+        metavar="EXPR",
+        help="end the command, with status 0, once this assertion holds",
     )
     run.add_argument("--watch", action="append", default=[], type=Path, metavar="PATH", help="run again on each change")
     run.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND...")

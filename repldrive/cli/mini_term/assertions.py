@@ -96,13 +96,13 @@ class Assertion:
 
     def _about_cursor(self, test: str) -> None:
         if place := re.fullmatch(rf"(?:at|==)\s*{_PLACE}", test):
-            self._test = lambda snapshot: snapshot.cursor[:2] == (int(place[1]), int(place[2]))
+            self._test = lambda snapshot: (snapshot.cursor.row, snapshot.cursor.col) == (int(place[1]), int(place[2]))
         elif test in ("visible", "hidden"):
             self._test = lambda snapshot: snapshot.cursor.visible == (test == "visible")
         else:
             raise self._error("expected `at ROW,COL`, `is visible` or `is hidden`")
         self._actual = lambda snapshot: "the cursor is {}, at {},{}".format(
-            "visible" if snapshot.cursor.visible else "hidden", *snapshot.cursor[:2]
+            "visible" if snapshot.cursor.visible else "hidden", snapshot.cursor.row, snapshot.cursor.col
         )
 
     def _about_cell(self, row: int, col: int, test: str) -> None:

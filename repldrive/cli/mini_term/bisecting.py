@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repldrive.api.terminal import Terminal
-from repldrive.cli import status
 from repldrive.cli.mini_term import PROGRAM
 from repldrive.cli.mini_term.assertions import Assertion
 from repldrive.cli.mini_term.playing import batched
 from repldrive.cli.mini_term.streams import reading
+from repldrive.console import status
 from repldrive.errors import InputError
 from repldrive.formats.asciicast import Recording, Size
 from repldrive.formats.snapshot import Snapshot

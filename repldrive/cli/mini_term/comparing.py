@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from repldrive.cli import status
+from repldrive.console import status
 from repldrive.formats import diff as screens
 
 

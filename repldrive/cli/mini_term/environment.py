@@ -11,8 +11,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from repldrive.constants import SESSION_MARKER
 from repldrive.errors import InputError, ReplDriveError
-from repldrive.process.environment import MARKER, TERM
+from repldrive.process.environment import TERM
 from repldrive.process.launch import find_program
 
 if sys.platform == "win32":
@@ -34,7 +35,7 @@ def fixed_environment(home: Path, settings: list[str]) -> dict[str, str | None]:
         "LC_CTYPE": None,
     }
     if sys.platform == "linux":  # where processes are tracked without it, so that even `env` prints the same each time
-        env[MARKER] = None
+        env[SESSION_MARKER] = None
     for setting in settings:
         name, equals, value = setting.partition("=")
         if not (name and equals):

@@ -6,8 +6,8 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 
 from repldrive.api.terminal import Terminal
-from repldrive.cli import status
 from repldrive.cli.mini_term.streams import STANDARD_INPUT, reading, show
+from repldrive.console import status
 from repldrive.formats.asciicast import Recording, Size
 from repldrive.vt.emulator import BATCH
 

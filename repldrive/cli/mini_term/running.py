@@ -9,16 +9,16 @@ from argparse import Namespace
 from concurrent.futures import Future
 
 from repldrive import checks
-from repldrive.api.session import Session
-from repldrive.api.table import Table
-from repldrive.cli import status
+from repldrive.api.blocking import Session, Table, ask
 from repldrive.cli.mini_term import PROGRAM
 from repldrive.cli.mini_term.assertions import Assertion
 from repldrive.cli.mini_term.environment import fixed_environment, locate, private_home
 from repldrive.cli.mini_term.piped import PipedInput
 from repldrive.cli.mini_term.streams import show
-from repldrive.errors import ExitedError, InputError, SpawnError, WaitTimeoutError
+from repldrive.console import status
+from repldrive.errors import ExitedError, InputError, SpawnError
 from repldrive.formats.snapshot import Snapshot
+from repldrive.protocol.requests import PipeIn
 
 #: A day.
 MAX_TIMEOUT_MS = 86_400_000
@@ -31,9 +31,10 @@ def run(arguments: Namespace) -> int:
         raise InputError("name a command to run, after --")
     checks.integer("--timeout, in milliseconds,", arguments.timeout, 1, MAX_TIMEOUT_MS)
     assertions = [Assertion(source) for source in arguments.assertions]
+    conditions = [Assertion(source) for source in arguments.conditions]
     piped = PipedInput(remember=bool(arguments.watch)) if PipedInput.is_present() else None
     if not arguments.watch:
-        return _run_once(arguments, assertions, piped)
+        return _run_once(arguments, conditions, assertions, piped)
 
     from repldrive.cli.mini_term.watching import Watch
 
@@ -43,14 +44,16 @@ def run(arguments: Namespace) -> int:
             if sys.stdout.isatty():
                 status.write("\x1b[H\x1b[2J")
             try:
-                code = _run_once(arguments, assertions, piped)
+                code = _run_once(arguments, conditions, assertions, piped)
             except SpawnError as error:  # a build may remove the program for a moment
                 code = status.report(PROGRAM, error)
             status.warn(PROGRAM, f"exit status {code}; waiting for a change (Ctrl-C stops)")
             watch.wait_for_change()
 
 
-def _run_once(arguments: Namespace, assertions: list[Assertion], piped: PipedInput | None) -> int:
+def _run_once(
+    arguments: Namespace, conditions: list[Assertion], assertions: list[Assertion], piped: PipedInput | None
+) -> int:
     with private_home() as home, Table() as table:
         env = fixed_environment(home, arguments.env)
         program, *rest = arguments.command
@@ -65,11 +68,11 @@ def _run_once(arguments: Namespace, assertions: list[Assertion], piped: PipedInp
             record=arguments.record,
         )
         typing = _start_typing(session, piped)
-        snapshot, code = _outcome(session, arguments.timeout)
+        snapshot, code = _outcome(session, conditions, arguments.timeout)
     if typing.done():
         typing.result()
     show(snapshot, arguments.format)
-    failed = [assertion for assertion in assertions if not assertion.holds(snapshot)]
+    failed = [assertion for assertion in conditions + assertions if not assertion.holds(snapshot)]
     for assertion in failed:
         status.warn(PROGRAM, f"assertion failed: {assertion}; {assertion.actual(snapshot)}")
     if code is None:
@@ -77,13 +80,24 @@ def _run_once(arguments: Namespace, assertions: list[Assertion], piped: PipedInp
     return status.NO if failed else code
 
 
-def _outcome(session: Session, timeout_ms: int) -> tuple[Snapshot, int | None]:
+def _outcome(session: Session, conditions: list[Assertion], timeout_ms: int) -> tuple[Snapshot, int | None]:
+    """With conditions the command's own status never counts, since it may exit just before or just after they hold."""
     try:
+        if conditions:
+            return _until(session, conditions, timeout_ms / 1000), status.OK
         code = session.wait_for_exit(timeout=timeout_ms / 1000)
-    except WaitTimeoutError:
+    except TimeoutError:
         status.warn(PROGRAM, f"warning: timed out after {timeout_ms} ms; this is the screen so far")
         return session.snapshot(), None
     return session.snapshot(), code if code >= 0 else status.SIGNALLED - code
+
+
+def _until(session: Session, conditions: list[Assertion], timeout: float) -> Snapshot:
+    """The first screen on which all hold, or else the last before the exit."""
+    try:
+        return session.wait_until(lambda screen: all(each.holds(screen) for each in conditions), timeout=timeout)
+    except ExitedError:
+        return session.snapshot()
 
 
 def _start_typing(session: Session, piped: PipedInput | None) -> Future[None]:
@@ -94,8 +108,8 @@ def _start_typing(session: Session, piped: PipedInput | None) -> Future[None]:
         try:
             with contextlib.suppress(ExitedError):
                 for keys in piped.keystrokes():
-                    session._pipe_in(keys)
-                session._pipe_in(b"")
+                    _pipe_in(session, keys)
+                _pipe_in(session, b"")
         except InputError as error:
             typing.set_exception(error)
             session.kill()
@@ -103,3 +117,7 @@ def _start_typing(session: Session, piped: PipedInput | None) -> Future[None]:
     if piped:
         threading.Thread(target=type_all, args=(piped,), daemon=True).start()
     return typing
+
+
+def _pipe_in(session: Session, data: bytes) -> None:
+    ask(session, lambda ref: PipeIn(ref, None, data))

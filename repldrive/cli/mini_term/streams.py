@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from repldrive.cli import status
+from repldrive.console import status
 from repldrive.errors import InputError
 from repldrive.formats import ansi
 from repldrive.formats.snapshot import Format, Snapshot

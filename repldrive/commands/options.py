@@ -5,19 +5,23 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
+from typing import Any
 
-from repldrive.api.session import Session
-from repldrive.api.table import Table
+from repldrive.api.blocking import Session, Table
 from repldrive.errors import InputError
 from repldrive.process.windows import paths
 
 
 def start(table: Table, arguments: Namespace) -> Session:
     argv = program(arguments)
+    name = os.path.basename(argv[0])
+    return table.new(name if name and name.isprintable() else "program", argv, **for_new(arguments))
+
+
+def for_new(arguments: Namespace) -> dict[str, Any]:
     options = {name: getattr(arguments, name) for name in ("cwd", "rows", "cols", "history", "profile", "record")}
     given = {name: value for name, value in options.items() if value is not None}
-    name = os.path.basename(argv[0])
-    return table.new(name if name and name.isprintable() else "program", argv, env=_env(arguments.env), **given)
+    return given | {"env": _env(arguments.env), "inherit_env": not arguments.clean_env}
 
 
 def program(arguments: Namespace) -> list[str]:

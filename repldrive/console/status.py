@@ -1,22 +1,25 @@
-"""Exit statuses, and how a command's errors become them."""
+"""How a command ends: its exit status, and what it prints."""
 
 from __future__ import annotations
 
 import errno
 import os
-import re
 import sys
-from collections.abc import Callable
 
 from repldrive.errors import (
     BlockedError,
     ExitedError,
     InputError,
+    NotReadyError,
     NotSubmittedError,
     ReplDriveError,
     SpawnError,
     WaitTimeoutError,
 )
+
+TYPE_CHECKING = False  # every command imports this, so it imports little
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 OK = 0
 #: A failed turn, a difference, or an assertion that does not hold.
@@ -37,6 +40,8 @@ _ERRORS = {
     ExitedError: NO,
     NotSubmittedError: NO,
 }
+_NOT_READY = {"blocked": NEEDS_ANSWER, "timeout": TIMEOUT, "exited": NO}
+_SPELLED_OUT = {code: ascii(chr(code))[1:-1] for code in (*range(9), *range(11, 32), *range(127, 160))}
 
 
 def write(text: str) -> None:
@@ -47,7 +52,7 @@ def write(text: str) -> None:
 
 def harmless(text: str) -> str:
     """With control characters spelled out, so that a child's text cannot command the user's terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], text)
+    return text.translate(_SPELLED_OUT)
 
 
 def warn(program: str, message: object) -> None:
@@ -69,6 +74,12 @@ def guarded(program: str, command: Callable[[], int]) -> int:
 
 def report(program: str, error: Exception) -> int:
     warn(program, error)
+    return of_error(error)
+
+
+def of_error(error: Exception) -> int:
+    if isinstance(error, NotReadyError):
+        return _NOT_READY[error.reason]
     if isinstance(error, SpawnError):
         return NOT_FOUND if error.errno == errno.ENOENT else CANNOT_EXECUTE
     return next((code for kind, code in _ERRORS.items() if isinstance(error, kind)), FAILURE)

@@ -1,0 +1,1 @@
+"""`repldrive`'s grammar, and the commands that run in a server."""

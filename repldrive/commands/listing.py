@@ -1,0 +1,100 @@
+"""`ls` and `server`: what a server holds, and the server itself."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import time
+from argparse import Namespace
+
+from wcwidth import wcswidth
+
+from repldrive import __version__
+from repldrive.commands.output import report, warn
+from repldrive.console import status
+from repldrive.console.streams import Console
+from repldrive.protocol.results import Info, Phase
+from repldrive.transport import frames
+
+#: Characters of a command line that the list shows.
+COMMAND_WIDTH = 40
+
+_NEEDS = {Phase.DIALOG: "needs an answer", Phase.PASSWORD: "needs a password", Phase.INPUT: "waits for input"}
+
+
+async def ls(console: Console, arguments: Namespace) -> None:
+    infos = await console.table().list_sessions()
+    if arguments.json:
+        await report(console, arguments, infos)
+    elif infos:
+        rows = [["", "NAME", "PHASE", "QUIET", "SIZE", "COMMAND", ""], *map(_row, infos)]
+        is_coloured = console.writes_to_terminal and not console.origin.env.get("NO_COLOR")
+        lines = (f"\x1b[1;33m{line}\x1b[0m" if is_coloured and line[0] == "!" else line for line in _aligned(rows))
+        await console.write("".join(line + "\n" for line in lines))
+    elif console.writes_to_terminal:
+        await warn(console, "there are no sessions; `repldrive new NAME` starts one")
+
+
+def _row(info: Info) -> list[str]:
+    command = status.harmless(shlex.join(info.argv)).replace("\n", " ").replace("\t", " ")
+    notes = [
+        _NEEDS.get(info.phase),
+        f"exit code {info.exit_code}" if info.exit_code is not None else None,
+        info.access != "collaborate" and info.access,
+        info.keyboard == "human" and "a person has the keyboard",
+        info.queued and f"{info.queued} queued",
+    ]
+    return [
+        "!" * (info.phase in _NEEDS),
+        info.name,
+        info.phase,
+        "-" if info.last_output_at is None else _span(time.time() - info.last_output_at),
+        f"{info.rows}x{info.cols}",
+        command if len(command) <= COMMAND_WIDTH else command[: COMMAND_WIDTH - 1] + "…",
+        "; ".join(str(note) for note in notes if note),
+    ]
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(1, *map(wcswidth, column)) for column in zip(*rows, strict=True)]
+    padded = ([cell + " " * (width - wcswidth(cell)) for cell, width in zip(row, widths, strict=True)] for row in rows)
+    return [f"{mark} {'  '.join(cells)}".rstrip() for mark, *cells in padded]
+
+
+def _span(seconds: float) -> str:
+    unit, length = next((unit for unit in (("d", 86400), ("h", 3600), ("m", 60)) if seconds >= unit[1]), ("s", 1))
+    return f"{max(int(seconds // length), 0)}{unit}"
+
+
+async def server(console: Console, arguments: Namespace) -> int:
+    host, address = console.host, console.host.address
+    if arguments.action == "stop":
+        await host.stop()
+        if host.kind == "served":
+            await warn(console, f"{address} was the program with pid {os.getpid()}, which keeps its sessions")
+    if host.kind == "none" or arguments.action == "stop":
+        is_asked = arguments.action != "stop"
+        await report(
+            console, arguments, {"name": address.name, "running": False}, f"{address} is not running" * is_asked
+        )
+        return status.NO if is_asked else status.OK
+    table, is_background = host.client.engine.table, host.kind == "background"
+    facts = {
+        "name": address.name,
+        "running": True,
+        "pid": os.getpid(),
+        "kind": host.kind,
+        "version": __version__,
+        "protocol": frames.VERSION,
+        "socket": address.path,
+        "log": address.file("log") if is_background else None,
+        "audit": address.file("audit"),
+        "uptime": round(time.time() - host.started_at),
+        "sessions": len(table),
+        "max_sessions": table.max_sessions,
+        "idle_timeout": table.idle_timeout,
+        "linger": host.linger,
+    }
+    lines = (f"{key}: {value}" for key, value in facts.items() if value is not None and key != "running")
+    await report(console, arguments, facts, "\n".join(lines))
+    return status.OK

@@ -1,0 +1,1 @@
+"""The listener, its connections, and the life of a background server."""

@@ -1,0 +1,104 @@
+"""Opens a connection to a server on this machine."""
+
+import _socket
+import sys
+
+from repldrive.errors import ServerError
+from repldrive.transport import frames
+from repldrive.transport.address import Address, is_own_user
+
+if sys.platform == "win32":
+    _FAMILY = _socket.AF_INET  # its Python has no Unix sockets
+else:
+    _FAMILY = _socket.AF_UNIX
+
+
+class Dialed:
+    """A socket on which the greetings have been exchanged."""
+
+    def __init__(self, socket: _socket.socket, server: str, pid: int) -> None:
+        self.socket = socket
+        self.pid = pid
+        #: For messages.
+        self.server = f"{server} (pid {pid})"
+
+    def has_ended(self) -> bool:
+        """A killed server's port can stay open and silent on Windows. Elsewhere the socket says so itself."""
+        if sys.platform == "win32":
+            from repldrive.transport.windows import is_running
+
+            return not is_running(self.pid)
+        return False
+
+
+def dial(address: Address, role: str) -> Dialed | None:
+    """None if no server is there: it never was, it left a stale socket, or it is just leaving."""
+    socket = _socket.socket(_FAMILY)
+    try:
+        socket.settimeout(frames.SILENCE_LIMIT)
+        address.check_folder()
+        token, proof = _connect(socket, address)
+        socket.sendall(frames.greeting(role, token))
+        line = b""
+        while not line.endswith(b"\n") and len(line) < frames.MAX_GREETING:
+            if not (more := socket.recv(frames.MAX_GREETING)):
+                raise ConnectionResetError
+            line += more
+        return Dialed(socket, str(address), read_greeting(line, str(address), proof))
+    except BaseException as error:
+        socket.close()
+        if isinstance(error, FileNotFoundError | ConnectionError):
+            return None
+        if isinstance(error, TimeoutError | BlockingIOError):  # the second, once its backlog is full
+            raise unreachable(str(address), frames.SILENCE_LIMIT) from None
+        if isinstance(error, OSError):
+            raise ServerError(f"cannot reach {address} at {address.path}: {error.strerror}") from None
+        raise
+
+
+def _connect(socket: _socket.socket, address: Address) -> tuple[str, str]:
+    """Returns the secret to give, and the one to expect."""
+    if sys.platform == "win32":
+        from repldrive.transport.windows import is_running
+
+        with open(address.path, encoding="utf-8", errors="replace") as file:
+            fields = file.read().split()
+        # By now the port of a server that was killed may be some other program's.
+        if len(fields) != 4 or not (fields[0] + fields[1]).isdecimal() or not is_running(int(fields[0])):
+            raise FileNotFoundError
+        socket.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+        socket.connect(("127.0.0.1", int(fields[1])))
+        return fields[2], fields[3]
+    socket.connect(address.path)
+    if not is_own_user(socket):
+        raise ServerError(f"{address.path} is another user's server")
+    return "-", "-"
+
+
+def read_greeting(line: bytes, server: str, proof: str = "-") -> int:
+    """Returns the server's pid."""
+    version, pid, rest = frames.parse_greeting(line) or (frames.VERSION, "", "")
+    if version != frames.VERSION:
+        raise ServerError(
+            f"{server} (pid {pid}) speaks version {version} of the protocol, and this repldrive version"
+            f" {frames.VERSION}. Use the release that started it, stop it with that release, or name another server."
+        )
+    if pid == "refused":
+        raise ServerError(f"{server} refused the connection: {rest}")
+    if pid == "gone":
+        raise gone(server)
+    if not pid.isdecimal() or rest != proof:
+        raise ServerError(f"what answers for {server} is not a repldrive server of this user")
+    return int(pid)
+
+
+def unreachable(server: str, seconds: float) -> ServerError:
+    return ServerError(
+        f"{server} is unreachable: it has not answered for {seconds:g} s, and may have been stopped by a signal."
+        " Its sessions may well be running, and what was being sent may or may not have arrived.",
+        reason="unreachable",
+    )
+
+
+def gone(server: str) -> ServerError:
+    return ServerError(f"{server} has gone: it was stopped or killed, and its sessions ended with it", reason="gone")
