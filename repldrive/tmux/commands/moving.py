@@ -1,0 +1,130 @@
+"""Moving windows between sessions, and panes between windows."""
+
+from __future__ import annotations
+
+from repldrive.tmux import arranging
+from repldrive.tmux.commands.windows import PANE_PLACE, index_for
+from repldrive.tmux.context import Context
+from repldrive.tmux.model import Pane, Target, Window
+from repldrive.tmux.options import Options
+from repldrive.tmux.registry import Call, command
+from repldrive.tmux.targets import Kind
+from repldrive.tmux.text import TmuxError
+
+
+def _source(context: Context, call: Call, kind: Kind) -> Target:
+    return context.find(call.get("s") or "{marked}" * bool(context.state.marked), kind)
+
+
+def _put(pane: Pane, window: Window) -> None:
+    pane.window, pane.options.parent = window, window.options
+
+
+@command("move-window movew", "[-abdkr] [-s src-window] [-t dst-window]")
+@command("link-window linkw", "[-abdk] [-s src-window] [-t dst-window]")
+async def move_window(context: Context, call: Call) -> None:
+    if "r" in call:
+        return arranging.renumber(context.find(call.get("t"), "session").session, always=True)
+    source, place = context.find(call.get("s"), "window"), context.find(call.get("t"), "place")
+    _move(context, call, source, place, keeps=call.command.name == "link-window")
+    return None
+
+
+def _move(context: Context, call: Call, source: Target, place: Target, *, keeps: bool) -> Target:
+    if source.session is not place.session and source.session.links is place.session.links:
+        raise TmuxError("sessions are grouped")
+    if (there := place.session.at(place.place)) and there.window is source.window and not {"a", "b"} & {*call.flags}:
+        raise TmuxError(f"same index: {place.place}")
+    index = index_for(call, place, "index in use: {}")
+    link = arranging.link_window(context, place.session, source.window, index, selects="d" not in call)
+    if not keeps:
+        arranging.unlink_window(context, source.session, source.link)
+    if "s" not in call:
+        arranging.renumber(source.session)
+    return Target.of(place.session, link)
+
+
+@command("unlink-window unlinkw", "[-k] [-t target-window]")
+async def unlink_window(context: Context, call: Call) -> None:
+    target = context.find(call.get("t"), "window")
+    if "k" not in call and not context.holds("#{window_linked}", target):
+        raise TmuxError("window only linked to one session")
+    arranging.unlink_window(context, target.session, target.link)
+    arranging.renumber(target.session)
+
+
+@command("swap-window swapw", "[-d] [-s src-window] [-t dst-window]")
+async def swap_window(context: Context, call: Call) -> None:
+    source, target = _source(context, call, "window"), context.find(call.get("t"), "window")
+    source.link.window, target.link.window = target.window, source.window
+    if "d" in call:
+        arranging.select_window(context, target.session, target.link)
+        if source.session is not target.session:
+            arranging.select_window(context, source.session, source.link)
+
+
+@command("rotate-window rotatew", "[-DUZ] [-t target-window]")
+async def rotate_window(context: Context, call: Call) -> None:
+    target = context.find(call.get("t"), "window")
+    window, cut = target.window, -1 if "D" in call else 1
+    at = window.panes.index(window.active)
+    window.panes = window.panes[cut:] + window.panes[:cut]
+    arranging.select_pane(context, target._replace(pane=window.panes[at]))
+
+
+@command("swap-pane swapp", "[-dDUZ] [-s src-pane] [-t dst-pane]")
+async def swap_pane(context: Context, call: Call) -> None:
+    source, target = _source(context, call, "pane"), context.find(call.get("t"))
+    if step := ("D" in call) - ("U" in call):
+        panes = target.window.panes
+        source = target._replace(pane=panes[(panes.index(target.pane) + step) % len(panes)])
+    ours, theirs = source.window.panes.index(source.pane), target.window.panes.index(target.pane)
+    source.window.panes[ours], target.window.panes[theirs] = target.pane, source.pane
+    _put(source.pane, target.window)
+    _put(target.pane, source.window)
+    other = {source.pane: target.pane, target.pane: source.pane}
+    if source.window is target.window:
+        wanted = (
+            target.pane if "d" not in call else source.pane if target.window.active in other else target.window.active
+        )
+        arranging.select_pane(context, target._replace(pane=wanted))
+        return
+    for window, gone in ((source.window, source.pane), (target.window, target.pane)):
+        window.last = None if window.last is gone else window.last
+        window.active = other[gone] if window.active is gone or "d" not in call else window.active
+        await arranging.resize(context.state, window, window.size)
+
+
+@command("join-pane joinp", "[-bdfhv] [-l size] [-p percentage] [-s src-pane] [-t dst-pane]")
+@command("move-pane movep", "[-bdfhv] [-l size] [-p percentage] [-s src-pane] [-t dst-pane]")
+async def join_pane(context: Context, call: Call) -> None:
+    pane, target = _source(context, call, "pane").pane, context.find(call.get("t"))
+    if pane is target.pane:
+        raise TmuxError("source and target panes must be different")
+    arranging.take_pane(context, pane)
+    _put(pane, target.window)
+    target.window.panes.insert(target.window.panes.index(target.pane) + ("b" not in call), pane)
+    if "d" not in call:
+        context.current = target._replace(pane=pane)
+        arranging.select_pane(context, context.current)
+        arranging.select_window(context, target.session, target.link)
+    await arranging.resize(context.state, target.window, target.window.size)
+
+
+@command("break-pane breakp", "[-abdP] [-F format] [-n window-name] [-s src-pane] [-t dst-window]")
+async def break_pane(context: Context, call: Call) -> None:
+    state, source, place = context.state, context.find(call.get("s")), context.find(call.get("t"), "place")
+    if len(source.window.panes) == 1:
+        made = _move(context, call, source, place, keeps=False)
+    else:
+        index, pane = index_for(call, place, "index in use: {}"), source.pane
+        arranging.take_pane(context, pane)
+        window = Window(state.next_id("window"), Options(state.window_options), source.window.size, source.window.name)
+        window.panes, window.active = [pane], pane
+        _put(pane, window)
+        link = arranging.link_window(context, place.session, window, index, selects="d" not in call)
+        made = Target.of(place.session, link)
+    if (name := call.get("n")) is not None:
+        made.window.name, made.window.options.own["automatic-rename"] = name, "off"
+    if "P" in call:
+        context.print(context.expand(call.get("F") or PANE_PLACE, made))

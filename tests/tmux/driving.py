@@ -1,0 +1,28 @@
+import subprocess
+
+import repldrive as rd
+
+
+class Tmux:
+    """Whichever `tmux` is on PATH."""
+
+    def run(self, *words, stdin="", **options):
+        return subprocess.run(["tmux", *map(str, words)], input=stdin, capture_output=True, encoding="utf-8", **options)
+
+    def __call__(self, *words, **options):
+        done = self.run(*words, **options)
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout.removesuffix("\n")
+
+    def error(self, *words, **options):
+        done = self.run(*words, **options)
+        assert done.returncode == 1
+        return done.stderr.removesuffix("\n")
+
+    def show(self, format, target=""):
+        return self("display-message", "-p", "-t", target, format)
+
+    def wait_for(self, text, target=""):
+        """tmux has no way to wait for a screen, but the library has."""
+        with rd.connect() as server:
+            return server.get(self.show("#{repldrive_name}", target)).wait_for(text, anywhere=True)

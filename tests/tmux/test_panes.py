@@ -1,0 +1,191 @@
+"""Where we differ from tmux, or do more: the library beside it, its limits, and what it refuses."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+import repldrive as rd
+from tests.servers import cli
+from tests.support import program
+
+
+@pytest.fixture
+def servers(shared_servers, monkeypatch):
+    """Starting a server is most of a test's time, so these share one, and leave it empty."""
+    monkeypatch.setenv("REPLDRIVE_DIR", str(shared_servers))
+    yield shared_servers
+    with rd.connect() as server:
+        subprocess.run([sys.executable, "-m", "repldrive.cli.tmux", "kill-server"], capture_output=True)
+        for info in server.list_sessions():
+            server.kill(info.name)
+
+
+def test_panes_are_listed_and_the_library_drives_them(tmux, server):
+    server.new("taken", ["true"]).wait_for_exit()
+    tmux("new", "-d", "-s", "work", ";", "splitw", sys.executable, "-q", ";", "new", "-d", "-s", "taken", "cat")
+    assert [info["name"] for info in json.loads(cli("ls", "--json").stdout)] == ["taken", "work", "work%1", "taken%2"]
+    assert server.get("work").run("echo $TMUX_PANE").output == "%0"
+    assert server.get("work%1").run("6 * 7").output == "42"
+    tmux("set-hook", "-g", "pane-exited", "wait -S gone")
+    server.kill("work%1")
+    assert tmux("wait", "gone", ";", "lsp", "-t", "work", "-F", "#{repldrive_name}") == "work"
+
+
+def test_a_session_gets_its_callers_environment_and_what_has_been_set(tmux, monkeypatch, tmp_path):
+    told = 'echo "$FIRST|$LATER|$BOTH|$UNSET|$CLAUDE_CODE_X" >>report; tmux wait -S told; cat'
+    for name in ("FIRST", "BOTH", "UNSET", "CLAUDE_CODE_X"):
+        monkeypatch.setenv(name, "1")
+    monkeypatch.delenv("CLAUDECODE", raising=False)
+    tmux("new", "-d", "-s", "a", told, ";", "wait", "told", ";", "setenv", "-gu", "UNSET")
+    monkeypatch.delenv("FIRST")
+    for name in ("LATER", "BOTH", "CLAUDECODE"):
+        monkeypatch.setenv(name, "2")
+    tmux("new", "-d", "-s", "b", told, ";", "wait", "told", ";", "neww", "-t", "a:", told, ";", "wait", "told")
+    assert (tmp_path / "report").read_text().split() == ["1||1|1|1", "|2|2||", "1||1||1"]
+
+
+def test_kill_server_ends_only_what_tmux_made(tmux, server):
+    server.new("pipeline", ["cat"])
+    assert tmux.error("has", "-t", "pipeline").startswith("no server running on ")
+    tmux("new", "-d", "cat", ";", "set", "-g", "@old", "1", ";", "kill-server")
+    assert [info.name for info in server.list_sessions()] == ["pipeline"]
+    assert tmux("new", "-dPF", "#D #{repldrive_name} [#{@old}]", "cat") == "%0 0 []"
+
+
+def test_a_panes_access_level_holds(tmux, server):
+    tmux("new", "-d", "-s", "a", "echo secret; cat")
+    tmux.wait_for("secret")
+    person = server.get("a").human()
+    person.set_access("observe")
+    assert tmux("capturep", "-pE0") == "secret"
+    for words in (["send", "x"], ["clear-history"], ["resizew", "-x", "9"], ["pipep", "cat", ";", "send", "-R"]):
+        assert "only a person can write" in tmux.error(*words)
+    person.set_access("sealed")
+    for words in (["send", "x"], ["capturep", "-p"], ["pipep", "cat"]):
+        assert "is sealed" in tmux.error(*words)
+    assert tmux.show("#S #{C:secret} [#{pane_current_path}]") == "a 0 []"
+    assert person.capture() == "secret"
+
+
+def test_keys_wait_in_order_for_a_person_without_holding_up_the_sender(tmux, server):
+    tmux("new", "-d", "-s", "a", "cat")
+    person = server.get("a").human()
+    person.take_over()
+    tmux("send", "one", ";", "send", "two")
+    assert person.capture() == ""
+    person.hand_back()
+    assert tmux.wait_for("onetwo")
+
+
+def test_a_paste_does_not_wait_for_a_program_that_is_not_reading(tmux, gate):
+    tmux("new", "-d", f"stty raw -echo; tmux wait -S raw; {gate.wait}; head -c 300000 | wc -c; cat", ";", "wait", "raw")
+    tmux("loadb", "-", ";", "pasteb", stdin="x" * 300_000)
+    gate.open()
+    assert tmux.wait_for("300000")
+
+
+def test_a_window_is_named_after_its_program_until_it_is_given_a_name(tmux):
+    tmux("new", "-d", "exec sed s/a/b/", ";", "send", "aha", "Enter")
+    tmux.wait_for("bha")
+    assert tmux.show("#W", ":sed") == "sed"
+    tmux("renamew", "mine", ";", "respawnp", "-k", "cat")
+    assert tmux.show("#W #{automatic-rename}") == "mine 0"
+
+
+def test_a_pane_can_respawn_itself(tmux):
+    tmux("new", "-d", "tmux respawnp -k 'tmux wait -S again; cat' \\; set @after yes", ";", "wait", "again")
+    assert tmux.show("#D #{@after}") == "%0 yes"
+
+
+def test_of_callers_that_race_for_a_name_one_wins(tmux):
+    racers = [subprocess.Popen(["tmux", "new", "-d", "-s", "a", "cat"], stderr=subprocess.PIPE) for _ in range(5)]
+    assert sorted(racer.communicate()[1] for racer in racers) == [b""] + [b"duplicate session: a\n"] * 4
+
+
+def test_a_client_that_never_reads_its_terminal_can_still_type(tmux):
+    noise = "import os, select\nwhile not select.select([0], [], [], 0)[0]: print(os.urandom(3000).hex())"
+    tmux("new", "-d", "-x", 500, "-y", 500, f"{sys.executable} -c '{noise}'; while read x; do tmux wait -S $x; done")
+    tmux("set-hook", "client-attached", "wait -S attached")
+    with subprocess.Popen(program("holder", "tmux", "attach"), stdin=subprocess.PIPE, text=True) as holder:
+        tmux("wait", "attached")
+        for word in ("one", "two", "three"):
+            # Each change of size repaints all of it, which is more than the terminal and the socket hold.
+            print(f"size {1000 + len(word)} 1000\ntype {word}\\r", file=holder.stdin, flush=True)
+            tmux("wait", word)
+        assert tmux.show("#{pane_height} #{session_attached}") == "1004 1"
+        tmux("set-hook", "client-detached", "wait -S detached")
+    assert tmux("wait", "detached", ";", "display", "-p", "#{session_attached}") == "0"
+
+
+def test_an_attached_client_obeys_the_prefix_and_bindings_of_a_tmux_conf(tmux, tmp_path, repldrive):
+    (tmp_path / ".tmux.conf").write_text(
+        "set -g prefix C-a\nbind d if -F 1 {\n  neww -n made 'echo second; cat' # a comment\n}\nbind q detach\n"
+    )
+    terminal = repldrive.new("terminal", ["tmux", "new", "-s", "a", "echo first; cat"], rows=10, cols=40)
+    terminal.wait_for("first", anywhere=True)
+    terminal.send_keys("C-a", "d")
+    terminal.wait_for("second", anywhere=True)
+    assert "1:made*" in terminal.capture().splitlines()[9]
+    terminal.send_keys("C-a", "q")
+    assert (terminal.wait_for_exit(), terminal.capture()) == (0, "[detached (from session a)]")
+
+
+def test_an_attached_client_scrolls_back_and_then_types_again(tmux, repldrive):
+    argv = ["tmux", "new", "-s", "a", "echo oldest; seq 50; tr a-z A-Z", ";", "set", "status", "off"]
+    terminal = repldrive.new("terminal", argv, rows=10, cols=70)
+    terminal.wait_for("50", anywhere=True)
+    terminal.send_keys("C-b", "[", "g")
+    terminal.wait_for("scrollback: row 1 of", anywhere=True)
+    assert terminal.capture().startswith("oldest\n")
+    terminal.send_text("qtyped\r")
+    terminal.wait_for("\nTYPED", anywhere=True)
+    terminal.wait_until_gone("scrollback")
+
+
+def test_a_tmux_conf_is_obeyed_and_what_we_lack_does_no_harm(tmux, tmp_path):
+    (tmp_path / ".tmux.conf").write_bytes(
+        b"\xef\xbb\xbfset -g base-index 1\r\n"
+        b"set -g status-right '#[fg=colour233,bold] caf\xe9 #(uptime) %H:%M'\r\n"
+        b"set -g default-terminal screen-256color\n"
+        b"bind -n M-Left select-pane -L\n"
+        b"bind x confirm-before -p 'kill? (y/n)' kill-pane\n"
+        b"set -g status-utf8 on\n"
+        b"display-popup hello\n"
+        b"run 'tmux set -g @plugin loaded'\n"
+        b"run ~/.tmux/plugins/tpm/tpm\n"
+        b"setw -g pane-base-index \\\r\n 2\n"
+    )
+    assert tmux("new", "-dPF", "#I.#P #{@plugin}", "echo $TERM; cat") == "1.2 loaded"
+    assert tmux.wait_for("xterm-256color")
+    assert tmux("show-messages").splitlines() == [
+        f"{tmp_path}/.tmux.conf:6: invalid option: status-utf8",
+        f"{tmp_path}/.tmux.conf:7: repldrive-tmux does not support display-popup",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["display-popup", "-E", "top"], "repldrive-tmux does not support display-popup"),
+        (["copy-mode"], "repldrive-tmux does not support copy-mode"),
+        (["capturep", "-pP"], "repldrive-tmux does not support capture-pane -P"),
+        (["selectl", "nope"], "invalid layout: nope"),
+        (["send", "-t"], "command send-keys: -t expects an argument"),
+        (["new", "-d", "-x", "2001"], "width too large"),
+        (["send", "-N", "2000000000", "x"], "send-keys takes at most 16,777,216 bytes"),
+        (["send", "x" * 5000, "Enter"], "a line of 5,000 bytes cannot reach 'a' whole"),
+        (["loadb", "/dev/zero"], "/dev/zero is larger than the limit of 16,777,216 bytes"),
+        (["source", "/dev/zero"], "/dev/zero is larger than the limit of 1,048,576 bytes"),
+        (["source", "loop.conf"], "too many nested commands"),
+        (["display", "-p", "#{E:@twice}"], "the format takes more than"),
+        (["display", "-p", "#{m/r:^(a|aa)+\\1$," + "a" * 80 + "b}"], "a pattern in the format took more than"),
+    ],
+    ids=lambda value: " ".join(value)[:30] if isinstance(value, list) else "",
+)
+def test_what_cannot_be_done_fails_loudly_and_changes_nothing(tmux, tmp_path, words, message):
+    (tmp_path / "loop.conf").write_text("source loop.conf\nsource loop.conf\n")
+    tmux("new", "-d", "-s", "a", "cat", ";", "set", "@twice", "#{E:@twice}#{E:@twice}")
+    assert tmux.error(*words).startswith(message)
+    assert tmux("lsp", "-aF", "#S #D", ";", "capturep", "-pE0") == "a %0\n"
