@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 
 class ToolCall(NamedTuple):
-    command: str
+    command: str = ""
+    #: For Claude, another tool than its shell.
+    name: str = "Bash"
+    arguments: dict | None = None
 
 
 def for_path(path):
@@ -32,8 +35,8 @@ class Anthropic:
         message = {"id": f"msg_{name}", "type": "message", "role": "assistant", "content": []}
         yield {"type": "message_start", "message": {**message, "model": request["model"], "usage": usage}}
         if isinstance(answer, ToolCall):
-            block = {"type": "tool_use", "id": f"toolu_{name}", "name": "Bash", "input": {}}
-            arguments = json.dumps({"command": answer.command, "description": "Run it"})
+            block = {"type": "tool_use", "id": f"toolu_{name}", "name": answer.name, "input": {}}
+            arguments = json.dumps(answer.arguments or {"command": answer.command, "description": "Run it"})
             deltas = [{"type": "input_json_delta", "partial_json": arguments}]
         else:
             block = {"type": "text", "text": ""}

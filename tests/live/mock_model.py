@@ -2,7 +2,7 @@
 
 SAY text   the text, with its case swapped       LONG n       n numbered lines of Markdown
 SLOW       half an answer, until `go_on` is set  FAIL status  that HTTP error
-TOOL line  asks to run the line in a shell
+TOOL line  asks to run the line in a shell       SCRIPT       makes each call in `script`, one after another
 """
 
 import json
@@ -26,6 +26,7 @@ class MockModel(ThreadingHTTPServer):
         self.prompts = []
         #: The last turn's whole request.
         self.request = None
+        self.script = []
         self.go_on = threading.Event()
         #: While this is clear, no answer begins.
         self.may_answer = threading.Event()
@@ -50,6 +51,8 @@ class MockModel(ThreadingHTTPServer):
             return ["Title"]
         self.request = request
         prompt = dialect.prompt(request)
+        if self.script and prompt in (None, "SCRIPT"):
+            return self.script.pop(0)
         if prompt is None:
             return ["The tool has answered."]
         self.prompts.append(prompt)

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import repldrive as rd
+from tests.live.dialects import ToolCall
 from tests.live.mock_model import FAILURES, long_answer
 from tests.live.prompts import PROMPTS, one_turn
 from tests.support import BASH
@@ -209,3 +210,47 @@ def test_run_follows_it_into_and_out_of_a_shell(repldrive, installed, model):
     assert shell.run("LONG 300").output == long_answer(300)
     assert shell.run("/exit").exit_code == 0
     assert shell.run("echo back").output == "back"
+
+
+def test_a_server_that_is_left_running_does_not_keep_the_turn_open(claude, model):
+    session = claude(*MANUAL)
+    model.script = [ToolCall(name="Bash", arguments={"command": "sleep 777", "run_in_background": True})]
+    result = session.run("SCRIPT", answers={"proceed": "Yes"}, timeout=90)
+    assert (result.output, "1 shell still running" in result.evidence) == ("The tool has answered.", True)
+    assert session.run("SAY next", timeout=90).output == "NEXT"
+
+
+@pytest.mark.parametrize(("rows", "truncated"), [(80, False), (30, True)])
+def test_a_dialog_has_the_whole_command_or_says_that_it_has_not(claude, model, rows, truncated):
+    session = claude(*MANUAL, rows=rows)
+    model.script = [ToolCall("cat > first <<E\n* item\n> quote\n" + "line\n" * 35 + "E")]
+    with pytest.raises(rd.BlockedError) as caught:
+        session.run("SCRIPT")
+    dialog = caught.value.dialog
+    assert (dialog.truncated, "cat > first" in dialog.text) == (truncated, not truncated)
+    session.choose("No")
+    assert session.finish().error == "a tool call was refused or interrupted"
+
+
+def test_a_question_with_checkboxes_is_ticked_and_then_submitted(claude, model):
+    session = claude(*MANUAL)
+    options = [{"label": label, "description": "a database"} for label in ("Postgres", "SQLite", "Redis")]
+    question = {"question": "Which?", "header": "DB", "multiSelect": True, "options": options}
+    model.script = [ToolCall(name="AskUserQuestion", arguments={"questions": [question]})]
+    with pytest.raises(rd.BlockedError) as caught:
+        session.run("SCRIPT", answers={"Which?": "SQLite"})
+    assert caught.value.dialog.options == ["Postgres", "SQLite", "Redis", "Type something else", "Submit"]
+    session.choose("Redis")
+    session.choose("Submit")
+    assert session.finish(answers={"Submit answers": "Submit"}).ok
+    assert "SQLite, Redis" in json.dumps(model.request)
+
+
+def test_a_turn_with_no_answer_yet_has_no_output(claude, model):
+    session = claude()
+    session.wait_for_ready()
+    model.may_answer.clear()
+    with pytest.raises(rd.WaitTimeoutError) as caught:
+        session.run("SAY x", timeout=5)
+    session.interrupt()
+    assert (caught.value.output, session.finish().output) == ("", "")

@@ -1,0 +1,1 @@
+"""The browser panel. It is a client of a server, and acts as the person."""
