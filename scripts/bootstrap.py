@@ -15,6 +15,9 @@ AGENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google
 #: From conda-forge.
 CONDA = ["powershell=7.6", "python=3.13", "actionlint"]
 ASCIINEMA = "asciinema==2.4.0"
+RAY = "ray==2.61.0"
+#: Clients of our tmux: the newest, and the line that cli-agent-orchestrator pins.
+LIBTMUX = ["0.62.0", "0.52.1"]
 IPYTHON = "ipython>=9,<10"
 #: Debian 12's packages, each with a command that it provides and its upstream version. Debian's own revision is
 #: left free, because a security update removes the previous one from the archive.
@@ -36,8 +39,12 @@ DEBIAN = {
     "wine64": ("/usr/lib/wine/wine64", "8.0~repack"),
     "wine": ("wine", "8.0~repack"),
     "binutils": ("ld", "2.40"),
+    "openssh-server": ("/usr/sbin/sshd", "1:9.2p1"),
+    "openssh-client": ("ssh", "1:9.2p1"),
+    "sudo": ("sudo", "1.9.13p3"),
     "iproute2": ("ip", "6.1.0"),
     "util-linux": ("unshare", "2.38.1"),
+    "chromium": ("chromium", None),  # each security update is a new upstream version
 }
 
 
@@ -48,10 +55,16 @@ def check(*command, **options):
         sys.exit(f"`{' '.join(map(str, command))}` failed with status {status}")
 
 
+def pip_install(python, *arguments, **options):
+    check(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", *arguments, **options)
+
+
 def environment(name, extras="", *packages):
     """Makes `.venv-NAME` with the project in it, unless it is up to date. Returns its Python."""
     if sys.version_info < (3, 11):  # noqa: UP036 (this is what tells the user)
         sys.exit("repldrive needs Python 3.11 or later")
+    if sys.platform == "win32":
+        sys.exit('The scripts need Linux or macOS. Here, run: pip install ".[test]", and then: pytest tests/contract')
     folder = ROOT / f".venv-{name}"
     python, stamp = folder / "bin" / "python", folder / "installed"
     wanted = hashlib.sha256(
@@ -61,7 +74,7 @@ def environment(name, extras="", *packages):
         print(f"Setting up {folder.name} ...", file=sys.stderr, flush=True)
         venv.create(folder, with_pip=True, clear=True, symlinks=True)
         project = f".[{extras}]" if extras else "."
-        check(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", project, *packages, cwd=ROOT)
+        pip_install(python, "-e", project, *packages, cwd=ROOT)
         stamp.write_text(wanted.hexdigest())
     return python
 
@@ -80,7 +93,8 @@ def install_programs():
         if absent := [package for package, (command, _) in DEBIAN.items() if not shutil.which(command)]:
             sys.exit(f"This is not Debian 12, so please install these yourself: {', '.join(absent)}")
         return
-    wanted = [f"{name}={version}-*" for name, (_, version) in DEBIAN.items() if not _is_installed(name, version)]
+    lacking = {name: version for name, (_, version) in DEBIAN.items() if not _is_installed(name, version)}
+    wanted = [f"{name}={version}-*" if version else name for name, version in lacking.items()]
     wanted += ["npm"] * (not shutil.which("npm"))
     if wanted:
         apt = ["sudo"] * bool(os.geteuid()) + ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
@@ -90,13 +104,24 @@ def install_programs():
 
 def _is_installed(package, version):
     query = ["dpkg-query", "-W", "-f", "${db:Status-Status} ${Version}", package]
-    return subprocess.run(query, capture_output=True, text=True).stdout.startswith(f"installed {version}-")
+    status = subprocess.run(query, capture_output=True, text=True).stdout
+    return status.startswith(f"installed {version}-" if version else "installed ")
 
 
 def install_agents():
     """Our own copies of Claude Code, Codex and Gemini CLI. Returns the folder that holds `node_modules`."""
     npm = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]
     return tool("npm", AGENTS, lambda folder: check(*npm, folder, *AGENTS))
+
+
+def install_libtmux():
+    """Returns a folder that has one for each release."""
+
+    def fill(folder):
+        for release in LIBTMUX:
+            pip_install(sys.executable, "--target", folder / release, f"libtmux=={release}")
+
+    return tool("libtmux", LIBTMUX, fill)
 
 
 def install_from_conda_forge():

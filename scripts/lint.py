@@ -9,6 +9,7 @@ if __name__ == "__main__":
     for tool, *arguments in (
         ["ruff", "check", "."],
         ["ruff", "format", "--check", "."],
+        ["python", "scripts/stubs.py", "--check"],
         ["mypy"],
         ["mypy", "--platform", "darwin"],
         ["mypy", "--platform", "win32"],

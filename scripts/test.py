@@ -2,32 +2,59 @@
 
 A test that needs an outside program skips and names it. With --all (Linux) those programs are installed first,
 the agents and Wine among them, no such skip is allowed, and everything runs in a network namespace with only loopback.
+With --lowest, each package that pyproject.toml gives a floor is installed at that floor. Use Python 3.11 for it.
+--quick runs only a few tests, which between them use every such package.
 """
 
 import os
+import re
 import subprocess
 import sys
+import tomllib
 
 import bootstrap
 import wine
 
 #: The tests mostly wait, so there can be more workers than cores.
 WORKERS = 4
+QUICK = [
+    "tests/vt/test_screen.py",  # pyte, wcwidth, regex
+    "tests/formats/test_snapshots.py",  # msgspec
+    "tests/process/test_life_cycle.py::test_a_kill_ends_the_whole_tree_and_nothing_else",  # pexpect, psutil
+    "tests/contract/test_server.py::test_a_session_outlives_the_command_that_made_it",  # filelock
+    "tests/cli/test_mini_term_run.py::test_watch_runs_again_on_each_change",  # watchdog
+    "tests/cli/test_mini_term_files.py::test_a_slow_read_shows_progress_on_a_terminal",  # tqdm
+    "tests/tools/test_mcp.py::test_a_model_works_in_the_background_server",
+    "tests/web/test_guard.py::test_the_printed_address_is_let_in_also_through_a_forwarded_port",
+    "tests/test_pytest_plugin.py::test_a_failure_shows_every_screen_and_nothing_is_left_running",
+]
+
+
+def floors():
+    project = tomllib.loads((bootstrap.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    needs = project["dependencies"] + project["optional-dependencies"]["test"]
+    return [re.sub(r">=([^;,]+)[^;]*", r"==\1", need) for need in needs if ">=" in need]
 
 
 def main(arguments):
-    everything = "--all" in arguments
-    python = (
-        bootstrap.environment("all", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON)
-        if everything
-        else bootstrap.environment("test", "test")
-    )
+    everything, lowest = "--all" in arguments, "--lowest" in arguments
+    if everything and lowest:
+        sys.exit("--all and --lowest do not go together")
+    if everything:
+        python = bootstrap.environment("all", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON, bootstrap.RAY)
+    elif lowest:
+        python = bootstrap.environment("lowest", "test", "--no-compile", *floors())
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so that what is used is compiled only once
+    else:
+        python = bootstrap.environment("test", "test")
     env = {**os.environ, "PATH": f"{python.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
     command = [python, "-m", "pytest", "-q", f"-n{WORKERS}", "--dist=loadgroup"]
-    command += [argument for argument in arguments if argument != "--all"]
+    command += [argument for argument in arguments if argument not in ("--all", "--lowest", "--quick")]
+    command += QUICK * ("--quick" in arguments)
     if everything:
         bootstrap.install_programs()
         env |= {"REPLDRIVE_TEST_ALL": "1", "REPLDRIVE_TEST_AGENTS": str(bootstrap.install_agents())}
+        env["REPLDRIVE_TEST_LIBTMUX"] = str(bootstrap.install_libtmux())
         wine.install()
         env["PATH"] += f"{os.pathsep}{bootstrap.install_from_conda_forge()}"
         command = bootstrap.offline(command)

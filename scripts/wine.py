@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import bootstrap
 
@@ -22,9 +23,8 @@ def install():
     # pip would judge the markers as for Linux, so those for one platform are left out, and colorama is named.
     packages = [need for need in project["dependencies"] if ";" not in need] + ["pytest", "pytest-timeout", "colorama"]
     conda = [f"python={PYTHON}", "m2-bash"]
-    return bootstrap.tool(
-        "wine", [*conda, *packages, *PYWINPTY.values()], lambda folder: _fill(folder, conda, packages)
-    )
+    contents = [*conda, *packages, *PYWINPTY.values(), Path(__file__).read_text()]  # the repairs below count too
+    return bootstrap.tool("wine", contents, lambda folder: _fill(folder, conda, packages))
 
 
 def _fill(folder, conda, packages):
@@ -32,6 +32,11 @@ def _fill(folder, conda, packages):
     bootstrap.conda_create(python, "--platform", "win-64", *conda)
     shutil.rmtree(python / "lib", ignore_errors=True)  # made for Linux, and the same name as Lib to Windows
     (python / "DLLs" / "_wmi.pyd").unlink()  # `platform` would ask WMI, which aborts Wine 8
+    # Wine 8 refuses a non-blocking send while another thread's is under way. asyncio takes that for a full socket,
+    # which would wake the loop anyway, so the loop sleeps on. A blocking send waits its turn.
+    for name in ("selector_events.py", "proactor_events.py"):
+        module = python / "Lib" / "asyncio" / name
+        module.write_bytes(module.read_bytes().replace(b"_csock.setblocking(False)", b"_csock.setblocking(True)"))
     pip = [sys.executable, "-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-compile"]
     pip += ["--platform", "win_amd64", "--python-version", PYTHON, "--only-binary", ":all:", "--target"]
     bootstrap.check(*pip, folder / "site", *packages)
@@ -65,7 +70,9 @@ def run(folder, command, **variables):
     }
     # Through a pipe, since Wine would take a terminal for its console.
     script = f'set -o pipefail; {{ {WINE} "$@"; status=$?; {SERVER} -k; {SERVER} -w; exit $status; }} 2>&1 | cat'
-    argv = bootstrap.offline(["flock", "-o", folder / "lock", "bash", "-c", script, "wine", *command])
+    # Debian's Wine has no preloader. About once in 3,000 starts, a random heap lies where Windows' shared page must go.
+    fixed_layout = ["setarch", "-R"] * (subprocess.run(["setarch", "-R", "true"]).returncode == 0)
+    argv = bootstrap.offline([*fixed_layout, "flock", "-o", folder / "lock", "bash", "-c", script, "wine", *command])
     return subprocess.run(argv, env=env, stdin=subprocess.DEVNULL).returncode
 
 

@@ -23,7 +23,18 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python scripts/lint.py
+      - run: python scripts/package.py
       - run: python scripts/test.py
+
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python scripts/test.py --lowest
 
   windows:
     strategy:

@@ -16,7 +16,7 @@ pytestmark = [pytest.mark.skipif(sys.platform != "linux", reason="Wine is run on
 def test_the_contract_holds_under_wine(backend):
     if not os.environ.get("REPLDRIVE_TEST_ALL"):
         missing("Wine, as scripts/test.py --all sets it up")
-    options = ["-q", "--capture=sys", "-p", "no:cacheprovider", "-p", "repldrive.pytest_plugin"]
+    options = ["-q", "--tb=short", "--capture=sys", "-p", "no:cacheprovider", "-p", "repldrive.pytest_plugin"]
     options += ["--confcutdir", "tests/contract", "tests/contract"]
     argv = [sys.executable, "scripts/wine.py", backend, "-m", "pytest", *options]
     done = subprocess.run(argv, cwd=ROOT, capture_output=True, text=True)
