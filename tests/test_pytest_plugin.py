@@ -6,7 +6,8 @@ import pytest
 def run(pytester):
     def run(source, *arguments):
         pytester.makepyfile(test_app=source)
-        return pytester.runpytest_subprocess("-p", "no:hypothesispytest", "-p", "no:xdist", *arguments)
+        # No summary: where CI is set, it repeats each error in full.
+        return pytester.runpytest_subprocess("-p", "no:hypothesispytest", "-p", "no:xdist", "-rN", *arguments)
 
     return run
 
