@@ -6,9 +6,11 @@ In full: 10,000 cycles of start, run and kill; 1 GB of output; 2,000 random mish
 import argparse
 import asyncio
 import contextlib
+import ctypes
 import faulthandler
 import gc
 import os
+import platform
 import random
 import re
 import sys
@@ -24,10 +26,12 @@ WORKERS = 16
 ROUNDS = 10
 #: Live objects that a round may add. Noise puts 2,000 into the emulator's table of widths, until that is full.
 OBJECT_SLACK = 4000
-#: Resident bytes that it may have beyond the first half. The allocator keeps the most that was ever needed at once.
-MEMORY_SLACK = 12 * 10**6
+#: Resident bytes that it may add to the first two rounds'. One live object keeps a megabyte of Python's own heap.
+MEMORY_SLACK = 8 * 10**6
 ENV = {"PS1": "$ ", "HISTFILE": "", "PYTHON_BASIC_REPL": "1", "PYTHONSTARTUP": None}
 SHELLS = [["sh"], ["sh"], ["bash", "--norc"]]
+GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+M_ARENA_MAX = -8  # from malloc.h
 
 
 def cycles(count, pick):
@@ -161,6 +165,8 @@ def holdings(scratch):
     rd.list_sessions()  # so that what the last calls left to the loop is done
     while gc.collect():  # a session goes only after its handle has
         pass
+    if GLIBC:
+        GLIBC.malloc_trim(0)  # freed memory is not held
     me = psutil.Process()
     (warden,) = me.children()
     things = {
@@ -180,6 +186,9 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--limit", type=float, default=1800, metavar="S", help="fail after so long; default: 1800")
     arguments = parser.parse_args()
+    if GLIBC:
+        # Otherwise each thread gets a heap whose freed end cannot be trimmed, and the size tells which threads ran.
+        GLIBC.mallopt(M_ARENA_MAX, 1)
     faulthandler.dump_traceback_later(arguments.limit, exit=True)
     pick, began, sizes = random.Random(arguments.seed), time.monotonic(), []
     rounds, counts = round(ROUNDS * max(arguments.share, 1)) if arguments.share >= 0.1 else 3, []
@@ -194,12 +203,12 @@ def main():
             sizes.append(size)
             counts.append(objects := sys.getallocatedblocks())
             print(
-                f"round {number}: {time.monotonic() - began:.0f} s, {size / 1e6:.0f} MB, {objects:,} objects",
+                f"round {number}: {time.monotonic() - began:.0f} s, {size / 1e6:.1f} MB, {objects:,} objects",
                 flush=True,
             )
             assert things == at_first, f"left behind: {things}, where there was {at_first}"
-    assert counts[-1] - max(counts[:2]) < OBJECT_SLACK * max(rounds, ROUNDS), "objects have piled up"
-    assert sizes[-1] - max(sizes[: (rounds + 1) // 2]) < MEMORY_SLACK, "memory has grown"
+    assert counts[-1] - max(counts[:2]) < OBJECT_SLACK * max(rounds, ROUNDS), f"objects have piled up: {counts}"
+    assert sizes[-1] - max(sizes[:2]) < MEMORY_SLACK, f"memory has grown: {sizes}"
     print("Every result was right; no process, descriptor, thread or file is left; memory is flat.")
 
 
