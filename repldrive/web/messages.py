@@ -34,6 +34,9 @@ class New(Message, frozen=True):
 
 
 class Set(Message, frozen=True):
+    """The page shows the value until it hears that this number is settled, be it stored or refused."""
+
+    number: int
     name: str
     value: Any
 

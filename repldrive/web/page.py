@@ -65,8 +65,11 @@ class Page:
                 self.browser.painted(number)
             case m.Show():
                 self._show(message)
-            case m.Set(name, value):
-                self._set(name, value)
+            case m.Set(number, name, value):
+                try:
+                    self._set(name, value)
+                finally:
+                    self.browser.call("settled", number)
             case m.New() | m.Close() if len(self.browser.tasks) >= MAX_JOBS:
                 raise LimitError("too much is in progress; try again in a moment")
             case m.New(rows, cols):

@@ -1,8 +1,10 @@
 """Tabs, settings, and what happens when something goes away."""
 
+import contextlib
 import json
 import subprocess
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -20,6 +22,16 @@ PIPELINE = """
     sys.stdin.read()
 """
 HOSTILE = "<img src=x onerror=hacked=1>{{hacked=1}}`${hacked=1}`</script>\"'"
+
+
+@contextlib.contextmanager
+def replies_held(panel):
+    process = psutil.Process(panel.process.pid)
+    process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
 
 
 def test_terminals_are_opened_numbered_chosen_and_closed(table, open_panel):
@@ -114,6 +126,53 @@ def test_settings_take_effect_and_are_remembered(new, panel, open_panel):
     assert json.loads(panel.settings.read_text())["version"] == 1
     tab.keyboard.press("Control+Alt+J")
     expect(tab.tabs).to_have_count(2)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [("font_size", "18", "20"), ("font_size", "99", "20"), ("font_family", "One", "Two"), ("font_family", ";", "Two")],
+)
+def test_a_late_reply_leaves_alone_the_setting_that_is_being_typed(name, first, second, table, panel, open_panel):
+    tab = open_panel()
+    tab.button("Open a terminal").wait_for()
+    tab.button("Settings").click()
+    field, blink = tab.page.locator(f"[name={name}]"), tab.page.locator("[name=cursor_blink]")
+    with replies_held(panel):
+        field.fill(first)
+        blink.click()  # replies come in order, so its effect shows that the first has come
+        field.fill(second[0])
+    tab.page.wait_for_function(f"{TERMINAL}.options.cursorBlink")
+    tab.keyboard.type(second[1:])
+    blink.click()
+    tab.page.wait_for_function(f"!{TERMINAL}.options.cursorBlink")
+    assert str(json.loads(panel.settings.read_text())[name]) == second
+
+
+def test_changes_that_await_their_reply_are_shown_and_built_on(table, panel, open_panel):
+    tab = open_panel()
+    tab.button("Open a terminal").wait_for()
+    tab.button("Settings").click()
+    size = tab.page.locator("[name=font_size]")
+    with replies_held(panel):
+        size.fill("18")
+        for name in ("key_new", "key_fit"):
+            tab.page.locator(f"[name={name}]").press("Control+Alt+J")
+        assert size.input_value() == "18"
+        tab.page.locator("[name=cursor_blink]").click()
+    tab.page.wait_for_function(f"{TERMINAL}.options.cursorBlink")
+    stored = json.loads(panel.settings.read_text())
+    assert (stored["font_size"], stored["key_new"], stored["key_fit"]) == (18, "", "Ctrl+Alt+J")
+
+
+def test_a_change_that_could_not_be_sent_is_taken_back(table, open_panel):
+    tab = open_panel()
+    tab.button("Open a terminal").wait_for()
+    tab.button("Settings").click()
+    tab.page.evaluate("void socket.disconnect()")
+    switch = tab.page.locator("[name=cursor_blink]")
+    switch.check()
+    tab.page.evaluate("void socket.connect()")
+    expect(switch).not_to_be_checked()
 
 
 def test_a_fault_in_the_settings_is_shown_and_the_rest_apply(table, panel, open_panel):

@@ -69,9 +69,9 @@ export const Settings = {
     </dialog>`,
   setup: () => ({ SECTIONS, spelled }),
   directives: {
-    // `:value` would wipe what is being typed whenever anything is drawn again.
-    stored(input, { value, oldValue }) {
-      if (value !== oldValue || input !== document.activeElement) input.value = value;
+    // `:value` would wipe what is being typed whenever a reply comes. The field catches up when it is left.
+    stored(input, { value }) {
+      if (input !== document.activeElement) input.value = value;
     },
   },
   methods: {

@@ -56,8 +56,7 @@ export default {
         </div>
       </main>
       <StatusBar :tab="current" :session="shown" @act="act" @keyboard="toggleKeyboard" @fit="fit" />
-      <Settings ref="settings" :settings="settings" @set="(name, value) => send('Set', { name, value })"
-                @close="focus" />
+      <Settings ref="settings" :settings="editedSettings" @set="set" @close="focus" />
       <Question ref="question" />
       <div ref="notice" class="notice sentence" popover="manual" role="alert">{{ notice }}</div>
     </div>`,
@@ -65,6 +64,8 @@ export default {
   data() {
     return {
       settings: this.firstSettings,
+      edits: [], // changes of settings that await their reply
+      editCount: 0,
       faults: [],
       tabs: null,
       trouble: "",
@@ -87,6 +88,9 @@ export default {
       const status = this.shown?.status;
       const live = status && { ...status, queued: status.queued.length };
       return (this.tabs ?? []).map((tab) => (tab === this.current ? { ...tab, ...live } : tab));
+    },
+    editedSettings() {
+      return { ...this.settings, ...Object.fromEntries(this.edits.map(({ name, value }) => [name, value])) };
     },
     title() {
       const caller = this.liveTabs.find((tab) => needsPerson(tab.phase));
@@ -125,10 +129,14 @@ export default {
 
     connected() {
       this.isOffline = false;
+      this.edits = [];
       if (this.chosen) this.send("Show", this.chosen);
     },
     update(state) {
       Object.assign(this, state);
+    },
+    settled(number) {
+      this.edits = this.edits.filter((edit) => edit.number > number);
     },
     paint(painting) {
       this.screen.paint(painting, () => this.send("Painted", { number: painting.number }));
@@ -267,6 +275,11 @@ export default {
 
     // Settings
 
+    set(name, value) {
+      const edit = { number: ++this.editCount, name, value };
+      this.edits.push(edit);
+      this.send("Set", edit);
+    },
     configure() {
       this.screen.configure(this.settings, applyTheme(this.settings.theme));
     },
