@@ -62,6 +62,8 @@ def _above_box(text: str, look: Look) -> list[str]:
         text = text[: box.start()]
     elif (dialog := look.state.dialog) and (at := text.rfind(dialog.text.partition("\n")[0])) > 0:
         text = text[: text.rfind("\n", 0, at) + 1]
+    elif search(look.facts.profile.ready, text.rpartition("\n")[2]):  # a bare prompt stands in for the box
+        text = text.rpartition("\n")[0]
     return text.split("\n")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import time
 
@@ -14,7 +15,7 @@ from repldrive.engine.patterns import last_match, message_of
 from repldrive.engine.refusals import blocked
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
-from repldrive.engine.submit import Submission
+from repldrive.engine.submit import StillStartingError, Submission
 from repldrive.engine.text_forms import check_line_limit
 from repldrive.engine.turn import Entry, Turn
 from repldrive.engine.watch import Deadline
@@ -36,7 +37,9 @@ async def run(session: Session, request: Run) -> Result:
     session.sharing.keep_place()
     with await session.hold_run(driver.deadline):
         await session.sharing.await_place(driver.deadline)
-        return await driver.finish(await driver.begin(text), request.literal)
+        while True:
+            with contextlib.suppress(StillStartingError):
+                return await driver.finish(await driver.begin(text), request.literal)
 
 
 async def finish(session: Session, request: Finish) -> Result:
@@ -93,6 +96,7 @@ class _Driver:
         check_line_limit(session, text, look)
         await shell_probes.reset_status(session, look, text)
         turn = Turn(text, look)
+        turn.is_tentative = True
         turn.pending += entries.split(text, look)
         return turn
 

@@ -33,6 +33,10 @@ _BLOCKED = (Phase.DIALOG, Phase.PASSWORD)
 _TAKES_INPUT = (Phase.READY, Phase.INPUT)
 
 
+class StillStartingError(Exception):
+    """A turn was planned for a program that only seemed ready. Nothing of it has been written."""
+
+
 async def submit(session: Session, request: Submit) -> int:
     deadline = Deadline(request.timeout)
     return await Submission(session, request.text, deadline, settle=request.settle, literal=request.literal).run()
@@ -93,7 +97,10 @@ class Submission:
         if seen and session.is_current(seen) and self._can_type(seen):
             look = seen
         else:
-            look = await session.until_look(self._can_type, self._deadline) or session.observer.look()
+            found = await session.until_look(lambda now: self._is_outdated(now) or self._can_type(now), self._deadline)
+            look = found or session.observer.look()
+        if self._is_outdated(look):
+            raise StillStartingError
         if look.phase is Phase.EXITED:
             raise session.failure("it to take a command; nothing was written", self._deadline)
         if look.phase in _BLOCKED or (self._turn and look.phase is Phase.INPUT and not look.state.is_incomplete):
@@ -114,6 +121,12 @@ class Submission:
                 " written. Clear the line with interrupt(), or submit it with send_enter().",
             )
         return look
+
+    def _is_outdated(self, look: Look) -> bool:
+        session, turn = self._session, self._turn
+        if not (turn and turn.is_tentative) or session.observer.engaged or session.sharing.line.is_theirs:
+            return False
+        return look.phase is not Phase.READY or look.facts.profile is not turn.profile
 
     def _shows_draft(self, look: Look) -> bool:
         draft, facts = self._session.keyboard.draft, look.facts

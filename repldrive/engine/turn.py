@@ -81,6 +81,8 @@ class Turn:
         self.prompt = look.facts.last_prompt
         self.began, self.began_at = time.monotonic(), time.time()
         self.pending: deque[str] = deque()
+        #: Its caller can plan it afresh, since none of it has been written.
+        self.is_tentative = False
         #: The one whose end is awaited.
         self.entry: Entry | None = None
         # Of the entries that have ended.
@@ -108,6 +110,7 @@ class Turns:
             current.entry.follow(send, facts.has_draft)
             return
         self.current = turn or Turn(send.typed[-1].text if send.typed else "", look)
+        self.current.is_tentative = False
         self.current.entry = Entry(send, look, is_one_edit)
 
     def note_boundary(self, boundary: Boundary) -> None:

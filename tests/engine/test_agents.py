@@ -8,7 +8,9 @@ import psutil
 import pytest
 
 import repldrive as rd
-from tests.support import program
+from repldrive.engine import shell_probes
+from repldrive.engine.watch import Deadline
+from tests.support import program, python
 
 
 @pytest.fixture(params=["reports", "silent"])
@@ -101,3 +103,39 @@ def test_an_error_says_whether_there_is_a_turn_to_finish(agent):
         with pytest.raises(rd.BlockedError) as caught:
             agent.run(prompt)
         assert caught.value.submitted is submitted
+
+
+@pytest.mark.parametrize(
+    ("real", "answer"),
+    [(program("menu", 0, "Do you trust this folder?", "1. Yes", "2. No"), "got say hi"), (program("agent"), "HI")],
+    ids=["dialog", "input box"],
+)
+def test_a_run_starts_over_if_start_up_goes_on_just_before_it_writes(real, answer, start, monkeypatch):
+    loader = """
+        import os, signal, sys
+        signal.signal(signal.SIGUSR1, lambda *_: print(flush=True) or os.execv(sys.argv[1], sys.argv[1:]))
+        print("loading> ", end="", flush=True)
+        os.read(0, 1)
+    """
+    session = start(python(loader, *real), rows=20, cols=60)
+
+    async def load(inner, look, _):
+        if look.facts.profile.name != "claude":
+            os.kill(inner.process.pid, signal.SIGUSR1)
+            await inner.until_look(lambda now: now.facts.profile.name == "claude", Deadline(None))
+
+    # This step comes between the look that finds the program ready and the write.
+    monkeypatch.setattr(shell_probes, "reset_status", load)
+    assert session.run("say hi").output == answer
+
+
+def test_gemini_is_known_by_what_it_shows_while_it_loads(start):
+    source = """
+        import os, signal, tty
+        tty.setraw(0)
+        os.write(1, "│ ⠋ Waiting for authentication... (Press Esc or Ctrl+C to cancel) │\\r\\n".encode())
+        signal.pause()
+    """
+    session = start(python(source))
+    session.wait_for("to cancel")
+    assert (session.info().profile, session.info().phase) == ("gemini", "starting")
