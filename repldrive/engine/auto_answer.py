@@ -35,7 +35,7 @@ class Answerer:
         asked: Counter[object] = Counter()
 
         def is_due(look: Look) -> bool:
-            if session.sharing.is_held_back() and self.has_answer(look):
+            if session.sharing.is_held_back(look) and self.has_answer(look):
                 return False  # the person may be answering it
             return (stops(look) or (look.phase is Phase.INPUT and self.has_answer(look))) and dialogs.is_legible(look)
 

@@ -69,7 +69,7 @@ async def say(session: Session, request: Say) -> Result | None:
     sharing, ref, text, forever = session.sharing, request.session, request.text, Deadline(None)
     sharing.keep_place()
     look = await session.look()
-    is_held, was_busy = sharing.is_held_back(), look.phase is Phase.BUSY
+    is_held, was_busy = sharing.is_held_back(look), look.phase is Phase.BUSY
     if _is_option(text, request.dialog, look):
         await dialogs.choose(session, r.Choose(ref, None, text))
         return None

@@ -74,12 +74,12 @@ class _Driver:
         return await self._answerer.wait(lambda look: stops(look) or shell_probes.has_lost_hooks(self._session, look))
 
     async def begin(self, text: str) -> Turn:
-        session = self._session
+        session, sharing = self._session, self._session.sharing
         look = await self._wait()
         is_agent = not calls.current().is_human
-        while is_agent and look and look.phase not in (Phase.READY, Phase.EXITED) and session.sharing.is_held_back():
-            session.sharing.keep_place()
-            await session.sharing.await_place(self.deadline)  # what it is asking is the person's to answer
+        while is_agent and look and look.phase not in (Phase.READY, Phase.EXITED) and sharing.is_held_back(look):
+            sharing.keep_place()
+            await sharing.await_place(self.deadline)  # what it is asking is the person's to answer
             look = await self._wait()
         if look and shell_probes.has_lost_hooks(session, look):
             await shell_probes.reinstall_hooks(session, look, Turn("", look), self.deadline)

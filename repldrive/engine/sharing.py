@@ -203,15 +203,16 @@ class Sharing:
         reader = look.facts.terminal.foreground or look.facts.profile.name
         return bool(call.readers) and self.line.is_theirs and reader not in call.readers
 
-    def is_held_back(self) -> bool:
-        self._look_at_line()
+    def is_held_back(self, seen: Look | None = None) -> bool:
+        """`seen` is the look that the caller is about to act on. By now the screen may be in mid-repaint."""
+        self._look_at_line(seen)
         return self.arbiter.holds_back(time.monotonic())
 
-    def _look_at_line(self) -> None:
+    def _look_at_line(self, seen: Look | None = None) -> None:
         if not self.line.is_theirs:
             self.arbiter.line_is_unfinished = False
         elif not self.arbiter.person_has_keyboard(time.monotonic()):
-            look = self._session.observer.settled_look()
+            look = seen or self._session.observer.settled_look()
             self.arbiter.line_is_unfinished = self.line.is_unfinished(look) if look else self.arbiter.line_is_unfinished
 
     def note_write(self, data: bytes, *, is_secret: bool) -> None:
