@@ -1,14 +1,23 @@
 """A program that was written against one release works with every later one."""
 
 import inspect
+import subprocess
+import sys
 
-import jedi
 import pytest
 
 import repldrive as rd
 from repldrive import aio, tools
 from tests.release import surface
 from tests.support import ROOT
+
+# A process of its own: behind pytest's import hook jedi finds no source, and sees only the names loaded so far.
+EDITOR = """
+import sys, jedi
+code, project, jedi.settings.cache_directory = sys.argv[1:]
+script = jedi.Script(code, project=jedi.Project(project), environment=jedi.InterpreterEnvironment())
+print(*(parameter.name for signature in script.get_signatures() for parameter in signature.params))
+"""
 
 
 def lacking(wanted, present):
@@ -50,8 +59,6 @@ def test_help_names_the_blocking_session():
         ("async def f(s: aio.Session):\n    await s.run(", "answers"),
     ],
 )
-def test_an_editor_shows_the_arguments(source, argument, tmp_path, monkeypatch):
-    monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
+def test_an_editor_shows_the_arguments(source, argument, tmp_path):
     code = f"import repldrive as rd\nfrom repldrive import aio\n{source}"
-    script = jedi.Script(code, project=jedi.Project(ROOT), environment=jedi.InterpreterEnvironment())
-    assert argument in [parameter.name for signature in script.get_signatures() for parameter in signature.params]
+    assert argument in subprocess.check_output([sys.executable, "-c", EDITOR, code, ROOT, tmp_path], text=True).split()
