@@ -60,7 +60,7 @@ class Facts(NamedTuple):
     has_draft: bool = False
     #: The last Enter ended a line of a text that has more.
     has_more_lines: bool = False
-    #: A menu drawn no later than this has been answered, or had a prompt after it.
+    #: A menu or a report no later than this has been answered, or had a prompt after it.
     dealt_with_version: int = -1
     #: Seconds since any input or output, since the cursor's row changed, and since the report.
     quiet_for: float = 0.0

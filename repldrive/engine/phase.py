@@ -109,7 +109,8 @@ def _from_report(facts: Facts) -> State | None:
         )
     if report.version <= facts.entered_version and not facts.profile.input_box:
         return None  # it is about the turn before
-    if facts.report_age < PAINT_LAG and facts.looks_busy:
+    was_believed = report.version <= facts.dealt_with_version  # what is drawn after that does not trail it
+    if facts.report_age < PAINT_LAG and facts.looks_busy and not was_believed:
         return State(Phase.BUSY, f"{evidence}, but has not drawn that yet")
     return State(Phase.READY, evidence)
 

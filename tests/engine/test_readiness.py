@@ -238,6 +238,16 @@ def test_a_report_about_the_last_turn_does_not_end_this_one(start, gate):
     assert "OSC 7501" in session.info().evidence
 
 
+def test_a_spinner_that_follows_a_believed_report_does_not_undo_it(start_anyhow, gate):
+    """Codex shows one as it starts, just after it reports that it is idle."""
+    script = f"printf '\\e]7501;state=idle\\a'; {gate.wait}; echo spinner; sleep 80"
+    session = start_anyhow(child(script), profile=rd.Profile(busy="spinner"))
+    session.wait_for_ready()
+    gate.open()
+    session.wait_for("spinner")
+    assert session.info().phase == "ready"
+
+
 def test_a_ready_rule_may_be_a_whole_line(start_anyhow, gate):
     session = start_anyhow(child(f"while echo READY; read; do {gate.wait}; done"), profile=rd.Profile(ready="READY"))
     session.send_command("say READY")

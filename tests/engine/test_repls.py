@@ -181,6 +181,12 @@ def test_half_of_a_prompt_is_not_believed_at_once():
     assert [phase.decide(facts._replace(row_steady_for=age)).phase for age in (0, 1)] == ["starting", "ready"]
 
 
+def test_a_screen_may_trail_a_report_that_the_turn_is_done():
+    screen = terminal("spinner\x1b]7501;state=done\a").screen
+    facts = Facts(Page(screen), rd.Profile(busy="spinner"), None, report=screen.report, started=True)
+    assert [phase.decide(facts._replace(report_age=age)).phase for age in (0, 1)] == ["busy", "ready"]
+
+
 @pytest.mark.parametrize(("early", "phases"), [(True, ["busy", "ready"]), (False, ["ready", "ready"])])
 def test_a_console_that_has_not_echoed_the_first_text_is_given_longer(early, phases):
     page, typed = Page(terminal("").screen), Typed("1", 0, "", early=early)
