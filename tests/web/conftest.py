@@ -60,10 +60,11 @@ def visit(context):
     from playwright.sync_api import expect
 
     expect.set_options(timeout=TIMEOUT * 1000)
-    faults = []
+    pages, faults = [], []
 
     def visit(url):
         page, host = context.new_page(), url.split("/")[2]
+        pages.append(page)
 
         def note(request):
             if request.url.split("/")[2] != host:
@@ -77,8 +78,8 @@ def visit(context):
         return Tab(page)
 
     yield visit
-    for page in context.pages:
-        page.close()
+    for page in pages:
+        page.close()  # end no test while its page is reloading: Chromium may then never close it (crbug 536385539)
     assert faults == []
 
 

@@ -96,7 +96,8 @@ def test_a_reload_and_a_reconnection_keep_the_tab_and_drop_keys_typed_meanwhile(
     expect(tab.page.get_by_text("connection to the panel is lost")).to_be_visible()
     tab.keyboard.type("stray")
     second.run("echo $((7 * 8))")
-    tab.page.evaluate("void socket.connect()")
+    with tab.page.expect_event("load"):  # connected by hand, it seems to have missed messages, and starts afresh
+        tab.page.evaluate("void socket.connect()")
     tab.shows("56")
     tab.enter("echo $((8 * 9))")
     tab.shows("72")
@@ -171,8 +172,10 @@ def test_a_change_that_could_not_be_sent_is_taken_back(table, open_panel):
     tab.page.evaluate("void socket.disconnect()")
     switch = tab.page.locator("[name=cursor_blink]")
     switch.check()
-    tab.page.evaluate("void socket.connect()")
+    # As when it reconnects by itself: at that event it notes what it has seen, and so need not reload.
+    tab.page.evaluate("window.isSamePage = true; socket.io.emit('reconnect_attempt'); void socket.connect()")
     expect(switch).not_to_be_checked()
+    assert tab.page.evaluate("window.isSamePage")
 
 
 def test_a_fault_in_the_settings_is_shown_and_the_rest_apply(table, panel, open_panel):
