@@ -36,7 +36,7 @@ async def of_turn(session: Session, turn: Turn, look: Look, deadline: Deadline) 
         found = await asyncio.to_thread(journal.read) if journal else Progress.NO_LOG
         if not isinstance(found, Progress):
             error = found.error or (None if is_command else _reported_error(look, began, None))
-            return Answer(found.text.rstrip(), error, False, f"the answer is from {profile.name}'s {found.source}")
+            return Answer(found.text.rstrip(), error, False, f"the answer is from {profile.name}'s own log")
         # A prompt starts a turn, so if none was seen, the agent may only be slow to begin. A command need not.
         has_worked = is_command or turn.was_interrupted or session.observer.worked_version > began
         is_awaited = found is Progress.UNFINISHED or (found is Progress.NOT_BEGUN and not is_command)

@@ -56,7 +56,6 @@ class Session:
         self.hooks = start.profile.hooks if start.nonce else None
         #: The last dialogs that were answered on the way to something else.
         self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
-        self._helper = start.helper
         self.turns = Turns()
         self._agents_run, self._peoples_run = Turnstile(), Turnstile()
         self._boundaries = Boundaries(self.screen, start.nonce, self.turns.note_boundary)
@@ -95,8 +94,6 @@ class Session:
             self.exit_code, self.observer.exited = code, True
             self._record(Recorder.close)
             self._recorder = None
-            if self._helper:
-                self._helper.remove()
             self.watchers.close()
             self.sharing.wake_all()
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from repldrive import journals
 from repldrive.process import hooks
 from repldrive.process.interface import carries_marks
 from repldrive.profiles import catalog
@@ -15,17 +14,12 @@ from repldrive.profiles.profile import Profile
 from repldrive.profiles.shells import quirks
 from repldrive.protocol.requests import Launch, New
 
-if TYPE_CHECKING:
-    from repldrive.journals.stop_hook import StopHook
-
 
 class Start(NamedTuple):
     launch: Launch
     profile: Profile
     #: What the marks of the shell's hooks carry; None if it has no hooks.
     nonce: str | None = None
-    #: To be removed when the program has ended.
-    helper: StopHook | None = None
 
 
 def plan(request: New) -> Start:
@@ -33,8 +27,6 @@ def plan(request: New) -> Start:
     profile = request.profile or catalog.for_program(launch.argv[0])
     if request.untouched:
         return Start(launch, catalog.builtin()["generic"] if profile.hooks else profile)
-    if helper := journals.helper_for(profile.journal, launch.env, launch.given):
-        return Start(replace(launch, env=launch.env | helper.env), profile, helper=helper)
     if profile.hooks is None:
         return Start(launch, profile)
     nonce = os.urandom(8).hex()

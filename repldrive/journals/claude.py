@@ -9,7 +9,6 @@ from pathlib import Path
 
 import psutil
 
-from repldrive.journals import stop_hook
 from repldrive.journals.record import Journal, Logged, Progress, Record, config_folder, text_of
 
 _COMMAND_OUTPUT = re.compile(r"(?s)<local-command-(stdout|stderr)>(.*)</local-command-\1>")
@@ -17,21 +16,9 @@ _STYLE = re.compile(r"\x1b\[[\d;]*m")
 
 
 class Reader(Journal):
-    _conversation = ""
-    _drop: Path | None = None
-    _is_in_pieces = False
-
-    def read(self) -> Logged | Progress:
-        found = super().read()
-        if isinstance(found, Progress) and self._drop and not self._is_in_pieces:
-            if (text := stop_hook.last_answer(self._drop, self._conversation, self.since)) is not None:
-                return Logged(text, source="Stop hook")
-        return found
-
     def locate(self, process: psutil.Process) -> Path | Progress:
         folder = config_folder(process, "CLAUDE_CONFIG_DIR", ".claude")
         conversation = json.loads((folder / "sessions" / f"{process.pid}.json").read_bytes())["sessionId"]
-        self._conversation, self._drop = conversation, stop_hook.drop_file(process.environ())
         return next(folder.glob(f"projects/*/{glob.escape(conversation)}.jsonl"), Progress.NOT_BEGUN)
 
     def answer(self, records: list[Record]) -> Logged | Progress:
@@ -42,8 +29,6 @@ class Reader(Journal):
                 continue
             kind, message = record.get("type"), record.get("message", {})
             text = text_of(message.get("content", record.get("content")))
-            # An answer that reaches the token limit goes on in another message, and the hook has only the last.
-            self._is_in_pieces |= message.get("stop_reason") == "max_tokens"
             if kind in ("user", "system") and (printed := _COMMAND_OUTPUT.fullmatch(text)):
                 text = _STYLE.sub("", printed[2])
                 outcome = Logged(text, text if printed[1] == "stderr" else None)

@@ -33,7 +33,6 @@ class Progress(Enum):
 class Logged(NamedTuple):
     text: str
     error: str | None = None
-    source: str = "own log"
 
 
 class Journal(ABC):

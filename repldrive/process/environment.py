@@ -14,7 +14,7 @@ from repldrive.errors import InputError
 
 TERM = "xterm-256color"
 
-#: Claude Code's login, provider and privacy settings, which a child needs although they look like a parent's state.
+#: Claude Code's login, provider and privacy settings, for the `keep` of `scrub_claude_code_env`.
 CLAUDE_LOGIN_ENV = (
     "CLAUDE_CODE_OAUTH_TOKEN",
     "CLAUDE_CODE_USE_*",
@@ -22,6 +22,25 @@ CLAUDE_LOGIN_ENV = (
     "CLAUDE_CODE_GIT_BASH_PATH",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
 )
+
+# What a running Claude Code tells its children about itself. All else that begins with CLAUDE is the user's setting.
+# The names are those that its reference calls automatic, and those that 2.1.358 gives a tool, a hook or an MCP server.
+_CLAUDE_STATE = (
+    # Which session is the parent.
+    "CLAUDECODE CLAUDE_PID CLAUDE_EFFORT CLAUDE_SESSION_ID CLAUDE_CODE_SESSION_ID CLAUDE_CODE_CHILD_SESSION "
+    "CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_SESSION_KIND CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS CLAUDE_CODE_TEAM_NAME "
+    "CLAUDE_CODE_PLAN_MODE_REQUIRED CLAUDE_CODE_REMOTE CLAUDE_CODE_REMOTE_SESSION_ID CLAUDE_CODE_BRIDGE_SESSION_ID "
+    # How it was started.
+    "CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_EXECPATH CLAUDE_AGENT_SDK_VERSION CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS "
+    "CLAUDE_CODE_PERSONS_COREDUMP_FILTER "
+    # Its channels.
+    "CLAUDE_CODE_SSE_PORT CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_MESSAGING_TOKEN CLAUDE_CODE_SESSION_ACCESS_TOKEN "
+    "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR "
+    "CLAUDE_CODE_WEBSOCKET_AUTH_FILE_DESCRIPTOR "
+    # Its files, and the plug-in or server that it is running.
+    "CLAUDE_PROJECT_DIR CLAUDE_ENV_FILE CLAUDE_JOB_DIR CLAUDE_CODE_CHILD_NOTES_DIR CLAUDE_PLUGIN_ROOT "
+    "CLAUDE_PLUGIN_DATA CLAUDE_CODE_MCP_SERVER_NAME CLAUDE_CODE_MCP_SERVER_URL"
+).split()
 
 # Each tells a program that it is in some other terminal, with that terminal's size or abilities.
 _TERMINAL_NAMES = frozenset(
@@ -62,6 +81,12 @@ def _is_claudes(name: str, keep: Iterable[str]) -> bool:
     return (name in ("CLAUDECODE", "CLAUDE_EFFORT") or name.startswith("CLAUDE_CODE_")) and not _matches(name, keep)
 
 
+def is_claudes_state(name: str, value: str) -> bool:
+    if name == "AI_AGENT":  # other agents set it too
+        return value.startswith("claude-code")
+    return name in _CLAUDE_STATE or name.startswith("CLAUDE_PLUGIN_OPTION_")
+
+
 def child_environment(
     caller: Mapping[str, str],
     env: Mapping[str, str | None] | None,
@@ -81,7 +106,7 @@ def child_environment(
         child = {
             name: value
             for name, value in caller.items()
-            if not (_is_claudes(name, CLAUDE_LOGIN_ENV) or _describes_terminal(name))
+            if not (is_claudes_state(name, value) or _describes_terminal(name))
         }
     else:
         child = {name: caller[name] for name in _ESSENTIAL + _ESSENTIAL_ON_WINDOWS * windows if name in caller}

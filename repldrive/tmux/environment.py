@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from repldrive.constants import SESSION_MARKER
-from repldrive.process.environment import CLAUDE_LOGIN_ENV, TERM, scrub_claude_code_env
+from repldrive.process.environment import TERM, is_claudes_state
 from repldrive.process.windows import paths
 from repldrive.tmux.invocation import VERSION, socket_path
 from repldrive.tmux.model import Environment, Session, Variable
@@ -21,7 +21,7 @@ def for_program(state: State, session: Session | None, own: Mapping[str, str] | 
     first = state.first_environment
     callers = session.origin.env if session and session.origin else {name: v.value or "" for name, v in first.items()}
     if "CLAUDECODE" in callers:  # otherwise such variables are the user's settings, and no parent's state
-        callers = scrub_claude_code_env(callers, keep=CLAUDE_LOGIN_ENV)
+        callers = {name: value for name, value in callers.items() if not is_claudes_state(name, value)}
     merged = {
         name: Variable(value) for name, value in callers.items() if name in state.environment or name not in first
     }

@@ -83,28 +83,6 @@ def test_claude(claude, monkeypatch, records, expected):
     assert claude(records) == expected
 
 
-def test_claudes_stop_hook_counts_only_for_its_own_whole_answer(claude):
-    hook = journals.helper_for("claude", {"CLAUDE_CODE_PLUGIN_DIRS": "/theirs"}, [])
-    theirs, root = hook.env["CLAUDE_CODE_PLUGIN_DIRS"].split(os.pathsep)
-    with open(f"{root}/hooks/hooks.json") as file:
-        command = json.load(file)["hooks"]["Stop"][0]["hooks"][0]["command"]
-
-    def stop(conversation):
-        event = json.dumps({"session_id": conversation, "last_assistant_message": "b"})
-        subprocess.run(command, shell=True, input=event, text=True, check=True, env={"CLAUDE_PLUGIN_ROOT": root})
-
-    stop("another")
-    assert claude([user("q")], **hook.env) is Progress.UNFINISHED
-    stop("id")
-    assert claude([user("q")], **hook.env) == Logged("b", source="Stop hook")
-    assert (
-        claude([user("q"), assistant("a", "max_tokens"), user("go on", isMeta=True)], **hook.env) is Progress.UNFINISHED
-    )
-    hook.remove()
-    assert (theirs, os.path.exists(root)) == ("/theirs", False)
-    assert journals.helper_for("claude", {}, ["CLAUDE_CODE_PLUGIN_DIRS"]) is None
-
-
 def test_codex(tmp_path, process):
     log = tmp_path / "rollout-1.jsonl"
     journal = journals.open_journal("codex", process(log), NOW, "q")

@@ -175,14 +175,51 @@ def test_the_users_own_hooks_and_settings_stay_in_force(claude):
     assert json.loads((project.parent / "home/.claude/settings.json").read_text()) == hook("file")
 
 
-def test_the_answer_comes_from_the_stop_hook_which_goes_with_the_session(claude, model):
-    session = claude()
-    session.wait_for_ready()
-    plugin = Path(psutil.Process(session.pid).environ()["CLAUDE_CODE_PLUGIN_DIRS"])
-    assert session.run("LONG 300").output == long_answer(300)
-    assert json.loads((plugin / "drop/stop.json").read_text())["last_assistant_message"] == long_answer(300)
-    session.kill()
-    assert not plugin.parent.exists()
+def test_the_users_plug_ins_load_and_none_of_a_parents_state_reaches_a_child(repldrive, installed, model, monkeypatch):
+    def noting(event, name):
+        return {"hooks": {event: [{"hooks": [{"type": "command", "command": f"env -0 > {name}.env"}]}]}}
+
+    files = {
+        "home/.claude/settings.json": noting("SessionStart", "hook"),
+        "home/plug/.claude-plugin/plugin.json": {"name": "plug"},
+        "home/plug/hooks/hooks.json": noting("UserPromptSubmit", "plug-in"),
+    }
+    options = installed.options(model, files, known=True)
+    monkeypatch.setenv("CLAUDE_CODE_PLUGIN_DIRS", str(options["env"]["HOME"] / "plug"))
+    servers = json.dumps({"mcpServers": {"server": {"command": "sh", "args": ["-c", "env -0 > server.env"]}}})
+    argv = [installed.program, *MANUAL, "--mcp-config", servers]
+    parent = repldrive.new("claude", argv, keep_env="CLAUDE_CODE_PLUGIN_DIRS", **options)
+    assert parent.run("TOOL env -0 > tool.env", answers={"proceed": "Yes"}).ok
+    settings = {name for name in psutil.Process(parent.pid).environ() if name.startswith("CLAUDE")}
+    for kind in ("hook", "plug-in", "server", "tool"):
+        given = dict(pair.split("=", 1) for pair in (options["cwd"] / f"{kind}.env").read_text().split("\0")[:-1])
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "environ", given)
+            child = repldrive.new(kind, ["env"])
+        child.wait_for_exit()
+        assert "CLAUDECODE" in child.info().scrubbed
+        assert set(re.findall(r"(?m)^(CLAUDE\w*|AI_AGENT)=", child.read().text)) == settings
+
+
+def test_it_starts_and_answers_where_managed_settings_forbid_plug_ins(repldrive, installed, model, tmp_path):
+    """Managed settings are read from /etc, so it gets a view of that folder which only it sees."""
+    for name in ("upper/claude-code", "work"):
+        (tmp_path / name).mkdir(parents=True)
+    managed = {"disableSideloadFlags": True, "allowManagedHooksOnly": True, "companyAnnouncements": ["It is managed"]}
+    (tmp_path / "upper/claude-code/managed-settings.json").write_text(json.dumps(managed))
+    mount = f"mount -t overlay -o lowerdir=/etc,upperdir={tmp_path}/upper,workdir={tmp_path}/work overlay /etc"
+    argv = ["unshare", "--mount", "sh", "-c", f'{mount} && exec "$0"', installed.program]
+    session = repldrive.new("claude", argv, profile="claude", **installed.options(model, known=True))
+    assert session.run("SAY yes").output == "YES"
+    assert "It is managed" in session.capture()
+
+
+def test_with_no_transcript_the_answer_is_read_from_the_screen(repldrive, installed, model):
+    options = installed.options(model, known=True)
+    options["env"]["CLAUDE_CODE_SKIP_PROMPT_HISTORY"] = "1"
+    session = repldrive.new("claude", [installed.program], **options)
+    short, long = session.run("SAY yes"), session.run("LONG 300")
+    assert (short.output, short.truncated, long.truncated) == ("YES", False, True)
 
 
 def test_with_hooks_disabled_the_answer_comes_from_the_log(claude):

@@ -66,6 +66,20 @@ def test_the_child_keeps_the_login_and_loses_the_parents_state_and_terminal(chil
     assert env["LANG"].endswith("UTF-8")
 
 
+SETTINGS = (
+    "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB CLAUDE_CODE_SKIP_PROMPT_HISTORY CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_PLUGIN_DIRS "
+    "CLAUDE_CODE_PROXY_RESOLVES_HOSTS CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_EFFORT_LEVEL CLAUDE_CODE_NOT_INVENTED_YET"
+)
+STATE = "CLAUDE_PID CLAUDE_ENV_FILE CLAUDE_PROJECT_DIR CLAUDE_CODE_CHILD_SESSION CLAUDE_PLUGIN_OPTION_TOKEN"
+
+
+def test_the_users_settings_for_claude_code_stay_and_a_parents_state_goes(child_env, monkeypatch):
+    names = {*SETTINGS.split(), *STATE.split()}
+    for name in names:
+        monkeypatch.setenv(name, "1")
+    assert child_env().keys() & names == set(SETTINGS.split())
+
+
 def test_keep_env_keeps_and_env_always_wins(child_env):
     env = child_env(keep_env=["CLAUDE_CODE_E*", "TMUX"], env={"CLAUDECODE": "x", "TERM": "vt100", "HOME": None})
     assert (env["CLAUDE_CODE_ENTRYPOINT"], env["TMUX"]) == ("cli", "/socket,1,0")
