@@ -6,6 +6,8 @@ import math
 import os
 import re
 
+from repldrive import advice
+from repldrive.advice import Message
 from repldrive.errors import InputError
 
 TYPE_CHECKING = False
@@ -55,10 +57,9 @@ def command(what: str, value: str) -> str:
     text(what, value)
     value = value.replace("\r\n", "\n").replace("\r", "\n")
     if control := re.search(r"[\x00-\x08\x0b-\x1f\x7f]", value):
-        raise InputError(
-            f"{what} has the control character {control[0]!r} at index {control.start()}, which the program"
-            " would take for a key. Nothing was written. Remove it, or use send_text or send_keys."
-        )
+        found = f"{what} has the control character {control[0]!r} at index {control.start()}"
+        way_on = "Remove it, or use ", advice.KEYS, " or ", advice.TEXT, "."
+        raise InputError(Message(found, ", which the program would take for a key. Nothing was written. ", *way_on))
     return value
 
 

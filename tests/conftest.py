@@ -4,7 +4,8 @@ import pytest
 from hypothesis import settings
 
 from tests.servers import server, servers  # noqa: F401 (fixtures)
-from tests.support import BASH, PLAIN_ENV, Gate, program
+from tests.sshd import ssh  # noqa: F401 (a fixture)
+from tests.support import BASH, PLAIN_ENV, Gate, need, program
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -42,3 +43,18 @@ def bash(start):
 @pytest.fixture
 def gate(tmp_path):
     return Gate(tmp_path / "gate")
+
+
+@pytest.fixture
+def start_shell(start, tmp_path):
+    """Starts a shell that makes no use of the network or of the user's own configuration."""
+
+    def start_shell(argv, env=None, **options):
+        need(argv[0])
+        # Without this folder, fish starts to parse every manual page in the background.
+        (tmp_path / ".local/share/fish/generated_completions").mkdir(parents=True, exist_ok=True)
+        offline = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+        own = dict.fromkeys(["XDG_CONFIG_HOME", "XDG_DATA_HOME", "ZDOTDIR"])
+        return start(argv, env=offline | own | (env or {}), **options)
+
+    return start_shell

@@ -139,6 +139,12 @@ def ask(session: Session, request: Callable[[SessionRef], r.Request[T]]) -> T:
     return without_loop(session._aio._call(request(session._aio._ref)))
 
 
+def start(table: Table, request: r.New) -> Session:
+    """For a front end that needs a start which the library does not offer."""
+    call = table._aio._call
+    return Session(AsyncSession(call, without_loop(call(request))))
+
+
 def client_of(table: object) -> Client | None:
     """None if it is no table."""
     twin = table._aio if isinstance(table, Table) else table

@@ -66,13 +66,20 @@ class Session:
         """Writes one carriage return, to whatever is reading. Returns a mark for `since=`."""
 
     def send_command(
-        self, text: str, *, settle: float | None = None, literal: bool = False, timeout: float | None = START_TIMEOUT
+        self,
+        text: str,
+        *,
+        settle: float | None = None,
+        literal: bool = False,
+        type_ahead: bool = False,
+        timeout: float | None = START_TIMEOUT,
     ) -> int:
         """Submits `text`, exactly once, in the way that the program needs. Returns a mark for `since=`.
 
-        It waits for a program that is starting, and types ahead into one that is busy. At a dialog it raises
-        BlockedError, at a password prompt HumanRequiredError, and after exit ExitedError. `settle` forces a fixed
-        pause before Enter. `literal=True` keeps an agent from reading the text as a command.
+        It waits for a program that is starting or busy; `type_ahead=True` writes to a busy one at once. It answers a
+        question that is on the screen already. One that comes later, or a dialog, raises BlockedError, a password
+        prompt HumanRequiredError, and an exit ExitedError. `settle` forces a fixed pause before Enter. `literal=True`
+        keeps an agent from reading the text as a command.
         """
 
     def wait_for_ready(
@@ -117,7 +124,7 @@ class Session:
         """Presses the profile's key once (Ctrl-C; Esc for an agent), and waits for ready with nothing on the line."""
 
     def send_secret(self, text: str, *, timeout: float | None = TIMEOUT) -> int:
-        """Waits for a password prompt and submits `text`, which reaches no recording, log or error."""
+        """Waits until a password is being read, and submits `text`, which reaches no recording, log or error."""
 
     def wait_for(
         self, what: What, *, since: int | None = None, anywhere: bool = False, timeout: float | None = TIMEOUT
@@ -267,12 +274,14 @@ class Table:
         *,
         settle: float | None = None,
         literal: bool = False,
+        type_ahead: bool = False,
         timeout: float | None = START_TIMEOUT,
     ) -> int:
         """Submits `text` to a session, exactly once, in the way that its program needs. Returns a mark for `since=`.
 
-        It waits out a start, types ahead into a busy program, and raises at a dialog, at a password prompt and after
-        exit. `settle` forces a pause before Enter. `literal=True` keeps an agent from reading the text as a command.
+        It waits for a program that is starting or, without `type_ahead=True`, busy. It raises at a question that comes
+        meanwhile, at a dialog, at a password prompt and after exit. `settle` forces a pause before Enter.
+        `literal=True` keeps an agent from reading the text as a command.
         """
 
     def wait_for_ready(
@@ -290,6 +299,9 @@ class Table:
 
 def ask(session: Session, request: Callable[[SessionRef], r.Request[T]]) -> T:
     """For a front end that needs an operation which the library does not offer."""
+
+def start(table: Table, request: r.New) -> Session:
+    """For a front end that needs a start which the library does not offer."""
 
 def client_of(table: object) -> Client | None:
     """None if it is no table."""

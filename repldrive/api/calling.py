@@ -7,13 +7,13 @@ import copy
 import threading
 import weakref
 from collections.abc import Coroutine
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
-from repldrive.client.errands import await_on_own_loop, block_on
+from repldrive.client.errands import Errand, await_on_own_loop, block_on, cannot_wait
 from repldrive.client.interface import Client
 from repldrive.errors import ReplDriveError
 from repldrive.process import launch
-from repldrive.protocol.requests import Actor, Launch, Origin, Prepare, Recipe, Request
+from repldrive.protocol.requests import Actor, Kill, KillAll, Launch, Origin, Prepare, Recipe, Request
 
 T = TypeVar("T")
 
@@ -45,6 +45,12 @@ class Caller:
 
 class BlockingCaller(Caller):
     """Waits for it without ever suspending, so a coroutine that uses it needs no loop."""
+
+    async def __call__(self, request: Request[T]) -> T:
+        if isinstance(request, Kill | KillAll) and cannot_wait():
+            Errand(self.client.handle(request), lambda: None)
+            return cast(T, None)
+        return await self.run(self.client.handle(request))
 
     async def run(self, job: Coroutine[Any, Any, T]) -> T:
         try:

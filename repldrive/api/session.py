@@ -68,15 +68,22 @@ class Calls:
         return await self._call(r.SendText(self._target, timeout, "\r"))
 
     async def send_command(
-        self, text: str, *, settle: float | None = None, literal: bool = False, timeout: float | None = START_TIMEOUT
+        self,
+        text: str,
+        *,
+        settle: float | None = None,
+        literal: bool = False,
+        type_ahead: bool = False,
+        timeout: float | None = START_TIMEOUT,
     ) -> int:
         """Submits `text`, exactly once, in the way that the program needs. Returns a mark for `since=`.
 
-        It waits for a program that is starting, and types ahead into one that is busy. At a dialog it raises
-        BlockedError, at a password prompt HumanRequiredError, and after exit ExitedError. `settle` forces a fixed
-        pause before Enter. `literal=True` keeps an agent from reading the text as a command.
+        It waits for a program that is starting or busy; `type_ahead=True` writes to a busy one at once. It answers a
+        question that is on the screen already. One that comes later, or a dialog, raises BlockedError, a password
+        prompt HumanRequiredError, and an exit ExitedError. `settle` forces a fixed pause before Enter. `literal=True`
+        keeps an agent from reading the text as a command.
         """
-        return await self._call(r.Submit(self._target, timeout, text, settle, bool(literal)))
+        return await self._call(r.Submit(self._target, timeout, text, settle, bool(literal), bool(type_ahead)))
 
     async def wait_for_ready(
         self, timeout: float | None = START_TIMEOUT, *, dismiss: bool = True, answers: Mapping[str, str] | None = None
@@ -184,7 +191,7 @@ class AsyncSession(Calls):
         await self._call(r.Interrupt(self._ref, timeout))
 
     async def send_secret(self, text: str, *, timeout: float | None = TIMEOUT) -> int:
-        """Waits for a password prompt and submits `text`, which reaches no recording, log or error."""
+        """Waits until a password is being read, and submits `text`, which reaches no recording, log or error."""
         return await self._call(r.SendSecret(self._ref, timeout, text))
 
     async def wait_for(

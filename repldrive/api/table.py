@@ -171,14 +171,18 @@ class AsyncTable:
         *,
         settle: float | None = None,
         literal: bool = False,
+        type_ahead: bool = False,
         timeout: float | None = START_TIMEOUT,
     ) -> int:
         """Submits `text` to a session, exactly once, in the way that its program needs. Returns a mark for `since=`.
 
-        It waits out a start, types ahead into a busy program, and raises at a dialog, at a password prompt and after
-        exit. `settle` forces a pause before Enter. `literal=True` keeps an agent from reading the text as a command.
+        It waits for a program that is starting or, without `type_ahead=True`, busy. It raises at a question that comes
+        meanwhile, at a dialog, at a password prompt and after exit. `settle` forces a pause before Enter.
+        `literal=True` keeps an agent from reading the text as a command.
         """
-        return await Calls(self._call, name).send_command(text, settle=settle, literal=literal, timeout=timeout)
+        return await Calls(self._call, name).send_command(
+            text, settle=settle, literal=literal, type_ahead=type_ahead, timeout=timeout
+        )
 
     async def wait_for_ready(
         self,

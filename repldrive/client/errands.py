@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from repldrive.constants import READY_POLL_INTERVAL
 from repldrive.engine import loop
+from repldrive.errors import ReplDriveError
 
 T = TypeVar("T")
 
@@ -29,9 +30,6 @@ class Errand(Generic[T]):
 
     def __init__(self, job: Coroutine[Any, Any, T], on_done: Callable[[], object]) -> None:
         """`on_done` is called on that loop."""
-        if threading.current_thread().name == loop.THREAD_NAME:
-            job.close()
-            raise RuntimeError("repldrive cannot be called from its own thread, for example by a destructor")
         self._job, self._on_done, self._loop = job, on_done, loop.get()
         self._value: T
         self._error: BaseException | None = None
@@ -63,8 +61,18 @@ class Errand(Generic[T]):
             del error
 
 
+def cannot_wait() -> bool:
+    """The garbage collector runs a destructor in whatever thread it is in, and this is the engine's own."""
+    return loop.is_current()
+
+
 def block_on(job: Coroutine[Any, Any, T]) -> T:
     """Blocks. Ctrl-C cancels the job."""
+    if cannot_wait():
+        job.close()
+        raise RuntimeError("repldrive cannot wait in its own thread, for example in a destructor")
+    if loop.is_left_to_caller():
+        return _at_exit(job)
     done = threading.Lock()
     done.acquire()
     errand = Errand(job, done.release)
@@ -77,7 +85,25 @@ def block_on(job: Coroutine[Any, Any, T]) -> T:
     return errand.result()
 
 
+def _at_exit(job: Coroutine[Any, Any, T]) -> T:
+    is_done = False
+
+    def stop() -> None:
+        nonlocal is_done
+        is_done = True
+        loop.get().stop()
+
+    errand = Errand(job, stop)
+    loop.turn_until_stopped()
+    if not is_done:
+        errand.cancel()
+        raise ReplDriveError("this call was given up, since Python is exiting; make it from an atexit handler instead")
+    return errand.result()
+
+
 async def await_on_own_loop(job: Coroutine[Any, Any, T]) -> T:
+    if loop.is_left_to_caller():
+        return _at_exit(job)
     own, done = asyncio.get_running_loop(), asyncio.Event()
 
     def wake() -> None:

@@ -5,16 +5,14 @@ from __future__ import annotations
 import asyncio
 import os
 import socket
-import threading
 import weakref
-from collections.abc import Callable
-from concurrent.futures import Future
 from typing import TypeVar
 
 from repldrive.client.exchange import Exchange
 from repldrive.engine import loop
 from repldrive.errors import ServerError
 from repldrive.protocol import requests as r
+from repldrive.threads import in_thread
 from repldrive.transport import frames, tunnel
 from repldrive.transport.address import Address
 from repldrive.transport.dialing import Dialed, dial, gone
@@ -46,7 +44,7 @@ class Route:
             if carrier is None:
                 raise gone(exchange.server) from None
         raise ServerError(
-            f"the connection to {exchange.server} was lost: {await _in_thread(carrier.last_words)}\nIts sessions may"
+            f"the connection to {exchange.server} was lost: {await in_thread(carrier.last_words)}\nIts sessions may"
             " well be running, and what was being sent may or may not have arrived. The next call connects again.",
             reason="unreachable",
         )
@@ -65,7 +63,7 @@ class Route:
 
     async def _open(self, actor: r.Actor, may_start: bool) -> tuple[Exchange, Tunnel | None]:
         carrier = Tunnel(self.command) if self.command else None
-        dialed = await _in_thread(lambda: self._dial(carrier, actor, may_start))
+        dialed = await in_thread(lambda: self._dial(carrier, actor, may_start))
         patience = tunnel.SILENCE_LIMIT if carrier else frames.SILENCE_LIMIT
         exchange = Exchange(dialed.server, patience, lambda: not carrier and dialed.has_ended())
         line = socket.socket(fileno=dialed.socket.detach())
@@ -89,7 +87,7 @@ class Route:
 
     async def close(self) -> None:
         for carrier in self.hang_up():
-            await _in_thread(carrier.last_words)
+            await in_thread(carrier.last_words)
 
     def hang_up(self) -> list[Tunnel]:
         self._is_closed = True
@@ -154,21 +152,6 @@ class RemoteClient:
 def _hang_up(route: Route, home: asyncio.AbstractEventLoop, pid: int) -> None:
     if pid == os.getpid():
         home.call_soon_threadsafe(route.hang_up)
-
-
-def _in_thread(job: Callable[[], T]) -> asyncio.Future[T]:
-    """Not in the loop's pool: that has few threads, and a login to each of a hundred hosts needs one."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(job())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    outcome.set_running_or_notify_cancel()
-    threading.Thread(target=run, name="repldrive-dial", daemon=True).start()
-    return asyncio.wrap_future(outcome)
 
 
 _routes: weakref.WeakSet[Route] = weakref.WeakSet()

@@ -161,6 +161,7 @@ def _typing(command: Any) -> None:
         sub.add_argument("--literal", action="store_true", help="an agent is not to read the text as a command")
     how = send.add_mutually_exclusive_group()
     how.add_argument("--no-enter", action="store_true", help="type it verbatim, whatever the program is doing")
+    how.add_argument("--type-ahead", action="store_true", help="do not wait for a program that is busy")
     how.add_argument("--secret", action="store_true", help="it is a password: wait for its prompt, and log nothing")
 
     keys = command("keys", "Press named keys.", "keys sh C-c", "keys editor Escape : q Enter")

@@ -6,9 +6,10 @@ import shlex
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
 
+from repldrive import advice
 from repldrive.commands import completion, grammar, listing, sessions
 from repldrive.commands.output import report
-from repldrive.console import advice, status
+from repldrive.console import status
 from repldrive.console.streams import Console
 from repldrive.errors import InputError, NoSuchSessionError, ReplDriveError
 

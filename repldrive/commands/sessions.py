@@ -78,7 +78,7 @@ async def send(console: Console, arguments: Namespace) -> None:
     elif arguments.no_enter:
         await session.send_text(text, **timeout)
     else:
-        await session.send_command(text, literal=arguments.literal, **timeout)
+        await session.send_command(text, literal=arguments.literal, type_ahead=arguments.type_ahead, **timeout)
     await _done(console, arguments)
 
 

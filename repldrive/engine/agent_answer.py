@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
 
-from repldrive import journals
+from repldrive import advice, journals
+from repldrive.advice import Message
 from repldrive.engine.drawn_answer import Answer, on_screen
 from repldrive.engine.observer import Look
 from repldrive.engine.patterns import search
@@ -16,6 +16,7 @@ from repldrive.engine.watch import Deadline
 from repldrive.errors import NotSubmittedError
 from repldrive.journals.record import Progress
 from repldrive.protocol.results import Phase
+from repldrive.threads import in_thread
 
 #: Seconds for which an agent may look ready, and draw nothing, before its log is given up on.
 JOURNAL_LAG = 2.0
@@ -23,6 +24,8 @@ JOURNAL_LAG = 2.0
 NO_SIGN = 120.0
 #: Seconds between readings of a log that is behind.
 JOURNAL_INTERVAL = 0.005
+
+_WAY_ON = Message(advice.FINISH, " goes on waiting.")
 
 
 async def of_turn(session: Session, turn: Turn, look: Look, deadline: Deadline) -> Answer | None:
@@ -33,7 +36,7 @@ async def of_turn(session: Session, turn: Turn, look: Look, deadline: Deadline) 
     journal = profile.journal and journals.open_journal(profile.journal, session.process.pid, turn.began_at, turn.text)
     interval, ready_at = JOURNAL_INTERVAL, time.monotonic()
     while look.phase is Phase.READY:
-        found = await asyncio.to_thread(journal.read) if journal else Progress.NO_LOG
+        found = await in_thread(journal.read) if journal else Progress.NO_LOG
         if not isinstance(found, Progress):
             error = found.error or (None if is_command else _reported_error(look, began, None))
             return Answer(found.text.rstrip(), error, False, f"the answer is from {profile.name}'s own log")
@@ -48,9 +51,9 @@ async def of_turn(session: Session, turn: Turn, look: Look, deadline: Deadline) 
                 return answer._replace(error=answer.error if is_command else _reported_error(look, began, answer.error))
             if time.monotonic() - ready_at >= NO_SIGN:
                 message = f"{session.name!r} took the text, but has shown no turn for {NO_SIGN:g} s"
-                raise session.error(NotSubmittedError, f"{message}. finish() goes on waiting.")
+                raise session.error(NotSubmittedError, Message(message, ". ", _WAY_ON))
         if not deadline.remaining:
-            raise session.failure("its answer", deadline, " finish() goes on waiting.")
+            raise session.failure("its answer", deadline, _WAY_ON)
         await session.watchers.pause(deadline.within(interval))
         interval = min(interval * 1.1, max(PAINT_LAG, still_for) / 4, 1.0)
         look = await session.look()

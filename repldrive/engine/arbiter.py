@@ -26,6 +26,10 @@ class Ticket:
     id: int
     #: It is an interrupt, which throws an unfinished line away and so cannot fuse with it.
     clears_line: bool = False
+    #: It is a command that waits for the program's prompt, behind any other such command.
+    needs_prompt: bool = False
+    #: That wait has grown long, and what the program needs may be another caller's key.
+    is_stalled: bool = False
     #: It has had to wait for a person.
     was_held: bool = False
     #: It has the keyboard and is about to write, or has begun to. A person waits for that.
@@ -105,6 +109,8 @@ class Arbiter:
             ticket.was_held = True
             return False
         first = self.holder or self._queue[0]
+        if first.is_stalled and not first.is_firm and ticket is self._first_key():
+            return True
         if not ticket.clears_line:
             ticket.was_held |= first.was_held
             return first is ticket and not (ticket.was_held and any(other.id < ticket.id for other in self._running))
@@ -114,7 +120,12 @@ class Arbiter:
 
     def contenders(self) -> list[Ticket]:
         """Only these can be next."""
-        return [*self._queue[:1], *(ticket for ticket in self._queue[1:] if ticket.clears_line)]
+        key = self._first_key()
+        return [*self._queue[:1], *(ticket for ticket in self._queue[1:] if ticket.clears_line or ticket is key)]
+
+    def _first_key(self) -> Ticket | None:
+        """The write that may pass a stalled command. What has waited for a person keeps its place."""
+        return next((ticket for ticket in self._queue if not (ticket.needs_prompt or ticket.was_held)), None)
 
     def try_to_hold(self, ticket: Ticket, now: float) -> bool:
         if not self.is_next(ticket, now):

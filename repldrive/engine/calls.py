@@ -39,7 +39,8 @@ class Call:
     def __init__(self, actor: r.Actor, request: r.SessionRequest[Any]) -> None:
         self.actor = actor
         self.request = request
-        self.ticket = Ticket(next(_ids), clears_line=is_interrupt(request))
+        needs_prompt = isinstance(request, r.Submit) and not request.type_ahead
+        self.ticket = Ticket(next(_ids), clears_line=is_interrupt(request), needs_prompt=needs_prompt)
         #: It has been given the keyboard; it has written since then; it has written at all.
         self.is_holding = self.is_writing = self.has_written = False
         #: What the program was asking when this had to wait for a person; None if it has not had to.

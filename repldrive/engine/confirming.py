@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 
+from repldrive import advice
+from repldrive.advice import Message
 from repldrive.constants import PROMPT_SETTLE
 from repldrive.engine import phase
 from repldrive.engine.echo import squash
@@ -69,11 +71,9 @@ async def confirm(session: Session, text: str, before: Look, deadline: Deadline,
         await confirm(session, text, now, deadline, may_repeat=False)
     elif not emptied_at and not session.exited:
         session.keyboard.stranded = True
-        raise session.error(
-            NotSubmittedError,
-            f"{session.name!r} got the text and one Enter, but the text is still in its input box. Enter was not"
-            " repeated; if the screen asks for that, use send_enter().",
-        )
+        problem = f"{session.name!r} got the text and one Enter, but the text is still in its input box."
+        way_on = " Enter was not repeated; if the screen asks for that, use ", advice.ENTER, "."
+        raise session.error(NotSubmittedError, Message(problem, *way_on))
 
 
 def _took_newline(before: Look, after: Look) -> bool:

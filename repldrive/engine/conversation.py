@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from repldrive.advice import in_tools
 from repldrive.engine.calls import Call
 from repldrive.engine.session import Session
 from repldrive.engine.turn import Turn
@@ -47,10 +48,10 @@ class Conversation:
             del self.jobs[job]
             error = None if job.cancelled() else job.exception()
             if error and call.situation is not None and not call.has_written:
-                self.note_queued(call, f"failed: {error.args[0]}")
+                self.note_queued(call, f"failed: {in_tools(error.args[0])}")
             elif error and call.has_written and not isinstance(error, ExitedError):
                 if not isinstance(error, BlockedError) or session.keyboard.stranded:  # the outcome says the rest
-                    self.notes.append(str(error.args[0]))
+                    self.notes.append(in_tools(error.args[0]))
 
         job = asyncio.create_task(session.sharing.serve(call, handle))
         self.jobs[job] = call

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import time
 from collections.abc import Iterator
 
@@ -15,6 +14,7 @@ from repldrive.journals.record import Progress
 from repldrive.process.interface import Activity
 from repldrive.protocol.requests import Diagnose
 from repldrive.protocol.results import Phase, Signal
+from repldrive.threads import in_thread
 
 _NEED_A_TURN = ("continuation", "error", "answer_start")
 
@@ -25,7 +25,7 @@ async def diagnose(session: Session, _: Diagnose) -> list[Signal]:
     profile = look.facts.profile
     if profile.journal:
         journal = journals.open_journal(profile.journal, session.process.pid, time.time(), "")
-        is_found = await asyncio.to_thread(journal.read) is not Progress.NO_LOG
+        is_found = await in_thread(journal.read) is not Progress.NO_LOG
         seen = is_found or (None if journal.begins_with_turn else False)
         detail = "the program's log was found" if is_found else "no log was found; without one, answers are as drawn"
         signals.append(Signal("journal", seen, detail if seen is not None else "its log begins with the first turn"))

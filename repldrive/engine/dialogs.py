@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from repldrive.engine.menus import Menu, without_number
 from repldrive.engine.observer import Look
@@ -87,6 +88,18 @@ def comparable(label: str) -> str:
     return " ".join(without_number(label.strip()).casefold().replace("’", "'").split())
 
 
+def _may_want_number(look: Look, label: str) -> bool:
+    """A menu that is answered by typing leaves the cursor below it. Its pointer only shows a default, if that."""
+    menu, page = look.state.menu, look.facts.page
+    if not (menu and label in menu.options and menu.numbers[menu.options.index(label)]):
+        return False
+    is_known = look.state.rule or look.facts.profile.input_box  # a profile describes menus with a highlight
+    if look.facts.terminal.canonical:
+        return not (is_known and menu.options[menu.selected] == label)
+    has_checkboxes = any(tick is not None for tick in menu.ticks)
+    return page.cursor_visible and page.cursor_y > menu.bottom and not (page.full_screen or has_checkboxes or is_known)
+
+
 class Chooser:
     """The caller holds the keyboard, and has seen the menu settle."""
 
@@ -101,15 +114,16 @@ class Chooser:
         session, label = self._session, self._menu.options[index]
         dropped = 0
         look = await self._same_menu()
+        if _may_want_number(look, label) and await self._try_number(look, label):
+            return
+        look = await self._same_menu()
         while True:
             menu = self._menu
             if menu.options[menu.selected] == label:
                 if not dropped or not await self._highlight_moves(HIGHLIGHT_HOLD):
                     break
             elif look.facts.terminal.canonical:
-                # Arrow keys cannot reach a program that reads whole lines; it can only want the option's number.
-                await self._type_number(index)
-                return
+                raise self._refusal("it reads whole lines, so its highlight cannot be moved")
             else:
                 await self._press("down" if menu.options.index(label) > menu.selected else "up", look)
                 dropped += not await self._highlight_moves(DROPPED_AFTER)
@@ -120,11 +134,31 @@ class Chooser:
                 raise session.failure(f"the highlight to reach {label!r}; nothing was confirmed", self._deadline)
         await self.close_with("enter")
 
-    async def _type_number(self, index: int) -> None:
-        if f"{index + 1}. {self._menu.options[index]}" not in self._menu.text.replace(") ", ". "):
-            raise self._refusal("it reads whole lines, so its highlight cannot be moved")
-        await self._session.write(str(index + 1).encode(), self._deadline, canonical=True)
+    async def _try_number(self, before: Look, label: str) -> bool:
+        """False if the menu took no notice, and so wants arrow keys. Behind ssh, the modes do not tell."""
+        session, menu, terminal = self._session, self._menu, before.facts.terminal
+        number = menu.numbers[menu.options.index(label)]
+        await session.write(number.encode(), self._deadline, canonical=terminal.canonical)
+
+        def is_echoed(look: Look) -> bool:
+            return look.facts.page.before_cursor == before.facts.page.before_cursor + number
+
+        def has_closed(look: Look) -> bool:
+            now, page, then = look.state.menu, look.facts.page, before.facts.page
+            is_left_behind = now and now.version == menu.version and page.cursor_line > then.cursor_line
+            return now is None or now.identity != menu.identity or bool(is_left_behind)
+
+        if not terminal.canonical:
+            look = await self._reaction(lambda look: is_echoed(look) or has_closed(look), DROPPED_AFTER)
+            if look and not has_closed(look):  # a reader of one key echoes too, and then goes on by itself
+                look = await self._reaction(has_closed, DIALOG_SETTLE) or look
+            if look is None:
+                return False
+            if has_closed(look):
+                session.observer.dealt_with_version = before.facts.page.version
+                return True
         await self.close_with("enter")
+        return True
 
     async def close_with(self, key: str) -> None:
         """Presses the key once, and returns when the program has acted on it."""
@@ -165,21 +199,25 @@ class Chooser:
         await self._session.write(data, self._deadline, canonical=look.facts.terminal.canonical)
 
     async def _highlight_moves(self, patience: float) -> bool:
-        """Time counts only once the program has read its input."""
         selected = self._menu.options[self._menu.selected]
-        since = time.monotonic()
 
         def has_moved(look: Look) -> bool:
             return look.state.dialog is not None and look.state.dialog.selected not in (selected, None)
+
+        return await self._reaction(has_moved, patience) is not None
+
+    async def _reaction(self, has_reacted: Callable[[Look], bool], patience: float) -> Look | None:
+        """Time counts only once the program has read its input."""
+        since = time.monotonic()
 
         def is_decided(look: Look) -> bool:
             nonlocal since
             if look.facts.terminal.unread:
                 since = time.monotonic()
-            return has_moved(look) or time.monotonic() - since >= patience
+            return has_reacted(look) or time.monotonic() - since >= patience
 
         look = await self._session.until_look(is_decided, self._deadline)
-        return look is not None and has_moved(look)
+        return look if look and has_reacted(look) else None
 
     def _refusal(self, why: str) -> ReplDriveError:
         state = self._session.observer.look().state

@@ -79,6 +79,12 @@ async def cancel_incomplete(session: Session, look: Look) -> bool:
     return False
 
 
+async def cancel_line(session: Session, look: Look, deadline: Deadline) -> Look:
+    """For a shell at its prompt, whatever state its line is in. The caller holds the keyboard."""
+    await _type_to_editor(session, look, (look.facts.profile.cancel_texts or "\x03")[0], deadline)
+    return await _until(session, deadline, "it to drop an answer to a query that nobody read", Phase.READY)
+
+
 async def _type_to_editor(session: Session, look: Look, text: str, deadline: Deadline) -> None:
     await _type(session, look, text, deadline)
     version = session.screen.version
@@ -96,7 +102,5 @@ async def _type(session: Session, look: Look, text: str, deadline: Deadline) -> 
 async def _until(session: Session, deadline: Deadline, awaited: str, *phases: Phase, among: bool = True) -> Look:
     look = await session.until_look(lambda look: (look.phase in phases) == among, deadline)
     if look is None or look.phase is Phase.EXITED:
-        state = session.observer.look().state
-        advice = "" if session.exited else f" The phase is {state.phase}: {state.evidence}."
-        raise session.failure(awaited, deadline, advice)
+        raise session.failure(awaited, deadline, session.phase_in_words())
     return look

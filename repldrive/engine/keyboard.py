@@ -20,6 +20,7 @@ REMEMBERED_SENDS = 32
 MAX_DRAFT = 65_536
 #: Bytes of replies held for a program that asks and never reads. Further ones are dropped, as a terminal would.
 MAX_QUEUED_REPLIES = 65_536
+CLEAR_LINE = "\x15"  # Ctrl-U
 
 # In canonical mode, each of these hands the line over or throws it away.
 _LINE_END = re.compile(rb"[\r\n\x03\x04\x15\x1a\x1c]")
@@ -60,7 +61,7 @@ class Keyboard:
         self.draft: Typed | None = None
         #: The last send that ended in Enter, and when.
         self.entered: Send | None = None
-        self.entered_at = self.written_at = 0.0
+        self.entered_at = self.written_at = self.replied_at = 0.0
         #: Where a line editor will show typed-ahead text again.
         self.usual_prompt: str | None = None
         #: The last send that was a line of a longer text, and not its last.
@@ -132,9 +133,15 @@ class Keyboard:
             self._queue.remove(outgoing)
 
     def reply(self, data: bytes) -> None:
+        self.replied_at = time.monotonic()
         self._queued_replies = self._queued_replies + len(data) if self._queue else 0
         if self._queued_replies <= MAX_QUEUED_REPLIES:
             self._enqueue(data)
+
+    @property
+    def has_just_replied(self) -> bool:
+        """The last thing written is the answer to a query, which may be lying on the line."""
+        return self.replied_at > self.written_at
 
     def _enqueue(self, data: bytes) -> Outgoing:
         outgoing = Outgoing(data)

@@ -1,4 +1,4 @@
-"""Logging from the engine. A handler is the user's code and may block, so it never runs on the loop."""
+"""Logging from the engine. A handler is the user's code and may block, so it runs off the loop until the exit."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import contextlib
 import json
 import logging
 import weakref
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from datetime import UTC, datetime
 
 AUDIT_VERSION = 1
@@ -16,7 +16,7 @@ _logger = logging.getLogger("repldrive")
 _audit_logger = logging.getLogger("repldrive.audit")
 
 # One thread, so that records keep their order; one for each loop, so that a forked child has its own.
-_writers: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, ThreadPoolExecutor] = weakref.WeakKeyDictionary()
+_writers: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, futures.Executor] = weakref.WeakKeyDictionary()
 
 
 def log(level: int, message: str, *arguments: object) -> asyncio.Future[None]:
@@ -40,11 +40,11 @@ def audit(session: str, who: str, what: str, **details: object) -> None:
 def _emit(logger: logging.Logger, level: int, message: str, *arguments: object) -> asyncio.Future[None]:
     loop = asyncio.get_running_loop()
     if logger.isEnabledFor(level):
-        writer = _writers.get(loop) or _writers.setdefault(loop, ThreadPoolExecutor(1, "repldrive-log"))
         try:
+            writer = _writers.get(loop) or _writers.setdefault(loop, futures.ThreadPoolExecutor(1, "repldrive-log"))
             return loop.run_in_executor(writer, logger.log, level, message, *arguments)
-        except RuntimeError:  # the interpreter is shutting down and starts no more threads
-            pass
+        except RuntimeError:  # the main thread has ended, and a pool takes no more work
+            logger.log(level, message, *arguments)
     nothing = loop.create_future()
     nothing.set_result(None)
     return nothing

@@ -42,6 +42,8 @@ class Menu(NamedTuple):
     ticks: list[bool | None]
     #: The start of its heading may be missing.
     is_cut: bool
+    #: For each option, the number that it is shown with, or "".
+    numbers: list[str]
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -86,7 +88,8 @@ def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: Callable[[
     else:
         is_cut = 0 < top == rows[0] - MAX_HEADING
     version, ticks = max(map(page.row_version, rows)), [box[1] != " " if box else None for box in boxes]
-    return Menu(labels, len(above), text, heading, numbered and asks, rows[-1], version, ticks, is_cut)
+    numbers = [found[0].rstrip(".) ") if (found := _NUMBER.match(lines[row], column)) else "" for row in rows]
+    return Menu(labels, len(above), text, heading, numbered and asks, rows[-1], version, ticks, is_cut, numbers)
 
 
 def _heading_top(

@@ -25,6 +25,8 @@ UNSETTLED_LIMIT = 0.25
 REACTION = 0.002
 #: Seconds for which a program that was seen waiting at its prompt is taken to be there still, if it has said nothing.
 JUST_SEEN = 0.02
+#: Seconds of quiet after which a program behind a relay has shown whatever it made of the answer to a query.
+ECHO_OF_REPLY = 0.05
 #: Bytes that a terminal and the pump can hold between them. More, from a program that is asleep, is a background job's.
 MOST_IN_FLIGHT = 2**18
 
@@ -123,7 +125,7 @@ class Observer:
             return self.look(self._ready[1].facts.terminal)
         # The kernel is asked first. If the program is asleep by then, and no output waits, the screen is complete.
         terminal = None if self._pump.has_backlog or self._process.has_output() else self._process.view()
-        if terminal is None or self._process.has_output():
+        if terminal is None or self._process.has_output() or self._may_echo_reply(terminal):
             self._unsettled_since = self._unsettled_since or time.monotonic()
             if time.monotonic() - self._unsettled_since < UNSETTLED_LIMIT:
                 return None
@@ -132,6 +134,13 @@ class Observer:
             self._asleep_at_size = None
         self._unsettled_since = None
         return self.look(terminal)
+
+    def _may_echo_reply(self, terminal: TerminalView) -> bool:
+        """Behind a relay, a prompt may be about to take the answer to a query for typing."""
+        keyboard = self._keyboard
+        if not (keyboard.has_just_replied and terminal.is_transparent) or self.profile.input_box:
+            return False
+        return time.monotonic() - max(keyboard.replied_at, self.output_at) < ECHO_OF_REPLY
 
     def _is_still_ready(self) -> bool:
         """A moment ago it was, nothing has passed since, and its modes are the same. That spares the costly part."""
@@ -193,6 +202,8 @@ class Observer:
         if not facts.terminal.canonical:
             self._keyboard.usual_prompt = facts.page.before_cursor
         stance = prompts.stance_at(facts, state.is_marked)
+        if self._keyboard.has_just_replied:  # a bell or an erasure after the prompt may be its doing
+            stance = stance._replace(ends_in_control=False)
         if state.is_guess and not (prompts.is_at_prompt(facts) or prompts.could_be_prompt(facts)):
             if self._stance:
                 return
@@ -212,11 +223,13 @@ class Observer:
                 keyboard.draft = None
         return keyboard.draft is None
 
-    def _facts(self, terminal: TerminalView) -> Facts:
-        keyboard = self._keyboard
+    def page(self) -> Page:
         if self._page is None or self._page.version != self._screen.version:
             self._page = Page(self._screen)
-        page = self._page
+        return self._page
+
+    def _facts(self, terminal: TerminalView) -> Facts:
+        keyboard, page = self._keyboard, self.page()
         row = (page.cursor_y, page.before_cursor, keyboard.entered_at)
         if row != self._row[0]:
             self._row = row, self.output_at

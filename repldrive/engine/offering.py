@@ -7,6 +7,8 @@ import contextlib
 from functools import partial
 from typing import Any
 
+from repldrive import advice
+from repldrive.advice import Message
 from repldrive.engine import calls, conversation, dialogs, running, sending, submit
 from repldrive.engine.calls import Call
 from repldrive.engine.conversation import Written
@@ -57,8 +59,8 @@ async def offer(session: Session, request: Offer) -> Offered:
         if not news.is_set():
             job.cancel()
     if not news.is_set():
-        advice = " To type into a program that is at work, use send_keys, or send the text without submitting it."
-        raise session.failure("it to be ready; nothing was written", deadline, advice, written=0)
+        way_on = Message("To type into a program that is at work, use ", advice.KEYS, " or ", advice.TEXT, ".")
+        raise session.failure("it to be ready; nothing was written", deadline, way_on, written=0)
     if not call.has_written and call.situation is None:
         await job
     return Offered(call.ticket.id, call.situation is not None, version)
@@ -87,7 +89,8 @@ async def say(session: Session, request: Say) -> Result | None:
             raise blocked(session, look, "Nothing was written.")
         if text and look.phase in (Phase.READY, Phase.STARTING) and not look.facts.has_draft:
             return await running.run(session, r.Run(ref, None, {}, False, text, False))
-    await submit.submit(session, r.Submit(ref, None, text, None, False))
+    # Where nothing shows a reader, the model has seen the screen, and knows better than we do.
+    await submit.submit(session, r.Submit(ref, None, text, None, False, look.phase is Phase.UNKNOWN))
     return None
 
 

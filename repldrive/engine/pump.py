@@ -52,12 +52,12 @@ class Pump:
         process: Process,
         emulator: Emulator,
         *,
-        on_reply: Callable[[bytes], None],
+        on_replies: Callable[[], None],
         on_change: Callable[[], None],
     ) -> None:
         self._process = process
         self._emulator = emulator
-        self._on_reply = on_reply
+        self._on_replies = on_replies
         self._on_change = on_change
         self._loop = asyncio.get_running_loop()
         self._gathered = bytearray()
@@ -140,7 +140,7 @@ class Pump:
     def _publish(self) -> None:
         screen = self._emulator.screen
         if screen.replies:
-            self._on_reply(self._emulator.take_replies())
+            self._on_replies()
         if self.mid_frame:
             self._frame_timer = self._frame_timer or self._loop.call_later(FRAME_LIMIT, self.give_up_on_frame)
             return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repldrive.advice import Message, sentences
 from repldrive.engine.auto_answer import Answerer
 from repldrive.engine.refusals import not_ready
 from repldrive.engine.session import Session
@@ -22,7 +23,8 @@ async def wait_for_ready(session: Session, request: WaitForReady) -> None:
     except (ExitedError, WaitTimeoutError):
         look, in_time = session.observer.look(), False
     except (BlockedError, InputError) as error:
-        look, in_time, problem = session.observer.look(), True, error.args[0].rstrip(".") + ". "
+        look, in_time = session.observer.look(), True
+        problem = Message(error.args[0], "" if error.args[0].endswith(".") else ".")
         if look.phase is not Phase.DIALOG:
             raise
     else:
@@ -32,4 +34,4 @@ async def wait_for_ready(session: Session, request: WaitForReady) -> None:
         look = look or session.observer.look()
         in_time |= look.phase is Phase.DIALOG and not answerer.has_answer(look)
     answered = f"Answered on the way: {'; '.join(answerer.answered)}." if answerer.answered else ""
-    raise not_ready(session, look, deadline, problem + answered, in_time=in_time)
+    raise not_ready(session, look, deadline, sentences(problem, answered), in_time=in_time)

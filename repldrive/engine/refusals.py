@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from repldrive import advice
+from repldrive.advice import Message, sentences
 from repldrive.engine import calls
 from repldrive.engine.observer import Look
 from repldrive.engine.session import Session
@@ -13,8 +15,8 @@ from repldrive.protocol.results import Phase, how_it_ended
 
 def blocked(session: Session, look: Look, outcome: str, *, in_turn: bool = False) -> BlockedError:
     kind = HumanRequiredError if look.phase is Phase.PASSWORD else BlockedError
-    parts = [repr(session.name), _obstacle(look), outcome, _way_on(look), "Then finish() goes on." * in_turn]
-    message = " ".join(filter(None, parts))
+    then = Message("Then ", advice.FINISH, " goes on.") if in_turn else ""
+    message = sentences(repr(session.name), _obstacle(look), outcome, _way_on(look), then)
     return session.error(kind, message, dialog=look.state.dialog, phase=look.phase)
 
 
@@ -34,16 +36,15 @@ def not_ready(
     """`in_time` says that the wait was given up on purpose, and not for lack of time."""
     state = look.state
     if look.phase is Phase.EXITED:
-        reason, message = "exited", f"{how_it_ended(session.exit_code)} before it was ready. {outcome}"
+        reason, problem, way_on = "exited", f"{how_it_ended(session.exit_code)} before it was ready.", ""
     elif in_time:
-        reason, message = "blocked", f"{_obstacle(look)} {outcome} {_way_on(look)}"
+        reason, problem, way_on = "blocked", _obstacle(look), _way_on(look)
     else:
-        reason = "timeout"
-        message = (
-            f"was not ready within {deadline}; its phase is {state.phase}: {state.evidence}. {outcome}"
-            " Allow more time, or, if the screen shows it ready, describe its prompt with profile=Profile(ready=...)."
+        reason, problem = "timeout", f"was not ready within {deadline}; its phase is {state.phase}: {state.evidence}."
+        way_on = Message(
+            "Allow more time, or, if the screen shows it ready, describe its prompt with ", advice.READY_PROFILE, "."
         )
-    message = f"{session.name!r} " + message.replace("  ", " ").strip()
+    message = sentences(repr(session.name), problem, outcome, way_on)
     return session.error(NotReadyError, message, reason=reason, exit_code=session.exit_code, dialog=state.dialog)
 
 
@@ -63,9 +64,11 @@ def _obstacle(look: Look) -> str:
 def _way_on(look: Look) -> str:
     dialog = look.state.dialog
     if look.phase is Phase.PASSWORD:
-        return "Give it with send_secret(text)."
+        return Message(advice.GIVE_SECRET)
     if dialog is None:
-        return "Answer it with send_command or send_keys, or stop it with interrupt()."
+        return Message(
+            "Answer it with ", advice.COMMAND, " or ", advice.KEYS, ", or stop it with ", advice.INTERRUPT, "."
+        )
     if not dialog.options:
-        return "Answer it with send_keys."
-    return 'Answer it with choose(label), or pass answers={"text on the dialog": "label"}.'
+        return Message("Answer it with ", advice.KEYS, ".")
+    return Message("Answer it with ", advice.CHOOSE, ".")

@@ -6,16 +6,18 @@ import contextlib
 import re
 import time
 
-from repldrive import checks
+from repldrive import advice, checks
+from repldrive.advice import Message
 from repldrive.engine import agent_answer, calls, drawn_answer, entries, output, phase, prompts, shell_probes
 from repldrive.engine.auto_answer import Answerer
 from repldrive.engine.interrupting import cancel_incomplete
 from repldrive.engine.observer import Look
 from repldrive.engine.patterns import last_match, message_of
+from repldrive.engine.reader import StillStartingError
 from repldrive.engine.refusals import blocked
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
-from repldrive.engine.submit import StillStartingError, Submission
+from repldrive.engine.submit import Submission
 from repldrive.engine.text_forms import check_line_limit
 from repldrive.engine.turn import Entry, Turn
 from repldrive.engine.watch import Deadline
@@ -135,8 +137,8 @@ class _Driver:
         assert entry
         look = await self._wait()
         if look is None or look.phase is Phase.EXITED:
-            advice = f"{_held_back(turn)} finish() goes on waiting, and interrupt() stops it."
-            raise self._failure(f"the end of {turn.text[:80]!r}", advice.lstrip())
+            way_on = Message(advice.FINISH, " goes on waiting, and ", advice.INTERRUPT, " stops it.")
+            raise self._failure(f"the end of {turn.text[:80]!r}", _held_back(turn), way_on)
         if shell_probes.has_lost_hooks(session, look):
             self._take_output(turn, entry, look)
             turn.output = turn.output[: turn.output.rfind("\n") + 1]  # the last line is the new prompt
@@ -206,27 +208,24 @@ class _Driver:
 
     async def _incomplete(self, turn: Turn, entry: Entry, look: Look) -> ReplDriveError:
         session = self._session
-        message = f"the command {turn.text[:200]!r} is incomplete: {session.name!r} asked for more of it"
-        error = session.error(
-            NotSubmittedError, message, output=output.tidy(session.turns, turn, turn.output, exact=False)
-        )
+        pane, so_far = capture(session.screen), output.tidy(session.turns, turn, turn.output, exact=False)
         if not await cancel_incomplete(session, look):
             turn.entry, turn.output = entry, ""
             return blocked(session, look, "", in_turn=True)
-        error.args = (f"{message}. The unfinished part was cancelled, and the session is ready again.",)
         session.turns.current = None
-        return error
+        message = (
+            f"the command {turn.text[:200]!r} is incomplete: {session.name!r} asked for more of it."
+            " The unfinished part was cancelled, and the session is ready again."
+        )
+        return NotSubmittedError(message, name=session.name, pane=pane, output=so_far)
 
-    def _failure(self, awaited: str, advice: str = "") -> ReplDriveError:
+    def _failure(self, awaited: str, *remarks: str) -> ReplDriveError:
         session = self._session
         if session.exited:
             return session.failure(awaited, self.deadline)
-        state = session.observer.look().state
-        if state.phase is Phase.UNKNOWN:
-            advice += " If the screen shows a prompt, describe it with profile=Profile(ready=...)."
-        return session.failure(
-            awaited, self.deadline, f" The phase is {state.phase}: {state.evidence}. {advice}".rstrip()
-        )
+        if session.observer.look().phase is Phase.UNKNOWN:
+            remarks += (Message("If the screen shows a prompt, describe it with ", advice.READY_PROFILE, "."),)
+        return session.failure(awaited, self.deadline, session.phase_in_words(), *remarks)
 
 
 def stops(look: Look) -> bool:

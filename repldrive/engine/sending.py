@@ -84,7 +84,7 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
         await _check_for_model(session)
     terminal = await room_for(session, encode(screen.mode), deadline.within(SILENCE))
     data = encode(screen.mode)
-    if calls.current().is_human and not (data := _unless_hidden(session, data, terminal)):
+    if calls.current().is_human and not (data := await _unless_hidden(session, data, terminal)):
         return keyboard.last_mark.encode()
     enter = data.endswith((b"\r", b"\n"))
     profile = session.observer.profile
@@ -101,7 +101,7 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
     return send.mark.encode()
 
 
-def _unless_hidden(session: Session, keys: bytes, terminal: TerminalView) -> bytes:
+async def _unless_hidden(session: Session, keys: bytes, terminal: TerminalView) -> bytes:
     is_hidden = bool(terminal.canonical) and not terminal.echo and session.observer.look().phase is Phase.PASSWORD
     try:
         due = session.sharing.hidden_line.take(keys, is_hidden, session.process.foreground_group())
@@ -110,7 +110,17 @@ def _unless_hidden(session: Session, keys: bytes, terminal: TerminalView) -> byt
         raise session.error(NotSubmittedError, message) from None
     if not due:
         session.sharing.note_write(keys, is_secret=True)
+    elif is_hidden and due.endswith((b"\r", b"\n")) and not await _is_read(session, terminal):
+        session.sharing.line.forget()
+        raise session.error(NotSubmittedError, "nothing is reading the password, so this line was discarded")
     return due
+
+
+async def _is_read(session: Session, hidden: TerminalView) -> bool:
+    process = session.process
+    await session.watchers.until(lambda: process.view().activity is not Activity.WORKING, Deadline(SILENCE), poll=True)
+    terminal = process.view()
+    return terminal[:3] == hidden[:3] and terminal.activity is not Activity.WORKING
 
 
 async def _check_for_model(session: Session) -> None:

@@ -11,12 +11,15 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
+from repldrive.advice import sentences
 from repldrive.engine import calls
-from repldrive.engine.boundaries import Boundaries, Kind
+from repldrive.engine.boundaries import Boundaries, Boundary, Kind
+from repldrive.engine.censor import Censor
 from repldrive.engine.keyboard import Keyboard
 from repldrive.engine.log import log
 from repldrive.engine.observer import Look, Observer
 from repldrive.engine.pump import Pump
+from repldrive.engine.replies import Replies
 from repldrive.engine.sharing import Hold, Sharing
 from repldrive.engine.starting import Start
 from repldrive.engine.tap import Tap
@@ -25,6 +28,7 @@ from repldrive.engine.watch import Deadline, Turnstile, Watchers
 from repldrive.errors import ExitedError, ReplDriveError, WaitTimeoutError
 from repldrive.formats.asciicast import Recorder
 from repldrive.formats.text import capture
+from repldrive.process import inspection
 from repldrive.process.interface import Process
 from repldrive.process.windows import paths
 from repldrive.profiles.shells import quirks
@@ -46,19 +50,23 @@ class Session:
         self.sharing = Sharing(self, request.access)
         self._argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
         self.process = process
+        #: Kept only for a shell that can prepare the start of another.
+        self.launch = start.launch if start.nonce and quirks(start.profile.hooks).evaluates_unseen else None
         self._recorder = recorder
         self.tap = Tap() if request.tapped else None
         emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
         self.screen = emulator.screen
         self.watchers = Watchers()
         self.keyboard = Keyboard(process, self.screen, self.watchers.notify)
-        self.pump = Pump(process, emulator, on_reply=self.keyboard.reply, on_change=self.screen_changed)
+        self.replies = Replies(process, self.screen, self.keyboard, lambda: self.pump.has_backlog)
+        self.censor = Censor(self._output, self.watchers.notify)
+        self.pump = Pump(process, emulator, on_replies=self.replies.collect, on_change=self.screen_changed)
         self.hooks = start.profile.hooks if start.nonce else None
         #: The last dialogs that were answered on the way to something else.
         self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
         self.turns = Turns()
         self._agents_run, self._peoples_run = Turnstile(), Turnstile()
-        self._boundaries = Boundaries(self.screen, start.nonce, self.turns.note_boundary)
+        self._boundaries = Boundaries(self.screen, start.nonce, self._note_boundary)
         self.observer = Observer(
             process,
             self.screen,
@@ -70,13 +78,17 @@ class Session:
         )
         self.exit_code: int | None = None
         self.last_output_at: float | None = None
+        #: Seconds from the last write that had an answer to that answer.
+        self.echo_lag = 0.0
         self._killing: asyncio.Task[None] | None = None
         self._record(Recorder.begin, request.rows, request.cols, request.launch.env.get("TERM"))
-        process.start(self._output, self._process_ended)
+        process.start(self.censor.receive, self._process_ended)
 
     # From the program
 
     def _output(self, data: bytes) -> None:
+        if self.observer.output_at < self.keyboard.written_at:
+            self.echo_lag = time.monotonic() - self.keyboard.written_at
         self.last_output_at, self.observer.output_at = time.time(), time.monotonic()
         self.observer.output_size += len(data)
         self._record(Recorder.output, data)
@@ -84,19 +96,27 @@ class Session:
             self.tap.add(data)
         self.pump.receive(data)
 
+    def _note_boundary(self, boundary: Boundary) -> None:
+        if boundary.kind is Kind.DONE:
+            self.replies.drop()
+        self.turns.note_boundary(boundary)
+
     def screen_changed(self) -> None:
+        self.replies.screen_changed()
         self.observer.screen_changed()
         self.watchers.notify()
 
     def _process_ended(self, code: int | None) -> None:
         def publish() -> None:
             self.pump.give_up_on_frame()
+            self.replies.drop()
             self.exit_code, self.observer.exited = code, True
             self._record(Recorder.close)
             self._recorder = None
             self.watchers.close()
             self.sharing.wake_all()
 
+        self.censor.release()
         self.pump.when_parsed(publish)
 
     @property
@@ -177,7 +197,8 @@ class Session:
         survivors = await self.process.kill(tree)
         await self.pump.catch_up()
         if survivors:
-            raise self.error(ReplDriveError, f"the system would not let {self.name!r}'s processes {survivors} be ended")
+            names = ", ".join(map(inspection.name_of, survivors))
+            raise self.error(ReplDriveError, f"the system would not let {self.name!r}'s processes {names} be ended")
 
     # Looking
 
@@ -258,9 +279,15 @@ class Session:
     def error(self, kind: type[E], message: str, **details: Any) -> E:
         return kind(message, name=self.name, pane=capture(self.screen), **details)
 
-    def failure(self, awaited: str, deadline: Deadline, advice: str = "", **details: Any) -> ReplDriveError:
+    def phase_in_words(self) -> str:
+        """For a failure, which tells of an exit by itself."""
+        state = self.observer.look().state
+        return "" if self.exited else f"The phase is {state.phase}: {state.evidence}."
+
+    def failure(self, awaited: str, deadline: Deadline, *remarks: str, **details: Any) -> ReplDriveError:
         """For a wait that came to nothing, because of the exit or else the time."""
         if self.exited:
-            message = f"{self.name!r} {how_it_ended(self.exit_code)} while we waited for {awaited}.{advice}"
-            return self.error(ExitedError, message, exit_code=self.exit_code, **details)
-        return self.error(WaitTimeoutError, f"{self.name!r}: waited {deadline} for {awaited}.{advice}", **details)
+            message = f"{self.name!r} {how_it_ended(self.exit_code)} while we waited for {awaited}."
+            return self.error(ExitedError, sentences(message, *remarks), exit_code=self.exit_code, **details)
+        message = f"{self.name!r}: waited {deadline} for {awaited}."
+        return self.error(WaitTimeoutError, sentences(message, *remarks), **details)

@@ -10,6 +10,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from repldrive import advice
+from repldrive.advice import Message
 from repldrive.engine import calls
 from repldrive.engine.arbiter import Arbiter, Ticket
 from repldrive.engine.calls import Call
@@ -142,6 +144,12 @@ class Sharing:
 
         return guarded
 
+    def let_keys_pass(self, call: Call) -> None:
+        """For a holder that is waiting for a busy program."""
+        if not call.ticket.is_stalled:
+            call.ticket.is_stalled = True
+            self._nudge(self.arbiter.contenders())
+
     def check_hold(self, deadline: Deadline) -> None:
         """After a wait that was `yielding`, and that may have run out while a person had the keyboard."""
         call = calls.current_if_any()
@@ -188,15 +196,15 @@ class Sharing:
             self._changed()
 
     def _timed_out(self, call: Call, deadline: Deadline) -> ReplDriveError:
+        awaited, way_on = "another write to finish", ""
         if self.arbiter.person_has_keyboard(time.monotonic()):
-            awaited, advice = "a person to hand the keyboard back", ""
+            awaited = "a person to hand the keyboard back"
         elif self.arbiter.line_is_unfinished:
-            awaited, advice = "a person to finish the line that they began", " interrupt() would discard that line."
-        else:
-            awaited, advice = "another write to finish", ""
+            awaited = "a person to finish the line that they began"
+            way_on = Message(advice.INTERRUPT, " would discard that line.")
         if call.has_written:
-            return self._session.failure(awaited, deadline, advice)
-        return self._session.failure(f"{awaited}; nothing was written", deadline, advice, written=0)
+            return self._session.failure(awaited, deadline, way_on)
+        return self._session.failure(f"{awaited}; nothing was written", deadline, way_on, written=0)
 
     def has_other_reader(self, call: Call, look: Look) -> bool:
         """A person has started or left a program since `call` was queued."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from repldrive.process import hooks
+from repldrive.process import history, hooks
 from repldrive.process.interface import carries_marks
 from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
@@ -27,8 +27,10 @@ def plan(request: New) -> Start:
     profile = request.profile or catalog.for_program(launch.argv[0])
     if request.untouched:
         return Start(launch, catalog.builtin()["generic"] if profile.hooks else profile)
+    launch = history.without_history(launch)
     if profile.hooks is None:
-        return Start(launch, profile)
+        shell = catalog.for_program(launch.argv[0]).hooks
+        return Start((shell and hooks.hooked(launch, shell, None)) or launch, profile)
     nonce = os.urandom(8).hex()
     if carries_marks():
         if hooked := hooks.hooked(launch, profile.hooks, nonce):
@@ -36,4 +38,4 @@ def plan(request: New) -> Start:
     elif quirks(profile.hooks).can_print_status and (hooked := hooks.hooked(launch, profile.hooks, "")):
         unmarked = replace(catalog.builtin()["unhooked"], name=profile.name, status_probe=hooks.PRINT_STATUS)
         return Start(hooked, request.profile or unmarked)
-    return Start(launch, request.profile or catalog.builtin()["generic"])
+    return Start(hooks.hooked(launch, profile.hooks, None) or launch, request.profile or catalog.builtin()["generic"])

@@ -9,16 +9,19 @@ from repldrive.constants import PROMPT_SETTLE
 from repldrive.engine import calls, phase
 from repldrive.engine.confirming import confirm, idle_for
 from repldrive.engine.echo import squash
-from repldrive.engine.keyboard import Send
-from repldrive.engine.observer import Look
+from repldrive.engine.interrupting import cancel_line
+from repldrive.engine.keyboard import CLEAR_LINE, Send
+from repldrive.engine.observer import ECHO_OF_REPLY, Look
 from repldrive.engine.prompts import TAIL
-from repldrive.engine.refusals import blocked, not_ready
+from repldrive.engine.reader import BLOCKED, TAKES_INPUT, ReaderSearch
+from repldrive.engine.refusals import blocked
 from repldrive.engine.sending import room_for
 from repldrive.engine.session import Session
 from repldrive.engine.text_forms import check_line_limit, is_line_editor, pasted, protected, takes_whole_text
 from repldrive.engine.turn import Turn
 from repldrive.engine.watch import Deadline
 from repldrive.errors import NotSubmittedError
+from repldrive.process.hooks import nested
 from repldrive.process.interface import Activity
 from repldrive.profiles import catalog
 from repldrive.protocol.requests import Submit
@@ -29,17 +32,13 @@ from repldrive.vt.modes import Mode
 #: Characters that a terminal takes in one write, unless its reader has left much unread.
 ONE_WRITE = 256
 
-_BLOCKED = (Phase.DIALOG, Phase.PASSWORD)
-_TAKES_INPUT = (Phase.READY, Phase.INPUT)
-
-
-class StillStartingError(Exception):
-    """A turn was planned for a program that only seemed ready. Nothing of it has been written."""
-
 
 async def submit(session: Session, request: Submit) -> int:
     deadline = Deadline(request.timeout)
-    return await Submission(session, request.text, deadline, settle=request.settle, literal=request.literal).run()
+    submission = Submission(
+        session, request.text, deadline, settle=request.settle, literal=request.literal, type_ahead=request.type_ahead
+    )
+    return await submission.run()
 
 
 class Submission:
@@ -51,14 +50,10 @@ class Submission:
         *,
         settle: float | None = None,
         literal: bool = False,
+        type_ahead: bool = False,
         turn: Turn | None = None,
         question: str | None = None,
     ) -> None:
-        """With `turn`, it raises unless the program is at its prompt: the text is not typed ahead, nor an answer.
-
-        With `question`, it raises if a person has answered that meanwhile.
-        """
-        self._question = question
         self._call = calls.current()
         self._session = session
         self._text = checks.command("the text", text)
@@ -66,6 +61,10 @@ class Submission:
         self._deadline = deadline
         self._settle = settle
         self._literal = literal
+        self._type_ahead = type_ahead
+        self._reader = ReaderSearch(session, self._text, deadline, type_ahead=type_ahead, turn=turn, question=question)
+        #: Keys that go before the text.
+        self._preface = ""
         #: Set just before the first byte is written.
         self.send: Send | None = None
 
@@ -73,11 +72,13 @@ class Submission:
         """`seen` is a look that the caller has just taken."""
         session = self._session
         with await session.hold_keyboard(self._deadline) as hold:
-            look = await self._reader(seen)
+            look = await self._reader.find(seen)
             check_line_limit(session, self._text, look)
+            look = await self._clear_of_replies(look)
             text = protected(self._text, look.facts.profile, self._literal)
             if look.facts.terminal.canonical:
-                steps = self._to_line_reader
+                await room_for(session, text.encode(), Deadline(0))
+                steps = self._to_line_editor if self._prompts_for_each_line(look) else self._to_line_reader
             else:
                 steps = self._to_line_editor if is_line_editor(look) and self._settle is None else self._in_two_steps
             is_short = len(text) <= ONE_WRITE and "\n" not in text
@@ -89,83 +90,35 @@ class Submission:
         assert self.send
         return self.send.mark.encode()
 
-    # Finding the reader
-
-    async def _reader(self, seen: Look | None) -> Look:
-        """Waits until text would reach the program that it is meant for."""
-        session, keyboard = self._session, self._session.keyboard
-        if seen and session.is_current(seen) and self._can_type(seen):
-            look = seen
-        else:
-            found = await session.until_look(lambda now: self._is_outdated(now) or self._can_type(now), self._deadline)
-            look = found or session.observer.look()
-        if self._is_outdated(look):
-            raise StillStartingError
-        if look.phase is Phase.EXITED:
-            raise session.failure("it to take a command; nothing was written", self._deadline)
-        if look.phase in _BLOCKED or (self._turn and look.phase is Phase.INPUT and not look.state.is_incomplete):
-            raise blocked(session, look, "Nothing was written.")
-        if not self._can_type(look):
-            raise not_ready(session, look, self._deadline, "Nothing was written.")
-        if session.sharing.has_other_reader(self._call, look):
-            message = f"while this was queued, a person started or left a program in {session.name!r}"
-            raise session.error(NotSubmittedError, f"{message}. Nothing was written.")
-        if self._question not in (None, look.facts.page.before_cursor) and session.sharing.line.is_theirs:
-            raise session.error(NotSubmittedError, f"a person has answered {session.name!r}. Nothing was written.")
-        box = look.facts.box
-        is_leftover = box and not keyboard.draft and self._is_leftover(box)
-        if (keyboard.stranded and box != "") or is_leftover or (self._turn and self._shows_draft(look)):
-            raise session.error(
-                NotSubmittedError,
-                f"{session.name!r} has unsent text on its input line, which this would be joined to. Nothing was"
-                " written. Clear the line with interrupt(), or submit it with send_enter().",
-            )
+    async def _clear_of_replies(self, look: Look) -> Look:
+        """An answer to a query may be on the line, or on its way there."""
+        session, facts = self._session, look.facts
+        if not session.keyboard.has_just_replied or look.phase is not Phase.READY or facts.has_draft:
+            return look
+        if look.state.is_marked and session.replies.went_to_shell(facts.terminal):
+            return await cancel_line(session, look, self._deadline)
+        if facts.profile.clear_key and facts.terminal.canonical is not None:  # a Windows console answers by itself
+            self._preface = encode_key(facts.profile.clear_key, session.screen.mode)
+        elif facts.terminal.line_editor and not (facts.page.full_screen or facts.profile.hooks):
+            self._preface = CLEAR_LINE
+        if self._preface and facts.terminal.is_transparent and not facts.page.takes_paste:
+            # A far kernel rubs out as many cells as it once echoed, wherever those were. The mark is taken after that.
+            await self._write(look, "")
+            await session.watchers.pause(Deadline(ECHO_OF_REPLY + 2 * min(session.echo_lag, PROMPT_SETTLE)))
         return look
 
-    def _is_outdated(self, look: Look) -> bool:
-        session, turn = self._session, self._turn
-        if not (turn and turn.is_tentative) or session.observer.engaged or session.sharing.line.is_theirs:
+    def _prompts_for_each_line(self, look: Look) -> bool:
+        """Of a reader with no editor, such as dash. A later line must not be there when an earlier one asks."""
+        facts = look.facts
+        if "\n" not in self._text or self._type_ahead or self._turn or self._settle is not None:
             return False
-        return look.phase is not Phase.READY or look.facts.profile is not turn.profile
-
-    def _shows_draft(self, look: Look) -> bool:
-        draft, facts = self._session.keyboard.draft, look.facts
-        if draft is None or not (tail := squash(draft.text)[-TAIL:]):
-            return False
-        return bool(facts.box) or squash(facts.page.line_before_cursor).endswith(tail)
-
-    def _is_leftover(self, box: str) -> bool:
-        """An agent that is interrupted puts the prompt back into its box."""
-        entered = self._session.keyboard.entered
-        return entered is not None and any(squash(box) in squash(typed.text) for typed in entered.typed)
-
-    def _can_type(self, look: Look) -> bool:
-        session, facts = self._session, look.facts
-        if self._turn and facts.has_draft and facts.box == "" and facts.untouched_for < phase.SILENCE:
-            return False  # the box has yet to show what was typed
-        if look.phase in (*_TAKES_INPUT, *_BLOCKED, Phase.EXITED):
-            return True
-        if self._turn or session.sharing.has_other_reader(self._call, look):
-            return False
-        if facts.profile.input_box and (facts.box is not None or not facts.terminal.canonical):
-            return facts.box is not None and look.phase is not Phase.STARTING
-        if look.phase is Phase.STARTING:
-            is_blind = facts.terminal.activity is Activity.UNKNOWN and not (
-                facts.profile.input_box or facts.awaits_first_mark
-            )
-            return is_blind and time.monotonic() - session.observer.started_at > phase.SILENCE
-        if facts.home and not facts.home.canonical:
-            # Typed ahead, a tab would complete and a long line would be cut; those wait for the editor to be back.
-            if "\t" in self._text or session.keyboard.longest_line(self._text.encode()) > session.process.line_limit:
-                return not facts.terminal.canonical and not facts.home.line_editor
-            # Most commands end, or ask their question, in a moment. Until then the modes are in flux.
-            return time.monotonic() - session.keyboard.entered_at > PROMPT_SETTLE
-        return True
+        is_seen = look.state.is_marked or facts.profile.continuation or facts.terminal.activity is Activity.READING
+        return look.phase is Phase.READY and bool(is_seen and facts.last_prompt)
 
     def _note(self, look: Look, text: str, *, enter: bool, is_one_edit: bool = False) -> None:
         facts = look.facts
         terminal = facts.terminal._replace(line_editor=is_one_edit)
-        ahead = look.phase not in _TAKES_INPUT
+        ahead = look.phase not in TAKES_INPUT
         early = (ahead or look.state.is_guess) and not (facts.touched or facts.last_prompt)
         self._session.observer.engaged = True
         self.send = self._session.keyboard.note(
@@ -178,6 +131,7 @@ class Submission:
     async def _write(self, look: Look, text: str) -> None:
         session = self._session
         was_stranded, session.keyboard.stranded = session.keyboard.stranded, True
+        text, self._preface = self._preface + text, ""
         await session.write(text.encode(), self._deadline, canonical=look.facts.terminal.canonical)
         session.keyboard.stranded = was_stranded
 
@@ -185,7 +139,6 @@ class Submission:
 
     async def _to_line_reader(self, look: Look, text: str) -> None:
         """The kernel gathers the line, so text and Enter can go together."""
-        await room_for(self._session, text.encode(), Deadline(0))
         self._note(look, text, enter=self._settle is None)
         if self._settle is None:
             await self._write(look, text + "\r")
@@ -200,9 +153,10 @@ class Submission:
         self._note(look, text, enter=True, is_one_edit=is_whole)
         # Each line runs as it is entered, and meanwhile the terminal is canonical, so each waits for its prompt.
         lines = [text] if is_whole else text.split("\n")
+        is_answer = look.phase is Phase.INPUT and not look.state.is_incomplete
         for count, line in enumerate(lines):
             if count:
-                look = await self._next_prompt(line, count, len(lines))
+                look = await self._next_prompt(line, count, len(lines), may_answer=is_answer)
             if line and Mode.BRACKETED_PASTE in session.screen.mode and not look.facts.terminal.canonical:
                 line = encode_paste(line, session.screen.mode)
             elif look.state.is_marked and profile.newline_key and profile.tab_key:
@@ -213,6 +167,8 @@ class Submission:
             if line and profile.syntax == "python" and look.state.is_incomplete and self._turn:
                 # Ctrl-U removes the editor's own indentation, since the line has its own.
                 line = "\x15" * look.facts.page.before_cursor.endswith("  ") + line
+            if session.launch and look.state.is_marked and look.phase is Phase.READY and not look.facts.has_draft:
+                line = nested.keys_before(text, session.launch) + line
             if line.endswith(PASTE_END) and _may_paste_enter(look):
                 await self._paste_alone(look, line)
                 line = ""
@@ -231,17 +187,18 @@ class Submission:
                 raise self._not_entered("it did not take the text in time")
         session.keyboard.stranded = False
 
-    async def _next_prompt(self, line: str, count: int, total: int) -> Look:
+    async def _next_prompt(self, line: str, count: int, total: int, *, may_answer: bool) -> Look:
         session = self._session
-        self._text = line
-        look = await session.until_look(self._can_type, self._deadline)
-        if look is None or look.phase in (*_BLOCKED, Phase.EXITED):
+        session.keyboard.partial = session.keyboard.entered
+        look = await self._reader.find_for_next_line(line, may_answer=may_answer)
+        if look is None:
+            session.keyboard.partial = None
             state = session.observer.look().state
             message = (
                 f"only {count} of {total} lines were submitted to {session.name!r}; then its phase was {state.phase}"
             )
             raise session.error(NotSubmittedError, f"{message} ({state.evidence})")
-        session.keyboard.note_next_line(line, look.facts.terminal, ahead=look.phase not in _TAKES_INPUT)
+        session.keyboard.note_next_line(line, look.facts.terminal, ahead=look.phase not in TAKES_INPUT)
         return look
 
     async def _in_two_steps(self, look: Look, text: str) -> None:
@@ -276,7 +233,7 @@ class Submission:
         def is_taken(look: Look) -> bool:
             nonlocal read_at
             terminal, now = look.facts.terminal, time.monotonic()
-            if look.phase in _BLOCKED:
+            if look.phase in BLOCKED:
                 return True
             if terminal.unread:
                 read_at = None
@@ -311,7 +268,7 @@ class Submission:
         # With several lines, a change of modes may only be the first of them running.
         if look.phase is Phase.EXITED or ("\n" not in self._text and _reader_changed(before, look)):
             raise self._not_entered("what was reading it stopped")
-        if look.phase in _BLOCKED:
+        if look.phase in BLOCKED:
             keyboard.stranded = True
             raise blocked(session, look, "It appeared after the text was written, so Enter was not sent.")
         keyboard.note_enter(self.send)
@@ -337,7 +294,7 @@ def _may_paste_enter(look: Look) -> bool:
 
 def _reader_changed(before: Look, after: Look) -> bool:
     old, new = before.facts.terminal, after.facts.terminal
-    return before.phase in _TAKES_INPUT and (old.canonical, old.foreground) != (new.canonical, new.foreground)
+    return before.phase in TAKES_INPUT and (old.canonical, old.foreground) != (new.canonical, new.foreground)
 
 
 def _has_moved_on(before: Look, after: Look) -> bool:

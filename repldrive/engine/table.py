@@ -28,7 +28,7 @@ class SessionTable:
     def __init__(self, max_sessions: int, idle_timeout: float | None) -> None:
         self.max_sessions = max_sessions
         self.idle_timeout = idle_timeout
-        self._named: dict[str, SessionRef] = {}
+        self._named: dict[str, tuple[SessionRef, Session]] = {}
         # A killed session stays here, with its last screen, for as long as some handle holds its reference.
         self._sessions: weakref.WeakKeyDictionary[SessionRef, Session] = weakref.WeakKeyDictionary()
         self._starting: dict[str, asyncio.Task[SessionRef]] = {}
@@ -39,9 +39,12 @@ class SessionTable:
         return len(self._named) + len(self._starting)
 
     def find(self, target: str | SessionRef) -> tuple[SessionRef, Session] | None:
-        ref = target if isinstance(target, SessionRef) else self._named.get(target)
-        session = self._sessions.get(ref) if ref else None
-        return (ref, session) if ref and session else None
+        if not isinstance(target, SessionRef):
+            return self._named.get(target)
+        if (named := self._named.get(target.name)) and named[0] == target:  # at exit, weak references go first
+            return named
+        session = self._sessions.get(target)
+        return (target, session) if session else None
 
     def get(self, target: str | SessionRef) -> tuple[SessionRef, Session]:
         if found := self.find(target):
@@ -57,7 +60,7 @@ class SessionTable:
         )
 
     def sessions(self) -> list[Session]:
-        return [self._sessions[ref] for ref in self._named.values()]
+        return [session for _, session in self._named.values()]
 
     async def new(self, request: New) -> SessionRef:
         name = request.name
@@ -106,7 +109,7 @@ class SessionTable:
             self._sessions[ref] = session
             self._named.pop(request.name, None)
             self._reaped.pop(request.name, None)
-            self._named[request.name] = ref
+            self._named[request.name] = ref, session
         except BaseException:
             if recorder:
                 recorder.abandon()
@@ -129,7 +132,7 @@ class SessionTable:
             await asyncio.shield(killing)
 
     def _forget(self, ref: SessionRef) -> None:
-        if self._named.get(ref.name) == ref:
+        if (named := self._named.get(ref.name)) and named[0] == ref:
             del self._named[ref.name]
 
     async def kill_all(self) -> None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 import time
 
+from repldrive import advice
+from repldrive.advice import Message
 from repldrive.engine import patterns
 from repldrive.engine.page import Page
 from repldrive.engine.search import RepaintingSearch, ScrollingSearch
@@ -14,7 +16,7 @@ from repldrive.engine.watch import Deadline
 from repldrive.errors import ExitedError
 from repldrive.formats.snapshot import Snapshot, snapshot_of
 from repldrive.protocol.requests import Pattern, WaitFor, WaitForChange, WaitForExit, WaitForQuiet, WaitUntilGone
-from repldrive.protocol.results import Match, Phase, how_it_ended
+from repldrive.protocol.results import Match, how_it_ended
 
 _LOOKS_LIKE_PATTERN = re.compile(r"\\[dsw]|\.[*+]").search
 
@@ -45,19 +47,18 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
 
     if match := await session.watchers.until(look, deadline):
         return match
-    advice = ""
+    remarks: list[str] = []
     if not request.anywhere and _on_screen(session, wanted):
-        advice += " It is on the screen, but as the echo or from before the last send; anywhere=True would match it."
+        where = "It is on the screen, but as the echo or from before the last send; "
+        remarks.append(Message(where, advice.ANYWHERE, " would match it."))
     if lost and not request.anywhere:
-        advice += f" {lost:,} lines had left the history before the wait began; a larger history= would keep them."
+        loss = f"{lost:,} lines had left the history before the wait began; a larger "
+        remarks.append(Message(loss, advice.HISTORY, " would keep them."))
     if any(pattern.flags is None and _LOOKS_LIKE_PATTERN(pattern.source) for pattern in wanted):
-        advice += " A str is looked for as it is; for a pattern, pass re.compile(...)."
+        remarks.append(Message("A str is looked for as it is; for a pattern, ", advice.PATTERN, "."))
     if any("\t" in pattern.source or "\r" in pattern.source for pattern in wanted):
-        advice += " On a screen a tab is spaces, and a line ends in a newline alone."
-    state = session.observer.look().state
-    if state.phase is not Phase.EXITED:
-        advice += f" The phase is {state.phase}: {state.evidence}."
-    raise session.failure(patterns.describe(wanted), deadline, advice)
+        remarks.append("On a screen a tab is spaces, and a line ends in a newline alone.")
+    raise session.failure(patterns.describe(wanted), deadline, *remarks, session.phase_in_words())
 
 
 def _on_screen(session: Session, wanted: list[Pattern]) -> Match | None:
@@ -110,7 +111,7 @@ async def wait_for_exit(session: Session, request: WaitForExit) -> int:
     deadline = Deadline(request.timeout)
     await session.watchers.pause(deadline)
     if not session.exited:
-        raise session.failure("it to exit", deadline, " It is still running; kill() ends it.")
+        raise session.failure("it to exit", deadline, Message("It is still running; ", advice.KILL, " ends it."))
     if session.exit_code is None:
         raise session.error(
             ExitedError, f"{session.name!r} {how_it_ended(session.exit_code)}: its parent, the warden, was killed"

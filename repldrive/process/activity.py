@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import stat
@@ -48,7 +49,9 @@ def activity(root: int, group: int, device: int, canonical: bool) -> Activity:
                 seen.add(found)
         except PermissionError:
             seen.add(Activity.UNKNOWN)
-        except (OSError, ValueError, struct.error):  # it ended, or moved on, while we looked
+        except OSError as error:  # it ended while we looked, unless we have no descriptor to look with
+            seen.add(Activity.UNKNOWN if error.errno in (errno.EMFILE, errno.ENFILE) else Activity.WORKING)
+        except (ValueError, struct.error):  # it moved on
             seen.add(Activity.WORKING)
     return Activity.UNKNOWN if Activity.UNKNOWN in seen else Activity.WORKING
 

@@ -30,6 +30,15 @@ def program_of(pids: Iterable[int]) -> str:
     return ""
 
 
+def name_of(pid: int) -> str:
+    """For a message: the id, and the command line if that can be read."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error, *_UNREADABLE):
+        return f"{pid} ({' '.join(psutil.Process(pid).cmdline())[:80]})"
+    return str(pid)
+
+
 def command_lines(pid: int) -> list[list[str]]:
     import psutil
 

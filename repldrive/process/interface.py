@@ -34,6 +34,8 @@ class TerminalView(NamedTuple):
     unread: bool | None = None
     foreground: int | None = None
     activity: Activity = Activity.UNKNOWN
+    #: The kernel changes no byte in either direction, which is how ssh and other relays set a terminal.
+    is_transparent: bool = False
 
 
 class Process(Protocol):
@@ -67,6 +69,12 @@ class Process(Protocol):
 
     def view(self, *, activity: bool = True) -> TerminalView:
         """`activity=False` leaves out the costly part."""
+
+    def has_sleeping_reader(self) -> bool:
+        """Something is asleep in a read of the terminal. This shows where `view` may not look, as under sudo."""
+
+    def discard_input(self) -> None:
+        """Throws away what the program has not read. Only for a terminal whose `view` says that there is some."""
 
     def foreground_group(self) -> int | None: ...
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import atexit
 import contextlib
 import errno
 import importlib.util
@@ -39,6 +38,35 @@ class _Ward(NamedTuple):
     on_exit: Callable[[int | None], None]
 
 
+class _Farewell:
+    """Keeps an exiting host until its wardens have ended the sessions.
+
+    Exit handlers and destructors may use the sessions, so this has to come after them all. It is the destructor of a
+    value in `sys`, the last module that Python tears down. By then no global name can be relied on.
+    """
+
+    def __init__(self) -> None:
+        self.wardens: dict[socket.socket, subprocess.Popen[bytes]] = {}
+        self._writing, self._timeout = socket.SHUT_WR, SHUTDOWN_TIMEOUT
+        self._close, self._reap, self._failure = socket.SocketType.close, os.waitpid, OSError
+
+    def __del__(self) -> None:
+        for line, warden in self.wardens.items():
+            warden.returncode = 0  # or it would warn that nobody has waited for it
+            try:
+                line.shutdown(self._writing)
+                line.settimeout(self._timeout)
+                while line.recv(4096):  # its end closes only as it exits
+                    pass
+                self._reap(warden.pid, 0)
+            except self._failure:
+                pass
+            self._close(line)
+
+
+_wardens = vars(sys).setdefault("_repldrive_farewell", _Farewell()).wardens
+
+
 class WardenLink:
     """Starts a warden when one is needed. If it dies, another takes over its sessions."""
 
@@ -52,7 +80,6 @@ class WardenLink:
         self._killing: dict[str, tuple[asyncio.Future[list[int]], bool]] = {}
         self._wards: dict[str, _Ward] = {}
         self._heard_from = False
-        self._exiting = False
 
     async def spawn(self, marker: str, request: dict[str, Any], on_exit: Callable[[int | None], None]) -> Spawned:
         """Raises OSError."""
@@ -103,6 +130,7 @@ class WardenLink:
             )
             on_failure.pop_all()
         self._socket = ours
+        _wardens[ours] = self._warden
         self._heard_from = False
         ours.setblocking(False)
         asyncio.get_running_loop().add_reader(ours, self._receive)
@@ -156,6 +184,7 @@ class WardenLink:
         loop = asyncio.get_running_loop()
         loop.remove_reader(self._socket)
         loop.remove_writer(self._socket)
+        _wardens.pop(self._socket, None)
         self._socket.close()
         self._socket = None
         self._outgoing.clear()
@@ -164,7 +193,7 @@ class WardenLink:
         failure = OSError(None, f"repldrive's helper process ({sys.executable}) ended with {self._warden.returncode}")
         while self._spawning:
             self._spawning.popitem()[1][0].set_exception(failure)
-        if self._wards and not self._exiting:
+        if self._wards:
             # One that died without a word may be unable to start at all, and must not be restarted in a tight loop.
             loop.call_later(0 if self._heard_from else 1, self._restart)
 
@@ -175,17 +204,10 @@ class WardenLink:
             except OSError:
                 asyncio.get_running_loop().call_later(1, self._restart)
 
-    def shut_down(self) -> None:
-        """At the host's exit, from any thread: returns once the sessions are gone."""
-        self._exiting = True
-        if (line := self._socket) and self._warden:
-            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-                line.shutdown(socket.SHUT_WR)
-                self._warden.wait(SHUTDOWN_TIMEOUT)
-
     def disown(self) -> None:
         """In a forked child, whose copy of the socket would hide the host's death from the warden."""
         if self._socket:
+            _wardens.pop(self._socket, None)
             os.close(self._socket.detach())
         if self._warden:
             self._warden.returncode = 0  # it is not this process's child, so there is nothing to wait for
@@ -205,10 +227,4 @@ def _after_fork() -> None:
         _links.popitem()[1].disown()
 
 
-def _at_exit() -> None:
-    for link in list(_links.values()):
-        link.shut_down()
-
-
 os.register_at_fork(after_in_child=_after_fork)
-atexit.register(_at_exit)

@@ -13,7 +13,7 @@ import struct
 import sys
 import termios
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from repldrive.constants import READY_POLL_INTERVAL
 from repldrive.errors import LimitError, SpawnError
@@ -191,13 +191,14 @@ class PosixProcess:
 
     def view(self, *, activity: bool = True) -> TerminalView:
         try:
-            _, _, _, flags, _, _, keys = termios.tcgetattr(self._master)
+            _, output, _, flags, _, _, keys = termios.tcgetattr(self._master)
         except (termios.error, ValueError):
             return TerminalView()
         canonical = bool(flags & termios.ICANON)
         # readline, libedit and zle keep the signal keys, and take Ctrl-V for themselves.
         line_editor = not canonical and bool(flags & termios.ISIG) and keys[termios.VLNEXT] == _DISABLED_KEY
-        view = TerminalView(canonical, bool(flags & termios.ECHO), line_editor)
+        is_transparent = not (canonical or flags & termios.ISIG or (output & termios.OPOST and output & termios.ONLCR))
+        view = TerminalView(canonical, bool(flags & termios.ECHO), line_editor, is_transparent=is_transparent)
         if not activity:
             return view
         # In this order: a reader that is asleep with nothing left to read has dealt with all that it was sent.
@@ -216,11 +217,34 @@ class PosixProcess:
             if sys.platform == "darwin":
                 # There this counts the program's input. Opening the terminal could block, and lose the last output.
                 return any(fcntl.ioctl(self._master, termios.FIONREAD, bytes(4)))
-            terminal = os.open(self.terminal or "", os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+            with self._programs_side() as terminal:
+                return _is_readable(terminal)
         except OSError:
             return None
+
+    def has_sleeping_reader(self) -> bool:
+        if self._device is None:
+            return False
         try:
-            return _is_readable(terminal)
+            with self._programs_side() as terminal:
+                os.read(terminal, 0)  # Linux lets one reader in at a time, and turns away one that will not wait
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
+    def discard_input(self) -> None:
+        with contextlib.suppress(OSError, termios.error):
+            if sys.platform == "darwin":
+                termios.tcflush(self._master, termios.TCIFLUSH)
+            else:
+                with self._programs_side() as terminal:
+                    termios.tcflush(terminal, termios.TCIFLUSH)
+
+    @contextlib.contextmanager
+    def _programs_side(self) -> Iterator[int]:
+        terminal = os.open(self.terminal or "", os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            yield terminal
         finally:
             os.close(terminal)
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import itertools
 import os
 import re
 import resource
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 
 import psutil
 
@@ -22,39 +24,86 @@ assert sys.platform != "win32"
 # Linux has ignored this one since 2.4, so its value is free to carry a second copy of the marker.
 _RLIMIT_LOCKS = 10
 _LOCKS_LIMIT = re.compile(rb"Max file locks\s+(\d+)")
+_TAGGED = 1 << 60
+# A login, such as su's, resets every limit too. It leaves the timer slack, which is 50,000 ns unless someone sets it,
+# so a few more nanoseconds carry a third copy. Only root may read another process's.
+_USUAL_SLACK = 50_000
+_SLACKS = 5_000
+_PR_SET_TIMERSLACK = 29
 _PR_SET_CHILD_SUBREAPER = 36
+
+_libc = ctypes.CDLL(None)
+_slacks = itertools.cycle(range(_USUAL_SLACK + 1, _USUAL_SLACK + 1 + _SLACKS))
 
 
 def adopt_orphans() -> bool:
     """Makes this process the parent of whatever its descendants orphan, so that no search need look elsewhere."""
     if sys.platform != "linux" or not procfs.lists_children():
         return False
-    return bool(ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0))) == 0)
+    return _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
-def tag_this_process(marker: str) -> None:
+def _prctl(option: int, value: int) -> bool:
+    return bool(_libc.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))) == 0)
+
+
+def free_slack(trees: Iterable[Tree]) -> int:
+    """One that none of these has. They are taken in turn, since a process that was spared keeps its own."""
+    taken = {tree.slack for tree in trees}
+    return next((slack for slack in itertools.islice(_slacks, _SLACKS) if slack not in taken), _USUAL_SLACK)
+
+
+def tag_this_process(marker: str, slack: int) -> None:
     if sys.platform == "linux":
+        _prctl(_PR_SET_TIMERSLACK, slack)
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(_RLIMIT_LOCKS, (_tag(marker), resource.getrlimit(_RLIMIT_LOCKS)[1]))
 
 
-def untag_this_process() -> None:
-    if sys.platform == "linux":
-        most = resource.getrlimit(_RLIMIT_LOCKS)[1]
-        resource.setrlimit(_RLIMIT_LOCKS, (most, most))
+def leave_session() -> None:
+    """For a server, which must outlive a session that it was started from. Its tag is then no session's."""
+    tag_this_process("0", _USUAL_SLACK)
 
 
 def _tag(marker: str) -> int:
-    return 1 << 60 | int(marker[:15], 16)
+    return _TAGGED | int(marker[:15], 16)
+
+
+def _tag_of(pid: int) -> int | None:
+    with contextlib.suppress(OSError):
+        if (limit := _LOCKS_LIMIT.search(procfs.read(f"/proc/{pid}/limits"))) and int(limit[1]) & _TAGGED:
+            return int(limit[1])
+    return None
+
+
+def _slack_of(pid: int) -> int | None:
+    with contextlib.suppress(OSError, ValueError):
+        if _USUAL_SLACK < (slack := int(procfs.read(f"/proc/{pid}/timerslack_ns"))) <= _USUAL_SLACK + _SLACKS:
+            return slack
+    return None
+
+
+def _age_mark(pid: int) -> tuple[int, int]:
+    """Orders processes by their start, whatever is done to the clock. Within one tick of 10 ms, the ids decide."""
+    try:
+        return int(procfs.read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[19]), pid
+    except (OSError, IndexError):
+        return 0, pid
+
+
+def is_untagged(pid: int) -> bool:
+    return _tag_of(pid) is None and _slack_of(pid) is None
 
 
 class Tree:
-    def __init__(self, pid: int, marker: str, *, contained: bool) -> None:
+    def __init__(self, pid: int, marker: str, *, contained: bool, slack: int | None = None) -> None:
         """`contained` says that all of the tree will stay beneath this process."""
         self.pid = pid
         self.marker = marker
         self.contained = contained
+        self.slack = slack
         self.root_ended_at: float | None = None
+        self.began_at = _age_mark(pid)
         # psutil pairs a pid with its start time, so a reused pid is never signalled.
         self._known: set[psutil.Process] = set()
 
@@ -66,12 +115,18 @@ class Tree:
         self._known = {process for process in self._known if self._remains(process)}
         found = self._search_beneath_us(orphans) if self.contained else self._search_everywhere()
         for pid in set(found) - {process.pid for process in self._known}:
-            with contextlib.suppress(psutil.Error):
-                process = psutil.Process(pid)
-                process.create_time()  # remembered from now on; on macOS it cannot be had once the process has gone
-                if self.contained or self._remains(process):
-                    self._known.add(process)
+            self.take(pid)
         return list(self._known)
+
+    def take(self, pid: int) -> None:
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(pid)
+            process.create_time()  # remembered from now on; on macOS it cannot be had once the process has gone
+            if self.contained or self._remains(process):
+                self._known.add(process)
+
+    def may_have_started(self, pid: int) -> bool:
+        return self.began_at <= _age_mark(pid)
 
     def root_is_running(self) -> bool:
         """For a root that is not our child, and so cannot be waited for."""
@@ -89,7 +144,7 @@ class Tree:
 
     def _search_beneath_us(self, orphans: set[int]) -> list[int]:
         root = [] if self.root_ended_at else [self.pid]  # until it is reaped, the id is its own
-        return list(procfs.with_descendants([*root, *filter(self._belongs, orphans)]))
+        return list(procfs.with_descendants([*root, *filter(self.has, orphans)]))
 
     def _search_everywhere(self) -> list[int]:
         children = defaultdict(list)
@@ -97,13 +152,13 @@ class Tree:
         for pid in psutil.pids():
             with contextlib.suppress(psutil.Error):
                 children[psutil.Process(pid).ppid()].append(pid)
-                if self._belongs(pid):
+                if self.has(pid):
                     found.append(pid)
         for pid in found:
             found += children.pop(pid, [])
         return found
 
-    def _belongs(self, pid: int) -> bool:
+    def has(self, pid: int) -> bool:
         return any(known.pid == pid for known in self._known) or self._is_in_session(pid) or self._is_marked(pid)
 
     def _is_in_session(self, pid: int) -> bool:
@@ -116,10 +171,9 @@ class Tree:
             return False
 
     def _is_marked(self, pid: int) -> bool:
-        with contextlib.suppress(OSError):
-            limit = _LOCKS_LIMIT.search(procfs.read(f"/proc/{pid}/limits"))
-            if limit and int(limit[1]) == _tag(self.marker):
-                return True
+        tag = _tag_of(pid)
+        if tag == _tag(self.marker) or (tag is None and self.slack is not None and _slack_of(pid) == self.slack):
+            return True
         try:
             return psutil.Process(pid).environ().get(SESSION_MARKER) == self.marker
         except (OSError, SystemError, psutil.Error):  # the second is how psutil 7.2.2 reports some refusals on macOS

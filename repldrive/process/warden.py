@@ -30,7 +30,7 @@ assert sys.platform != "win32"
 
 from repldrive.process.tree import Tree  # noqa: E402 (mypy skips what follows that assertion)
 
-#: Each signal of a kill, and the seconds that it is given. A hang-up comes first: it lets a shell save its history.
+#: Each signal of a kill, and the seconds that it is given. A hang-up comes first, as when a terminal closes.
 ESCALATION = ((signal.SIGHUP, 0.1), (signal.SIGTERM, 0.5), (signal.SIGKILL, 5.0))
 #: Seconds between looks at a dying tree. Only our own children's deaths raise an event.
 KILL_INTERVAL = 0.005
@@ -53,6 +53,8 @@ class Warden:
         self._trees: dict[str, Tree] = {}
         self._children: dict[int, Tree] = {}
         self._orphans: set[int] = set()
+        #: Orphans that a kill of only the program may have meant to leave running.
+        self._spared: set[int] = set()
         self._adopted: list[Tree] = []
         self._kills: dict[str, Generator[None, None, list[int]]] = {}
 
@@ -91,16 +93,18 @@ class Warden:
                 self._host.sendall(data[sent:])
 
     def _spawn(self, marker: str, request: dict[str, Any]) -> None:
+        slack = tree.free_slack(self._trees.values())
         try:
             # The program is executed by `_become`, not by pexpect, which would replace argv[0] and split a path.
             child: Any = pexpect.spawn(
-                sys.executable, ["-V"], dimensions=request["size"], preexec_fn=lambda: _become(marker, request)
+                sys.executable, ["-V"], dimensions=request["size"], preexec_fn=lambda: _become(marker, slack, request)
             )
         except Exception as error:
             code = getattr(error, "errno", None) or _errno_in(str(error))
             self._tell("failed", marker, code, os.strerror(code) if code else str(error))
             return
-        self._trees[marker] = self._children[child.pid] = Tree(child.pid, marker, contained=self._contains_orphans)
+        started = Tree(child.pid, marker, contained=self._contains_orphans, slack=slack)
+        self._trees[marker] = self._children[child.pid] = started
         self._tell("spawned", marker, child.pid, _terminal_name(child.child_fd), master=child.child_fd)
         # pexpect's own close, which its destructor calls too, would sleep and then kill the child.
         child.closed = child.ptyproc.closed = True
@@ -123,6 +127,7 @@ class Warden:
             deadline = time.monotonic() + grace
             signalled: set[psutil.Process] = set()
             while True:
+                self._settle_strays(doomed, whole_tree)
                 alive = doomed.members(self._orphans)
                 alive = alive if whole_tree else [process for process in alive if process.pid == doomed.pid]
                 if not alive and doomed.root_ended_at:
@@ -138,6 +143,16 @@ class Warden:
                     break
         return [process.pid for process in alive]
 
+    def _settle_strays(self, doomed: Tree, whole_tree: bool) -> None:
+        """An orphan that shows no sign of its session goes with the last session that can have started it."""
+        others = [each for marker, each in self._trees.items() if marker not in self._kills]
+        for pid in self._orphans - self._spared:
+            if doomed.may_have_started(pid) and tree.is_untagged(pid):
+                if not whole_tree:
+                    self._spared.add(pid)
+                elif not any(other.may_have_started(pid) for other in others):
+                    doomed.take(pid)
+
     def _advance_kills(self) -> None:
         if self._kills and self._contains_orphans:  # once for all of them, and after the reaping that made them ours
             self._orphans = set(procfs.children(os.getpid())) - self._children.keys()
@@ -151,6 +166,7 @@ class Warden:
     def _notice_exits(self) -> None:
         with contextlib.suppress(ChildProcessError):
             while (reaped := os.waitpid(-1, os.WNOHANG))[0]:
+                self._spared.discard(reaped[0])
                 if ended := self._children.pop(reaped[0], None):
                     self._report_exit(ended, os.waitstatus_to_exitcode(reaped[1]))
         for ended in [adopted for adopted in self._adopted if not adopted.root_is_running()]:
@@ -162,13 +178,13 @@ class Warden:
         self._tell("exited", ended.marker, code)
 
 
-def _become(marker: str, request: dict[str, Any]) -> NoReturn:
+def _become(marker: str, slack: int, request: dict[str, Any]) -> NoReturn:
     """Runs in the forked child, on its new terminal."""
     signal.set_wakeup_fd(-1)
     for number in _ignored:  # exec resets the others
         signal.signal(number, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_NOFILE, _HOST_LIMIT)
-    tree.tag_this_process(marker)
+    tree.tag_this_process(marker, slack)
     modes = termios.tcgetattr(0)
     modes[0] |= _IUTF8  # so that a backspace in canonical mode erases a whole character
     termios.tcsetattr(0, termios.TCSANOW, modes)
@@ -199,4 +215,5 @@ def main(descriptor: int) -> None:
     signal.signal(signal.SIGCHLD, lambda *_: None)
     _ignored.extend(number for number in signal.valid_signals() if signal.getsignal(number) == signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(OWN_DESCRIPTOR_LIMIT, _HOST_LIMIT[0]), _HOST_LIMIT[1]))
-    Warden(socket.socket(fileno=descriptor)).serve(wakeups)
+    with socket.socket(fileno=descriptor) as host:
+        Warden(host).serve(wakeups)

@@ -130,6 +130,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     #: Seconds that `run` waits by default.
     timeout: float | None = None
     interrupt_key: str | None = None
+    #: Empties the line, which may hold an answer to a query that nobody read. readline and its kin need none here.
+    clear_key: str | None = None
     #: Typed one after another, until an incomplete command is gone.
     cancel_texts: Sequence[str] | None = None
     #: In the output of a turn that failed. The first group, if there is one, is the message.
@@ -161,7 +163,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
                 checks.command(field, getattr(self, field))
         for field in ("startup_hold", "enter_pause", "timeout"):
             checks.seconds(field, getattr(self, field))
-        for field in ("interrupt_key", "newline_key", "tab_key"):
+        for field in ("interrupt_key", "clear_key", "newline_key", "tab_key"):
             _check_key(field, getattr(self, field))
         for field, kind in CHOICE_FIELDS.items():
             if getattr(self, field) not in (None, *get_args(kind)):

@@ -14,12 +14,15 @@ class Quirks(NamedTuple):
     has_marks_in_prompt: bool = False
     #: Its hook is of use even on a console that drops marks.
     can_print_status: bool = False
+    #: Its hook binds a key that runs code unseen.
+    evaluates_unseen: bool = False
     #: On Windows, its folders are those of another system.
     has_foreign_paths: bool = False
 
 
 _QUIRKS: dict[str | None, Quirks] = {
-    "bash": Quirks(redraws_accepted_line=True, can_print_status=True),
+    "bash": Quirks(redraws_accepted_line=True, can_print_status=True, evaluates_unseen=True),
+    "zsh": Quirks(evaluates_unseen=True),
     "sh": Quirks(has_marks_in_prompt=True),
     "powershell": Quirks(shares_its_group=True),
     "wsl": Quirks(has_foreign_paths=True),

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, get_args
 import msgspec
 
 from repldrive import errors
+from repldrive.advice import Advice, Message
 from repldrive.errors import InputError, ReplDriveError
 from repldrive.formats import json as snapshot_format
 from repldrive.formats.snapshot import Snapshot
@@ -60,11 +61,15 @@ def to_reply(request: Request[Any], plain: Any) -> Any:
 
 
 def from_error(error: ReplDriveError) -> object:
-    return [type(error).__name__, str(error.args[0]) if error.args else "", vars(error)]
+    message = Message(*(part if isinstance(part, str) else str(part) for part in error.args[:1]))
+    parts = [part if isinstance(part, str) else (part.library, part.command, part.tool) for part in message.parts]
+    return [type(error).__name__, str(message), {**vars(error), "parts": parts}]
 
 
 def to_error(plain: Any) -> ReplDriveError:
     name, message, details = msgspec.convert(plain, tuple[str, str, dict[str, Any]])
+    parts = msgspec.convert(details.pop("parts", [message]), list[str | tuple[str, str, str]])
+    message = Message(*(part if isinstance(part, str) else Advice(*part) for part in parts))
     kind = getattr(errors, name, None)
     if not (isinstance(kind, type) and issubclass(kind, ReplDriveError)):
         kind = ReplDriveError

@@ -99,7 +99,7 @@ class New(Request[SessionRef], frozen=True, kw_only=True):
     access: Access
     #: Seconds unused after which the session is killed; None leaves that to the table.
     idle_timeout: float | None = None
-    #: The program starts exactly as `launch` says: a shell gets no hooks, and an agent no helper.
+    #: The program starts exactly as `launch` says: a shell gets no hooks, and history is not turned off.
     untouched: bool = False
     #: As after SetTap, but from the first byte.
     tapped: bool = False
@@ -343,6 +343,7 @@ class Submit(WriteRequest, frozen=True):
     text: str
     settle: float | None
     literal: bool
+    type_ahead: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -20,8 +20,6 @@ from repldrive.transport.address import Address
 MAX_SESSIONS = 1000
 #: Seconds without a session or a client after which a server that started by itself leaves.
 LINGER = 30.0
-#: Seconds between looks at whether the socket is still there.
-MEND_INTERVAL = 5.0
 #: Descriptors wanted for clients and the like, beside two for each session.
 SPARE_DESCRIPTORS = 1024
 
@@ -52,8 +50,8 @@ def run(
     try:
         _logger.info("repldrive %s listens at %s", __version__, address.path)
         block_on(server.start())
-        while not server.finished.wait(MEND_INTERVAL):
-            server.mend()
+        while not server.finished.wait(5.0 if sys.platform == "win32" else None):
+            pass  # on Windows, a signal cannot interrupt a wait that has no time limit
     except SystemExit as signalled:
         _logger.info("ended by signal %s", int(signalled.code or 0) - 128)
     finally:
@@ -68,7 +66,7 @@ def _prepare_process(max_sessions: int) -> None:
 
         from repldrive.process import tree
 
-        tree.untag_this_process()
+        tree.leave_session()
         signal.pthread_sigmask(signal.SIG_SETMASK, [])
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = 2 * max_sessions + SPARE_DESCRIPTORS

@@ -13,13 +13,14 @@ import threading
 import time
 import weakref
 
-from repldrive.client.errands import block_on
 from repldrive.client.local import LocalClient
 from repldrive.engine.log import flushed, log
 from repldrive.errors import ServerError
 from repldrive.protocol.requests import Actor, KillAll
 from repldrive.server import logs
 from repldrive.server.connection import Connection
+from repldrive.server.mending import Mender
+from repldrive.threads import in_thread
 from repldrive.transport import forwarding
 from repldrive.transport.address import Address
 from repldrive.transport.dialing import dial
@@ -42,6 +43,7 @@ class Server:
         self._socket: socket.socket | None = None
         self._file: os.stat_result | None = None
         self._listener: asyncio.Server | None = None
+        self._mender: Mender | None = None
         self._connections: set[Connection] = set()
         self._stopping: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
@@ -53,8 +55,10 @@ class Server:
         from repldrive.transport.launching import locked
 
         path = self.address.path
+        if self._file is None and (other := dial(self.address, Actor.AGENT)):  # so that one without a socket mends it
+            other.socket.close()
         with locked(self.address, "lock"):
-            if other := dial(self.address, Actor.AGENT):
+            if other := dial(self.address, Actor.AGENT, ring=False):
                 other.socket.close()
                 raise ServerError(f"{other.server} is running already; stop it, or use another name")
             try:
@@ -80,12 +84,10 @@ class Server:
         os.chmod(path, 0o600)
         return listening
 
-    def mend(self) -> None:
-        """Cleaners of /tmp remove old files, which would put our sessions out of reach. It blocks."""
+    async def _mend(self) -> None:
         if self._file and not os.path.lexists(self.address.path):
-            with contextlib.suppress(ServerError):  # another server has the name by now
-                self.bind()
-                block_on(self.start())
+            await in_thread(self.bind)
+            await self.start()
 
     async def start(self) -> None:
         assert self._socket
@@ -93,6 +95,7 @@ class Server:
         if self._listener:
             self._listener.close()
         self._listener = await loop.create_server(lambda: Connection(self), sock=self._socket, backlog=BACKLOG)
+        self._mender = self._mender or Mender(self.address, self._mend)
         self._wait_to_leave()
 
     async def adopt(self, peer: socket.socket) -> None:
@@ -129,6 +132,8 @@ class Server:
     def _begin_to_stop(self, asker: asyncio.Task[object] | None) -> asyncio.Task[None]:
         if self._stopping is None:
             # In this order, so that nobody takes the file for stale, replaces it, and then loses theirs to us.
+            if self._mender:
+                self._mender.stop()
             self.remove_file()
             if self._listener:
                 self._listener.close()
@@ -154,7 +159,8 @@ class Server:
     def _disown(self) -> None:
         """In a forked child, whose copies of the sockets would make a dead server look like a stopped one."""
         self._file = None
-        sockets = [self._socket, *(peer.transport.get_extra_info("socket") for peer in self._connections)]
+        doorbell = self._mender.doorbell if self._mender else None
+        sockets = [self._socket, doorbell, *(peer.transport.get_extra_info("socket") for peer in self._connections)]
         with open(os.devnull, "rb") as nothing:
             for descriptor in (held.fileno() for held in sockets if held and held.fileno() >= 0):
                 os.dup2(nothing.fileno(), descriptor, inheritable=False)

@@ -6,7 +6,6 @@ import json
 import re
 import shlex
 
-from repldrive.console.advice import in_tools
 from repldrive.protocol.conversation import Excerpt, Settled
 from repldrive.protocol.results import Info, Phase
 
@@ -66,7 +65,7 @@ def reply(excerpt: Excerpt, settled: Settled | None = None, *, is_paging: bool =
         before, text, after = _output(settled.output, settled)
     else:
         before, text, after = _excerpt(excerpt, is_paging)
-    remarks = [clipped(in_tools(note), MAX_REMARK // 2) for note in excerpt.notes[-10:]]
+    remarks = [clipped(note, MAX_REMARK // 2) for note in excerpt.notes[-10:]]
     if len(excerpt.notes) > len(remarks):
         remarks.insert(0, f"{len(excerpt.notes) - len(remarks)} earlier queued inputs have also left the queue.")
     if dialog := excerpt.dialog:

@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 
 from repldrive import checks
+from repldrive.advice import in_tools
 from repldrive.api import default
 from repldrive.api.blocking import Table, client_of
 from repldrive.api.calling import BlockingCaller, Caller, without_loop
 from repldrive.api.table import AsyncTable
 from repldrive.client.interface import Client
-from repldrive.console.advice import in_tools
 from repldrive.errors import InputError, ReplDriveError
 from repldrive.protocol.requests import Actor
 from repldrive.tools import arguments as a

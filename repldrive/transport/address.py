@@ -29,6 +29,11 @@ class Address:
     def file(self, suffix: str) -> str:
         return os.path.join(self.folder, f"{self.name}.{suffix}")
 
+    @property
+    def doorbell(self) -> bytes | None:
+        """On Linux, a socket that has no file to lose. A ring makes the server put its own socket back."""
+        return b"\0" + os.fsencode(self.path) if sys.platform == "linux" else None
+
     def make_folder(self) -> None:
         try:
             os.makedirs(self.folder, 0o700, exist_ok=True)

@@ -31,8 +31,31 @@ class Dialed:
         return False
 
 
-def dial(address: Address, role: str) -> Dialed | None:
+def dial(address: Address, role: str, *, ring: bool = True) -> Dialed | None:
     """None if no server is there: it never was, it left a stale socket, or it is just leaving."""
+    return _dial(address, role) or (_dial(address, role) if ring and _ring(address) else None)
+
+
+def _ring(address: Address) -> bool:
+    """Whether a server of that name is running, and has now seen to its socket."""
+    if address.doorbell is None:
+        return False
+    socket = _socket.socket(_FAMILY)
+    try:
+        socket.settimeout(frames.SILENCE_LIMIT)
+        socket.connect(address.doorbell)
+        trouble = socket.recv(frames.MAX_GREETING) if is_own_user(socket) else b""
+    except OSError:
+        return False
+    finally:
+        socket.close()
+    if trouble:
+        message = f"{address} is running, and so are its sessions, but its socket has been deleted: "
+        raise ServerError(message + trouble.decode(errors="replace"), reason="unreachable")
+    return True
+
+
+def _dial(address: Address, role: str) -> Dialed | None:
     socket = _socket.socket(_FAMILY)
     try:
         socket.settimeout(frames.SILENCE_LIMIT)

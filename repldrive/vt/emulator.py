@@ -48,7 +48,7 @@ class Emulator:
 
     def take_replies(self) -> bytes:
         replies, self.screen.replies = self.screen.replies, []
-        return "".join(replies).encode()
+        return "".join(text for text, _ in replies).encode()
 
     def step(self) -> None:
         self.screen.version += 1

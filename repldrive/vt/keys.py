@@ -6,6 +6,8 @@ import difflib
 import re
 from collections.abc import Container
 
+from repldrive import advice
+from repldrive.advice import Message
 from repldrive.errors import InputError
 from repldrive.vt.modes import MOUSE_TRACKING, Mode
 
@@ -60,9 +62,8 @@ def encode_key(key: str, modes: Container[int]) -> str:
             return f"\x1b[1;{held + 1}{final}"
         return f"\x1bO{final}" if name in _SS3_KEYS or Mode.APP_CURSOR in modes else f"\x1b[{final}"
     close = difflib.get_close_matches(name, [*_CHARACTERS, *_CURSOR_KEYS, *_TILDE_KEYS], n=1)
-    raise InputError(
-        f"unknown key {key!r}; " + (f"did you mean {close[0]!r}?" if close else "to type text, use send_text")
-    )
+    way_on = f"did you mean {close[0]!r}?" if close else Message("to type text, use ", advice.TEXT)
+    raise InputError(Message(f"unknown key {key!r}; ", way_on))
 
 
 def _character(key: str, char: str, held: int) -> str:

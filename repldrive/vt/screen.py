@@ -45,7 +45,8 @@ class Screen(GridScreen):
         self.rows = []
         self.history = History(history)
         self.version = 0
-        self.replies: list[str] = []
+        #: Answers to the program's queries, each with where the cursor stood.
+        self.replies: list[tuple[str, Position]] = []
         self.bells = 0
         #: The program's folder, from OSC 7.
         self.directory: str | None = None
@@ -93,7 +94,7 @@ class Screen(GridScreen):
         self.bells += 1
 
     def write_process_input(self, data: str) -> None:
-        self.replies.append(data)
+        self.replies.append((data, self.position()))
 
     # Modes
 

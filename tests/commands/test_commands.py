@@ -186,3 +186,17 @@ def test_completion(served, start, shell):
         session.send_text(typed + "\t")
         session.wait_for(completed + " ", anywhere=True)
     assert session.capture().endswith(r"repldrive capture my\ build --format svg")
+
+
+def test_an_error_quotes_the_users_text_unchanged_and_gives_advice_in_commands(servers):
+    text = "proc.kill()  send_keys finish() {0}"
+    cli("new", "e", "--", "cat")
+    assert repr(text) in cli("wait", "e", "--text", text, "--timeout", "0.1").stderr
+    assert "`kill e` ends it" in cli("wait", "e", "--exit", "--timeout", "0.1").stderr
+
+
+def test_send_waits_for_a_busy_program_unless_it_may_type_ahead(servers):
+    cli("new", "sh", "--", "sh")
+    cli("send", "sh", "sleep 600")
+    assert "--type-ahead" in cli("send", "sh", "true", "--timeout", "0.1").stderr
+    assert cli("send", "sh", "true", "--type-ahead").returncode == 0

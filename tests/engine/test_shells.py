@@ -22,14 +22,8 @@ POSIX = ["bash", "zsh", "dash"]
 
 
 @pytest.fixture
-def open_shell(start, tmp_path):
-    def open_shell(name, argv=None, env=None, **options):
-        need(name)
-        # Without this folder, fish starts to parse every manual page in the background.
-        (tmp_path / ".local/share/fish/generated_completions").mkdir(parents=True, exist_ok=True)
-        return start(argv or SHELLS[name], env=OFFLINE | (env or {}), **options)
-
-    return open_shell
+def open_shell(start_shell):
+    return lambda name, argv=None, env=None, **options: start_shell(argv or SHELLS[name], env, **options)
 
 
 def outcome(result):

@@ -142,13 +142,6 @@ def test_two_threads_never_interleave(start):
         assert sorted(lines.read().split()) == texts
 
 
-def test_a_busy_program_is_typed_ahead_into(bash, gate):
-    bash.send_command(gate.wait)
-    bash.send_command("echo $((6 * 7))")
-    gate.open()
-    bash.wait_for("42")
-
-
 def test_a_menu_is_never_typed_into(start_anyhow, tmp_path):
     menu = start_anyhow(program("menu", 0, "Allow?", "Yes", "No"))
     with pytest.raises(rd.BlockedError, match="'Yes', 'No'") as caught:
@@ -225,6 +218,7 @@ def test_text_left_by_a_failed_submission_is_not_joined_to_the_next(start, gate)
 def test_a_question_that_takes_one_key_gets_no_enter(start_anyhow):
     session = start_anyhow(child("""read -n1 -p 'Go on? [y/N] '; echo; read -p 'Name: ' n; echo "<$n>" """))
     session.send_command("y")
+    session.wait_for("Name: ")
     session.send_command("me")
     assert session.wait_for(re.compile("<(.*)>")).groups == ("me",)
 

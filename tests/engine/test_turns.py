@@ -57,7 +57,7 @@ def test_finish_needs_a_turn(bash):
 
 def test_commands_that_were_typed_ahead_belong_to_the_turn(bash, gate):
     bash.send_command(f"{gate.wait}; echo one")
-    bash.send_command("echo two")
+    bash.send_command("echo two", type_ahead=True)
     gate.open()
     assert bash.finish().output == "one\ntwo"
 

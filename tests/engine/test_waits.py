@@ -45,7 +45,7 @@ def test_the_echo_is_left_out_however_it_was_typed(bash, gate, how):
         bash.send_command(f": DONE\n{command}\n: DONE")
     else:
         bash.send_command(f"{gate.wait}; seq 500")
-        bash.send_command(f"echo begun; {command}")
+        bash.send_command(f"echo begun; {command}", type_ahead=True)
         gate.open()
         bash.wait_for("begun")
     assert_not_seen(bash, "DONE")
@@ -190,7 +190,7 @@ def test_input_is_encoded_for_the_programs_modes(start, modes, send, expected):
 def test_the_echo_of_earlier_queued_commands_is_left_out_at_any_prompt(start, gate, prompt):
     bash = start(BASH, env={"PS1": prompt})
     for command in (gate.wait, f"echo begun; {gate.wait}; echo DONE", "true"):
-        bash.send_command(command)
+        bash.send_command(command, type_ahead=True)
     gate.open()
     bash.wait_for(re.compile("^begun"))
     assert_not_seen(bash, "DONE")
@@ -232,7 +232,7 @@ def test_a_pending_wait_sees_text_that_is_cleared_at_once(clear):
 def test_the_echo_of_a_line_that_waits_behind_a_slow_one_is_left_out(start, gate):
     py = start(PYTHON)
     block = f"__import__('pathlib').Path('{gate.path}').read_text()"
-    py.send_command(f"{block}\nprint('begun'.upper()); {block}; print('DONE')")
+    py.send_command(f"{block}\nprint('begun'.upper()); {block}; print('DONE')", type_ahead=True)
     gate.open()
     py.wait_for("BEGUN")
     assert_not_seen(py, "DONE")

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import repldrive as rd
+from repldrive.process import history
 
 CALLERS = {
     "CLAUDECODE": "1",
@@ -88,7 +89,16 @@ def test_keep_env_keeps_and_env_always_wins(child_env):
 
 def test_without_inheritance_only_the_essentials_remain(child_env):
     env = child_env(inherit_env=False, keep_env="ANTHROPIC_*", env={"A": "b"})
-    assert env.keys() == {"PATH", "HOME", "TERM", "LANG", "REPLDRIVE_SESSION", "ANTHROPIC_API_KEY", "A"}
+    names = env.keys() - set(history.VARIABLES)
+    assert names == {
+        "PATH",
+        "HOME",
+        "TERM",
+        "LANG",
+        "REPLDRIVE_SESSION",
+        "ANTHROPIC_API_KEY",
+        "A",
+    }
 
 
 def test_it_is_the_callers_at_the_time_of_the_call(child_env, monkeypatch, tmp_path):

@@ -84,6 +84,73 @@ def test_a_kill_ends_a_stopped_program_and_a_forking_one(start):
     assert not [p for p in psutil.Process().children(recursive=True) if is_alive(p) and "FORKER" in p.environ()]
 
 
+as_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="su asks root for no password")
+
+
+# `cat` ends once the process has detached, and has let go of the pipe.
+THROUGH_SU = """su - nobody -s /bin/sh -c 'setsid -f sh -c "echo pid \\$\\$.; exec sleep 80 >&- 2>&-" | cat'"""
+
+
+def detach_through_su(session):
+    return psutil.Process(int(re.search(r"pid (\d+)\.", session.run(THROUGH_SU).output)[1]))
+
+
+@as_root
+def test_a_kill_ends_what_a_login_started_and_not_what_another_sessions_did(start):
+    first, second = start(["sh"]), start(["sh"])
+    ours, theirs = detach_through_su(second), detach_through_su(first)
+    second.kill()
+    assert (is_alive(ours), is_alive(theirs)) == (False, True)
+    first.kill()
+    assert not is_alive(theirs)
+
+
+#: Sheds every sign of its session, as a login does for a host that cannot read another user's timer slack.
+SIGNLESS = """
+import ctypes, os, resource, sys
+if os.fork() == 0:
+    os.setsid()
+    resource.setrlimit(10, (-1, -1))
+    ctypes.CDLL(None).prctl(29, *map(ctypes.c_ulong, (50_000, 0, 0, 0)))
+    if os.fork() == 0:
+        os.execve("/bin/sh", ["sh", "-c", "echo pid $$.; exec sleep 80"], {})
+else:
+    os.wait()
+    input()
+"""
+
+
+@linux_only
+def test_an_orphan_with_no_sign_goes_with_the_last_session_that_can_have_started_it():
+    source = f"""
+        import re, sys, psutil, repldrive as rd
+        rd.new("earlier", ["cat"])
+        found = rd.new("own", [sys.executable, "-c", {SIGNLESS!r}]).wait_for(re.compile(r"pid (\\d+)\\."))
+        rd.new("later", ["cat"])
+        for name in ("earlier", "own"):
+            rd.kill(name)
+            print(psutil.pid_exists(int(found.groups[0])))
+    """
+    assert subprocess.check_output(python(source), text=True).split() == ["True", "False"]
+
+
+@as_root
+def test_a_survivor_that_may_not_be_signalled_is_named():
+    source = """
+        import re, sys, repldrive as rd
+        session = rd.new("s", ["sh"])
+        print(re.search(r"pid (\\d+)", session.run(sys.argv[1]).output)[1])
+        try:
+            session.kill()
+        except rd.ReplDriveError as error:
+            print(error.args[0])
+    """
+    powerless = [need("setpriv"), "--bounding-set=-kill,-sys_nice,-sys_ptrace", *python(source, THROUGH_SU)]
+    pid, message = subprocess.check_output(powerless, text=True).splitlines()
+    os.kill(int(pid), signal.SIGKILL)
+    assert f"{pid} (sleep 80)" in message
+
+
 def test_a_kill_can_spare_detached_descendants(start):
     session, tree = start_tree(start)
     session.kill(tree=False)

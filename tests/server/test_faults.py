@@ -1,5 +1,8 @@
 import contextlib
 import os
+import re
+import shlex
+import shutil
 import socket
 import subprocess
 import threading
@@ -11,7 +14,7 @@ import pytest
 import repldrive as rd
 from repldrive.transport import frames
 from tests.servers import REPLDRIVE, cli, server_process, suspend, wait_until_ended
-from tests.support import BASH, PLAIN_ENV, child, python
+from tests.support import BASH, PLAIN_ENV, child, linux_only, missing, need, python
 
 NOBODY = 65534
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
@@ -229,3 +232,39 @@ def test_a_client_that_does_not_read_holds_nobody_up(server, tmp_path):
         assert session.capture().endswith("end")
         psutil.Process(client.pid).resume()
         assert len((first + client.stdout.read()).splitlines()) == 9001
+
+
+@linux_only
+@pytest.mark.parametrize("kind", ["background", "served"])
+def test_sessions_stay_in_reach_when_the_folder_is_deleted(servers, kind):
+    with contextlib.ExitStack() as stack:
+        table = stack.enter_context(rd.connect() if kind == "background" else rd.Table())
+        if kind == "served":
+            stack.enter_context(rd.serve(table=table))
+        table.new("sh", ["sh"])
+        shutil.rmtree(servers)
+        assert cli("new", "other", "--", "cat").returncode == 0
+        assert (cli("run", "sh", "echo on").stdout, table.has("other")) == ("on\n", True)
+
+
+@linux_only
+def test_a_full_disk_is_named_and_live_sessions_go_on(tmp_path):
+    script = f"""
+        set -e; mount -t tmpfs -o size=64k,nr_inodes=16 full {tmp_path}; cd {tmp_path}; export REPLDRIVE_DIR=$PWD/r
+        rd() {{ {shlex.join(REPLDRIVE)} "$@" 2>&1 | head -1; }}
+        rd new sh --record cast -- sh; trap 'rm -f f*; rd server stop >/dev/null' EXIT
+        cat /dev/zero > fill 2>/dev/null || :
+        rd run sh 'seq 9000 | tail -1; seq 9000 >&2'
+        rm -r r; for n in $(seq 20); do touch f$n 2>/dev/null || :; done
+        rd run sh 'echo on'
+        rd -L another new cat -- cat
+        rm f*
+        rd run sh 'echo on'
+    """
+    private = [need("unshare"), *["--user", "--map-root-user"] * bool(os.geteuid()), "--mount", "sh", "-c"]
+    if subprocess.run([*private, "true"], capture_output=True).returncode:
+        missing("a mount namespace")
+    *_, whole, unreachable, unstarted, mended = subprocess.check_output([*private, script], text=True).splitlines()
+    assert (whole, mended) == ("9000", "on")
+    assert re.search("so are its sessions.*No space left", unreachable)
+    assert "No space left" in unstarted

@@ -34,8 +34,8 @@ def test_panes_are_listed_and_the_library_drives_them(tmux, server):
 
 
 def test_a_session_gets_its_callers_environment_and_what_has_been_set(tmux, monkeypatch, tmp_path):
-    told = 'echo "$FIRST|$LATER|$BOTH|$UNSET|$CLAUDE_CODE_X" >>report; tmux wait -S told; cat'
-    for name in ("FIRST", "BOTH", "UNSET", "CLAUDE_CODE_X"):
+    told = 'echo "$FIRST|$LATER|$BOTH|$UNSET|$CLAUDE_PID" >>report; tmux wait -S told; cat'
+    for name in ("FIRST", "BOTH", "UNSET", "CLAUDE_PID"):
         monkeypatch.setenv(name, "1")
     monkeypatch.delenv("CLAUDECODE", raising=False)
     tmux("new", "-d", "-s", "a", told, ";", "wait", "told", ";", "setenv", "-gu", "UNSET")

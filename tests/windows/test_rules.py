@@ -126,14 +126,14 @@ def test_who_reads_the_command_line():
 
 
 def test_the_environment_ignores_case():
-    caller = {"Path": "a", "SystemRoot": "C:", "ClaudeCode": "1", "claude_code_x": "1", "Claude_Code_Use_Bedrock": "1"}
+    caller = {"Path": "a", "SystemRoot": "C:", "ClaudeCode": "1", "claude_pid": "1", "Claude_Code_Use_Bedrock": "1"}
     caller |= {"wt_session": "1", "Keep_Me": "1", "Drop": "1"}
 
     def child(**options):
         return child_environment(caller, {"PATH": "b", "DROP": None}, cwd="C:", marker="m", windows=True, **options)
 
     env, scrubbed = child(inherit=True, keep=())
-    assert scrubbed == ["ClaudeCode", "DROP", "claude_code_x", "wt_session"]
+    assert scrubbed == ["ClaudeCode", "DROP", "claude_pid", "wt_session"]
     assert (env["PATH"], "Path" in env, env["Claude_Code_Use_Bedrock"]) == ("b", False, "1")
     env, _ = child(inherit=False, keep=["keep_*"])
     assert set(env) == {"PATH", "SystemRoot", "Keep_Me", "TERM", "LANG", "REPLDRIVE_SESSION"}

@@ -9,16 +9,19 @@ from argparse import Namespace
 from concurrent.futures import Future
 
 from repldrive import checks
-from repldrive.api.blocking import Session, Table, ask
+from repldrive.api.blocking import Session, Table, ask, start
 from repldrive.cli.mini_term import PROGRAM
 from repldrive.cli.mini_term.assertions import Assertion
 from repldrive.cli.mini_term.environment import fixed_environment, locate, private_home
 from repldrive.cli.mini_term.piped import PipedInput
 from repldrive.cli.mini_term.streams import show
 from repldrive.console import status
+from repldrive.constants import HISTORY
 from repldrive.errors import ExitedError, InputError, SpawnError
 from repldrive.formats.snapshot import Snapshot
-from repldrive.protocol.requests import PipeIn
+from repldrive.process import launch
+from repldrive.profiles import catalog
+from repldrive.protocol.requests import New, PipeIn
 
 #: A day.
 MAX_TIMEOUT_MS = 86_400_000
@@ -57,16 +60,19 @@ def _run_once(
     with private_home() as home, Table() as table:
         env = fixed_environment(home, arguments.env)
         program, *rest = arguments.command
-        session = table.new(
-            PROGRAM,
-            [locate(program, env["PATH"] or ""), *rest],
-            env=env,
-            inherit_env=False,
+        argv = [locate(program, env["PATH"] or ""), *rest]
+        recipe = launch.recipe(argv, cwd=None, env=env, inherit_env=False, keep_env=(), record=arguments.record)
+        request = New(
+            name=PROGRAM,
+            launch=launch.prepare(recipe, launch.own_origin()),
             rows=arguments.rows,
             cols=arguments.cols,
-            profile="generic",
-            record=arguments.record,
+            history=HISTORY,
+            profile=catalog.load("generic"),
+            access="collaborate",
+            untouched=True,  # its home is not the user's, so there is no history to protect
         )
+        session = start(table, request)
         typing = _start_typing(session, piped)
         snapshot, code = _outcome(session, conditions, arguments.timeout)
     if typing.done():

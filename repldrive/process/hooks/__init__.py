@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from repldrive.process import history
 from repldrive.process.windows import paths
 from repldrive.protocol.requests import Launch
 
@@ -29,7 +30,8 @@ PRINT_STATUS = "__repldrive_status"
 
 _FOLDER = Path(__file__).parent
 _NEED_NO_CAT = ("GIT_PAGER", "GH_PAGER")  # to these, the name means no pager at all
-_BORROWED = ("ENV", "ZDOTDIR")
+#: Variables through which a hook is loaded. It puts them back.
+BORROWED = ("ENV", "ZDOTDIR")
 
 
 class _Start(NamedTuple):
@@ -37,17 +39,28 @@ class _Start(NamedTuple):
     env: dict[str, str]
 
 
-def hooked(launch: Launch, shell: str, nonce: str) -> Launch | None:
-    """None unless every argument is one that is known to leave the shell interactive."""
+def hooked(launch: Launch, shell: str, nonce: str | None) -> Launch | None:
+    """None unless every argument is one that is known to leave the shell interactive.
+
+    With no nonce, the hook only keeps the shell out of the user's history files.
+    """
     start = _SHELLS[shell](launch.argv[1:], launch)
     if start is None:
         return None
+    saved = {f"REPLDRIVE_SAVED_{name}": launch.env[name] for name in BORROWED if name in start.env.keys() & launch.env}
+    env = launch.env | saved | start.env | _settings(launch, shell, nonce)
+    return replace(launch, argv=[launch.argv[0], *start.arguments], env=env)
+
+
+def _settings(launch: Launch, shell: str, nonce: str | None) -> dict[str, str]:
+    settings = {"REPLDRIVE_HISTORY": " ".join(history.VARIABLES)}
+    if shell in ("fish", "powershell"):  # their hooks run only after the rc files, so they need a copy
+        settings |= {f"REPLDRIVE_OURS_{name}": launch.env[name] for name in history.VARIABLES if name in launch.env}
+    if nonce is None:
+        return settings | {"REPLDRIVE_ONLY_HISTORY": "1"}
     has_cat = sys.platform != "win32" or shell != "powershell"
     pagers = " ".join(name for name in PAGERS if name not in launch.given and (has_cat or name in _NEED_NO_CAT))
-    # The hook puts back the variables that were borrowed to load it.
-    saved = {f"REPLDRIVE_SAVED_{name}": launch.env[name] for name in _BORROWED if name in start.env.keys() & launch.env}
-    env = launch.env | saved | start.env | {"REPLDRIVE_NONCE": nonce, "REPLDRIVE_PAGERS": pagers}
-    return replace(launch, argv=[launch.argv[0], *start.arguments], env=env)
+    return settings | {"REPLDRIVE_NONCE": nonce, "REPLDRIVE_PAGERS": pagers}
 
 
 def may_replace_prompt(command: str, is_at_prompt: bool) -> bool:
@@ -117,7 +130,8 @@ def _wsl(arguments: list[str], launch: Launch) -> _Start | None:
     if _without("-[du]|--(?:distribution|user|cd)", arguments):
         return None
     # Only variables that are named in WSLENV cross over, and /p has WSL translate a path by its own mounts.
-    shared = filter(None, [launch.env.get("WSLENV"), "REPLDRIVE_HOOK/up:REPLDRIVE_NONCE/u:REPLDRIVE_PAGERS/u"])
+    ours = "REPLDRIVE_HOOK/up:REPLDRIVE_NONCE/u:REPLDRIVE_PAGERS/u:REPLDRIVE_ONLY_HISTORY/u"
+    shared = filter(None, [launch.env.get("WSLENV"), ours])
     script = "case $SHELL in */bash) ENV=$REPLDRIVE_HOOK REPLDRIVE_FLAGS=-l exec bash --posix -l;; esac; exec $SHELL -l"
     env = {"REPLDRIVE_HOOK": str(_FOLDER / "bash.bash"), "WSLENV": ":".join(shared)}
     return _Start([*arguments, "--exec", "sh", "-c", script], env)

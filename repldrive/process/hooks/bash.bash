@@ -1,13 +1,14 @@
 # repldrive's hook for bash, read through $ENV in POSIX mode. It loads what bash would have loaded, then adds the marks.
 
-__repldrive_nonce=$REPLDRIVE_NONCE __repldrive_pagers=$REPLDRIVE_PAGERS
+__repldrive_nonce=${REPLDRIVE_NONCE-} __repldrive_pagers=${REPLDRIVE_PAGERS-}
+__repldrive_only_history=${REPLDRIVE_ONLY_HISTORY-} __repldrive_history=${HISTFILE-}
 __repldrive_flags=" ${REPLDRIVE_FLAGS-} " __repldrive_rcfile=${REPLDRIVE_RCFILE-~/.bashrc}
 if [[ ${REPLDRIVE_SAVED_ENV+set} ]]; then ENV=$REPLDRIVE_SAVED_ENV; else unset ENV; fi
 
 if [[ ${REPLDRIVE_FLAGS+set} ]]; then
     set +o posix
     shopt -u inherit_errexit 2>/dev/null
-    [[ ${HISTFILE-} == ~/.sh_history ]] && HISTFILE=~/.bash_history
+    [[ ${HISTFILE-} == ~/.sh_history ]] && __repldrive_history=
     if ! shopt -q login_shell; then
         __repldrive_files=(/etc/bash.bashrc /etc/bash/bashrc "$__repldrive_rcfile")
         [[ $__repldrive_flags == *" --norc "* ]] && __repldrive_files=("")
@@ -20,13 +21,37 @@ if [[ ${REPLDRIVE_FLAGS+set} ]]; then
 else # it was started as sh
     __repldrive_files=("${ENV-}")
 fi
+__repldrive_settings=()
+for __repldrive_file in ${REPLDRIVE_HISTORY-}; do __repldrive_settings+=("$__repldrive_file=${!__repldrive_file-}"); done
 unset REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_FLAGS REPLDRIVE_RCFILE REPLDRIVE_SAVED_ENV REPLDRIVE_HOOK
+unset REPLDRIVE_HISTORY REPLDRIVE_ONLY_HISTORY
+
+if [[ ! $__repldrive_history ]]; then
+    # Assigning to this trims the file at once. So it stands for a variable that ignores assignments.
+    unset HISTFILESIZE
+    declare -n HISTFILESIZE=DIRSTACK 2>/dev/null
+    # Many a PROMPT_COMMAND saves, clears and reloads the history. With no file, that would fail, or lose it.
+    history() {
+        case $* in
+        -[aw]) export HISTFILE= 2>/dev/null; __repldrive_has_saved=1 ;;
+        -[nr]) __repldrive_has_saved= ;;
+        -c) [[ ${__repldrive_has_saved-} ]] || builtin history -c ;;
+        *) builtin history "$@" ;;
+        esac
+    }
+    export -f history # for a bash that is started without this hook
+fi
+# Through a reference, so that an rc file cannot make the name itself read-only.
+unset HISTFILE
+declare -n HISTFILE=__repldrive_their_history 2>/dev/null
+HISTFILE=$__repldrive_history
 
 # Defined before the rc files can make aliases. The marks go to /dev/tty, in case of `exec > file`.
 __repldrive_done() {
     local status=$?
     [[ ${__repldrive_is_done-} ]] || builtin printf '\e]133;D;%s;rd=%s\a' "$status" "$__repldrive_nonce" >/dev/tty
     __repldrive_is_done=1
+    [[ $__repldrive_history ]] || builtin export HISTFILE= # the command may have read an rc file again
     # Before 5.1, bash runs only the first element of PROMPT_COMMAND.
     ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || [[ ${1-} ]] || __repldrive_prompt
     return "$status"
@@ -34,7 +59,7 @@ __repldrive_done() {
 
 __repldrive_prompt() {
     __repldrive_done late && :
-    __repldrive_is_done=
+    __repldrive_is_done= __repldrive_has_saved=
     __repldrive_install
     builtin printf '\e]133;A;rd=%s;cwd=%s\a' "$__repldrive_nonce" "${PWD//[[:cntrl:]]/?}" >/dev/tty
 }
@@ -54,17 +79,39 @@ __repldrive_install() {
 }
 __repldrive_last='{ __repldrive_prompt; } 2>/dev/null'
 
+__repldrive_evaluate() {
+    local code
+    IFS= builtin read -rd $'\a' code && builtin eval "$code"
+} 2>/dev/null
+
 # Not in a function, where the files' `declare`s would be local.
 for __repldrive_file in "${__repldrive_files[@]-}"; do
     if [[ -r $__repldrive_file ]]; then builtin source "$__repldrive_file"; fi
 done
 
-builtin set +H
+# The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
+builtin unset -n HISTFILE 2>/dev/null || :
+builtin export HISTFILE="$__repldrive_history"
+for __repldrive_file in ${__repldrive_settings[@]+"${__repldrive_settings[@]}"}; do
+    __repldrive_name=${__repldrive_file%%=*}
+    case $__repldrive_name=${!__repldrive_name-} in
+    "$__repldrive_file") ;;
+    PYTHONSTARTUP=* | PSQLRC=*) builtin export "REPLDRIVE_USERS_$__repldrive_name=${!__repldrive_name-}" ;;
+    esac
+    builtin export "$__repldrive_file" 2>/dev/null || :
+done
 for __repldrive_file in $__repldrive_pagers; do builtin export "$__repldrive_file=cat"; done
 builtin unset __repldrive_file __repldrive_files __repldrive_flags __repldrive_rcfile __repldrive_pagers
+builtin unset __repldrive_name __repldrive_settings
+builtin export -n __repldrive_their_history
+if [[ $__repldrive_only_history ]]; then return; fi
+
+builtin set +H
 if [[ $__repldrive_nonce ]]; then
     # Several lines are one command only as a paste, which is off by default before 5.1.
     builtin bind 'set enable-bracketed-paste on' 2>/dev/null
+    builtin bind -m emacs -x '"\e[98~": __repldrive_evaluate' 2>/dev/null
+    builtin bind -m vi-insert -x '"\e[98~": __repldrive_evaluate' 2>/dev/null
     __repldrive_install
 else # the terminal carries no escape sequences, so repldrive will ask
     builtin bind 'set enable-bracketed-paste off' 2>/dev/null

@@ -1,10 +1,21 @@
 # repldrive's hook for fish, read after the user's own configuration.
 
+# The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
+for name in (string split ' ' $REPLDRIVE_HISTORY)
+    set -l ours REPLDRIVE_OURS_$name
+    set -q $ours; or continue
+    if contains $name PYTHONSTARTUP PSQLRC; and test "$$name" != "$$ours"
+        set -gx REPLDRIVE_USERS_$name $$name
+    end
+    set -gx $name $$ours
+    set -e $ours
+end
 set -g __repldrive_nonce $REPLDRIVE_NONCE
-for name in (string split -n ' ' $REPLDRIVE_PAGERS)
+for name in (string split -n ' ' -- "$REPLDRIVE_PAGERS")
     set -gx $name cat
 end
-set -e REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_HOOK name
+set -e REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_HOOK REPLDRIVE_HISTORY REPLDRIVE_ONLY_HISTORY name
+test -n "$__repldrive_nonce"; or exit 0 # this leaves only the file
 
 function __repldrive_mark
     printf '\e]133;%s;rd=%s%s\a' $argv[1] $__repldrive_nonce "$argv[2]" >/dev/tty

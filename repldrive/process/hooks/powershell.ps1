@@ -1,10 +1,26 @@
 # repldrive's hook for PowerShell, read after the user's own profiles.
 
 $global:__repldrive = @{ Nonce = $env:REPLDRIVE_NONCE; IsDone = $false; IsInvalid = $false; Error = $null; Prompt = $null }
+# The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
+foreach ($name in "$env:REPLDRIVE_HISTORY".Split(' ')) {
+    $ours = [Environment]::GetEnvironmentVariable("REPLDRIVE_OURS_$name")
+    $theirs = [Environment]::GetEnvironmentVariable($name)
+    if ($null -eq $ours) { continue }
+    if ($ours -ne $theirs) {
+        if ($name -in 'PYTHONSTARTUP', 'PSQLRC') { Set-Item "Env:REPLDRIVE_USERS_$name" $theirs }
+        [Environment]::SetEnvironmentVariable($name, $ours)
+    }
+    Remove-Item "Env:REPLDRIVE_OURS_$name"
+}
 foreach ($name in "$env:REPLDRIVE_PAGERS".Split(' ', [StringSplitOptions]::RemoveEmptyEntries)) {
     [Environment]::SetEnvironmentVariable($name, 'cat')
 }
-Remove-Item Env:REPLDRIVE_NONCE, Env:REPLDRIVE_PAGERS, Env:REPLDRIVE_HOOK, Variable:name -ErrorAction Ignore
+Remove-Item Env:REPLDRIVE_NONCE, Env:REPLDRIVE_PAGERS, Env:REPLDRIVE_HOOK, Env:REPLDRIVE_HISTORY -ErrorAction Ignore
+Remove-Item Env:REPLDRIVE_ONLY_HISTORY, Variable:name, Variable:ours, Variable:theirs -ErrorAction Ignore
+
+Import-Module PSReadLine
+Set-PSReadLineOption -HistorySaveStyle SaveNothing
+if (-not $__repldrive.Nonce) { return }
 
 function global:__repldrive_mark($kind, $last) {
     [Console]::Write("$([char]27)]133;$kind;rd=$($__repldrive.Nonce)$last$([char]7)")
@@ -27,7 +43,6 @@ $__repldrive.Wrapper = {
     & $__repldrive.Prompt
 }
 
-Import-Module PSReadLine
 $__repldrive.ReadLine = $function:PSConsoleHostReadLine
 function global:PSConsoleHostReadLine {
     # Normally the prompt has done this. If the command replaced the prompt, that stands before the cursor.

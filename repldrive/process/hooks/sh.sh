@@ -5,12 +5,21 @@ if [ -n "${BASH_VERSION-}" ]; then
     return
 fi
 
-__repldrive_nonce=$REPLDRIVE_NONCE __repldrive_pagers=$REPLDRIVE_PAGERS
+__repldrive_nonce=${REPLDRIVE_NONCE-} __repldrive_pagers=${REPLDRIVE_PAGERS-}
 if [ -n "${REPLDRIVE_SAVED_ENV+set}" ]; then ENV=$REPLDRIVE_SAVED_ENV; else unset ENV; fi
-unset REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_SAVED_ENV
+# The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
+__repldrive_names=$REPLDRIVE_HISTORY
+for __repldrive_name in $__repldrive_names; do eval "__repldrive_$__repldrive_name=\${$__repldrive_name-}"; done
+unset REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_SAVED_ENV REPLDRIVE_HISTORY REPLDRIVE_ONLY_HISTORY
 if [ -r "${ENV-}" ]; then . "$ENV"; fi
+[ "${PYTHONSTARTUP-}" = "$__repldrive_PYTHONSTARTUP" ] || export REPLDRIVE_USERS_PYTHONSTARTUP="${PYTHONSTARTUP-}"
+[ "${PSQLRC-}" = "${__repldrive_PSQLRC-}" ] || export REPLDRIVE_USERS_PSQLRC="${PSQLRC-}"
+for __repldrive_name in $__repldrive_names; do
+    eval "export $__repldrive_name=\"\$__repldrive_$__repldrive_name\"; unset __repldrive_$__repldrive_name"
+done
 for __repldrive_name in $__repldrive_pagers; do export "$__repldrive_name=cat"; done
-unset __repldrive_name __repldrive_pagers
+unset __repldrive_name __repldrive_names __repldrive_pagers
+if [ -z "$__repldrive_nonce" ]; then return; fi
 
 # The prompts only name these, so printing a prompt marks nothing, and in a shell that inherits one they vanish.
 __repldrive_osc=$(printf '\033]133;') __repldrive_bell=$(printf '\a')

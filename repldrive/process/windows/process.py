@@ -19,6 +19,7 @@ from repldrive.process.windows import console
 from repldrive.process.windows.job import Job
 from repldrive.process.windows.relay import Relay
 from repldrive.protocol.requests import Launch
+from repldrive.threads import in_thread
 
 #: Seconds of quiet after exit that are taken for the end of output. pywinpty 2 pauses 0.1 s between reads.
 DRAIN_QUIET = 0.5
@@ -50,7 +51,7 @@ class WindowsProcess:
     @classmethod
     async def spawn(cls, launch: Launch, rows: int, cols: int) -> WindowsProcess:
         try:
-            return cls(*await asyncio.to_thread(console.start, launch, rows, cols))
+            return cls(*await in_thread(lambda: console.start(launch, rows, cols)))
         except OSError as error:
             raise SpawnError(f"cannot start {launch.program}: {error.strerror}", errno=error.errno) from None
 
@@ -130,6 +131,12 @@ class WindowsProcess:
     def view(self, *, activity: bool = True) -> TerminalView:
         return TerminalView()
 
+    def has_sleeping_reader(self) -> bool:
+        return False
+
+    def discard_input(self) -> None:
+        """A console never shows unread input, so this is never due."""
+
     def foreground_group(self) -> int | None:
         return None
 
@@ -144,7 +151,7 @@ class WindowsProcess:
         return inspection.command_lines(self.pid)
 
     async def kill(self, tree: bool) -> list[int]:
-        survivors = await asyncio.to_thread(self._job.end, tree)
+        survivors = await in_thread(lambda: self._job.end(tree))
         try:
             async with asyncio.timeout(2 * DRAIN_QUIET):  # a flood's backlog is not worth waiting for
                 await self._finished.wait()

@@ -1,0 +1,110 @@
+"""A secret goes to a reader of hidden input, or nowhere."""
+
+import shlex
+
+import pytest
+
+import repldrive as rd
+from tests.support import BASH, linux_only, program, python
+
+SECRET = "hunter2"
+NOT_READING = "stty -echo; printf 'Password: '; {}; stty echo"
+
+
+@pytest.fixture(params=["kernel", "no-kernel", "ssh"])
+def shell(request, start, monkeypatch, tmp_path):
+    """Afterwards it must still work, and the secret must be nowhere."""
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0" if request.param == "no-kernel" else "1")
+    argv = BASH
+    if request.param == "ssh":
+        client, *options = request.getfixturevalue("ssh")
+        argv = [client, "-tt", *options, f"echo; PS1='$ ' HISTFILE= {shlex.join(BASH)}"]
+    session = start(argv, record=tmp_path / "cast")
+    yield session
+    assert session.run("stty echo; history; echo on").output.endswith("on")
+    assert SECRET not in session.read().text + (tmp_path / "cast").read_text()
+
+
+def test_a_reader_gets_it(shell):
+    shell.send_command("read -sp 'Password: ' x; echo; echo ${x^^}")
+    shell.send_secret(SECRET)
+    shell.wait_for(SECRET.upper())
+
+
+def test_a_prompt_that_passes_with_nothing_reading_gets_nothing(shell):
+    shell.send_command(NOT_READING.format("sleep 1.5"))
+    with pytest.raises(rd.InputError, match="Nothing was written") as caught:
+        shell.send_secret(SECRET)
+    assert SECRET not in str(caught.value)
+
+
+def test_one_that_stands_with_nothing_reading_leaves_nothing_for_the_shell(shell, tmp_path):
+    shell.send_command(NOT_READING.format(f"until [ -e {tmp_path}/over ]; do sleep 0.1; done"))
+    shell.wait_for("Password: ")
+    with pytest.raises((rd.NotSubmittedError, rd.WaitTimeoutError)) as caught:
+        shell.send_secret(SECRET, timeout=1)
+    assert SECRET not in str(caught.value)
+    (tmp_path / "over").touch()
+    shell.wait_for("$ ")
+
+
+def test_a_prompt_that_would_show_it_gets_nothing(shell):
+    shell.send_command("read -p 'Password: ' x; echo [$x]")
+    with pytest.raises((rd.InputError, rd.NotSubmittedError)) as caught:
+        shell.send_secret(SECRET)
+    assert SECRET not in str(caught.value)
+    shell.send_enter()
+    shell.wait_for("[]")
+
+
+@linux_only
+def test_a_reader_that_comes_late_is_waited_for(bash):
+    bash.send_command("stty -echo; printf 'Password: '; sleep 0.5; read x; stty echo; echo ${x^^}")
+    bash.send_secret(SECRET)
+    bash.wait_for(SECRET.upper())
+
+
+def test_a_reader_that_masks_gets_it(start_anyhow):
+    source = """
+        import os, tty
+        tty.setcbreak(0)
+        os.write(1, b"Password: ")
+        secret = b""
+        while (key := os.read(0, 1)) not in b"\\r\\n":
+            secret += key
+            os.write(1, b"*")
+        print("", secret.decode().upper())
+    """
+    session = start_anyhow(python(source))
+    session.send_secret(SECRET)
+    session.wait_for(f"******* {SECRET.upper()}", anywhere=True)
+
+
+@linux_only
+def test_a_reader_of_so_many_keys_gets_no_enter(bash):
+    bash.send_command("read -sn4 -p 'PIN: ' x; echo; echo $((x + 1))")
+    bash.send_secret("1234")
+    assert bash.finish().output == "PIN: \n1235"
+    assert bash.capture().endswith("1235\n$")
+
+
+@linux_only
+def test_a_line_that_a_person_types_is_dropped_if_nothing_reads(bash, gate):
+    bash.send_command(NOT_READING.format(gate.wait))
+    bash.wait_for("Password: ")
+    with pytest.raises(rd.NotSubmittedError, match="nothing is reading"):
+        bash.human().send_text(SECRET + "\r")
+    bash.human().hand_back()
+    gate.open()
+    bash.wait_for("$ ")
+    assert (bash.run("echo on").output, SECRET in bash.capture()) == ("on", False)
+
+
+def test_if_the_prompt_ends_just_as_it_is_entered_it_is_masked_and_said(start, tmp_path):
+    """The far program leaves as soon as the line is there, without reading it."""
+    shell = start(program("relay", *BASH), record=tmp_path / "cast")
+    shell.send_command(NOT_READING.format("until read -t 0; do sleep 0.01; done"))
+    with pytest.raises(rd.NotSubmittedError, match="Change the secret") as caught:
+        shell.send_secret(SECRET)
+    shell.wait_for_ready()
+    assert SECRET not in str(caught.value) + shell.read().text + (tmp_path / "cast").read_text()
