@@ -18,6 +18,9 @@ from tests.support import missing, program
 
 pytest_plugins = ["pytester"]
 
+#: A real agent, and a browser.
+LONG_FIXTURES = {"installations", "context"}
+
 
 @pytest.fixture
 def example_world(tmp_path, monkeypatch):
@@ -82,3 +85,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.suffix == ".md":  # a page's examples share their imports, so they run in order in one worker
             item.add_marker(pytest.mark.xdist_group(item.path.name))
+        if LONG_FIXTURES & set(getattr(item, "fixturenames", ())) and item.path.name != "test_smoke.py":
+            item.add_marker(pytest.mark.long)
+        if item.path.name == "machines.md":  # it starts Ray
+            item.add_marker(pytest.mark.long)

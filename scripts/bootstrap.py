@@ -44,8 +44,9 @@ DEBIAN = {
     "sudo": ("sudo", "1.9.13p3"),
     "iproute2": ("ip", "6.1.0"),
     "util-linux": ("unshare", "2.38.1"),
-    "chromium": ("chromium", None),  # each security update is a new upstream version
+    "postgresql-15": ("psql", None),  # each security update is a new upstream version
 }
+BROWSER = {"chromium": ("chromium", None)}
 
 
 def check(*command, **options):
@@ -86,14 +87,14 @@ def enter(name, extras="", *packages):
         os.execv(python, [python, *sys.argv])
 
 
-def install_programs():
+def install_programs(*, browser=True):
     """On Debian 12, at the pinned versions. Elsewhere they have to be there already."""
-    release = Path("/etc/os-release")
+    release, programs = Path("/etc/os-release"), DEBIAN | (BROWSER if browser else {})
     if not (release.exists() and "VERSION_CODENAME=bookworm" in release.read_text()):
-        if absent := [package for package, (command, _) in DEBIAN.items() if not shutil.which(command)]:
+        if absent := [package for package, (command, _) in programs.items() if not shutil.which(command)]:
             sys.exit(f"This is not Debian 12, so please install these yourself: {', '.join(absent)}")
         return
-    lacking = {name: version for name, (_, version) in DEBIAN.items() if not _is_installed(name, version)}
+    lacking = {name: version for name, (_, version) in programs.items() if not _is_installed(name, version)}
     wanted = [f"{name}={version}-*" if version else name for name, version in lacking.items()]
     wanted += ["npm"] * (not shutil.which("npm"))
     if wanted:
@@ -155,5 +156,5 @@ def enter_offline():
     """Starts the running script again, with the agents installed and no network, unless that has been done."""
     if not os.environ.get("REPLDRIVE_OFFLINE"):
         install_agents()
-        command = offline([environment("test", "test"), *sys.argv])
+        command = offline([environment("test", "test", ASCIINEMA, IPYTHON), *sys.argv])
         os.execvpe(command[0], command, {**os.environ, "REPLDRIVE_OFFLINE": "1"})

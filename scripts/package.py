@@ -15,7 +15,13 @@ import bootstrap
 
 BUILD = "build>=1,<2"
 #: Some of what is not Python, by name, in case the checkout itself has lost it.
-DATA = ["py.typed", "profiles/python.toml", "process/hooks/zsh/.zshenv", "web/static/panel.js"]
+DATA = [
+    "py.typed",
+    "profiles/python.toml",
+    "process/hooks/zsh/.zshenv",
+    "process/hooks/pythonrc",
+    "web/static/panel.js",
+]
 #: All that the top of the source distribution holds.
 SOURCE = ".gitignore CHANGELOG.md LICENSE PKG-INFO README.md conftest.py docs pyproject.toml repldrive scripts tests"
 

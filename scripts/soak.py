@@ -219,6 +219,6 @@ if __name__ == "__main__":
         import repldrive as rd
         from repldrive import aio
     except ImportError:
-        bootstrap.enter("test", "test")
+        bootstrap.enter("test", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON)
         raise
     main()

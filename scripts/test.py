@@ -1,7 +1,7 @@
 """Runs the tests in a virtual environment of their own. Other arguments go to pytest.
 
-A test that needs an outside program skips and names it. With --all (Linux) those programs are installed first,
-the agents and Wine among them, no such skip is allowed, and everything runs in a network namespace with only loopback.
+A test that needs an outside program skips and names it, unless `equip.py` has installed those programs.
+--all (Linux) installs them, and adds the long suites: the agents, Wine, the browser, Ray and the soak.
 With --lowest, each package that pyproject.toml gives a floor is installed at that floor. Use Python 3.11 for it.
 --quick runs only a few tests, which between them use every such package.
 """
@@ -13,10 +13,12 @@ import sys
 import tomllib
 
 import bootstrap
-import wine
+import equip
 
 #: The tests mostly wait, so there can be more workers than cores.
-WORKERS = 4
+WORKERS = 6
+#: An agent or a browser keeps a core busy.
+WORKERS_FOR_ALL = 4
 QUICK = [
     "tests/vt/test_screen.py",  # pyte, wcwidth, regex
     "tests/formats/test_snapshots.py",  # msgspec
@@ -40,23 +42,21 @@ def main(arguments):
     everything, lowest = "--all" in arguments, "--lowest" in arguments
     if everything and lowest:
         sys.exit("--all and --lowest do not go together")
-    if everything:
-        python = bootstrap.environment("all", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON, bootstrap.RAY)
-    elif lowest:
+    is_equipped = everything or (equip.STAMP.exists() and not lowest)
+    if lowest:
         python = bootstrap.environment("lowest", "test", "--no-compile", *floors())
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so that what is used is compiled only once
+    elif everything:
+        python = bootstrap.environment("all", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON, bootstrap.RAY)
     else:
-        python = bootstrap.environment("test", "test")
-    env = {**os.environ, "PATH": f"{python.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
-    command = [python, "-m", "pytest", "-q", f"-n{WORKERS}", "--dist=loadgroup"]
+        python = bootstrap.environment("test", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON)
+    env = os.environ | (equip.install(browser=everything) if is_equipped else {})
+    env["PATH"] = f"{python.parent}{os.pathsep}{env.get('PATH', os.defpath)}"
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start Python some thousand times
+    command = [python, "-m", "pytest", "-q", "--dist=loadgroup"]
+    command += [f"-n{WORKERS_FOR_ALL}"] if everything else [f"-n{WORKERS}", "-m", "not long"]
     command += [argument for argument in arguments if argument not in ("--all", "--lowest", "--quick")]
     command += QUICK * ("--quick" in arguments)
-    if everything:
-        bootstrap.install_programs()
-        env |= {"REPLDRIVE_TEST_ALL": "1", "REPLDRIVE_TEST_AGENTS": str(bootstrap.install_agents())}
-        env["REPLDRIVE_TEST_LIBTMUX"] = str(bootstrap.install_libtmux())
-        wine.install()
-        env["PATH"] += f"{os.pathsep}{bootstrap.install_from_conda_forge()}"
+    if is_equipped:
         command = bootstrap.offline(command)
     return subprocess.run(command, cwd=bootstrap.ROOT, env=env).returncode
 

@@ -22,7 +22,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux show
 
 
 def missing(what):
-    """`scripts/test.py --all` has installed everything, so there a skip would hide a fault."""
+    """`scripts/equip.py` has installed everything, so then a skip would hide a fault."""
     (pytest.fail if os.environ.get("REPLDRIVE_TEST_ALL") else pytest.skip)(f"needs {what}")
 
 

@@ -18,7 +18,7 @@ def installations():
         def installed(name):
             folder = os.environ.get("REPLDRIVE_TEST_AGENTS")
             if not (folder and has_only_loopback()):
-                missing(f"{name}, as scripts/test.py --all installs it")
+                missing(f"{name}, as scripts/equip.py installs it")
             return stack.enter_context(AGENTS[name](folder))
 
         yield installed
