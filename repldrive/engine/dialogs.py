@@ -5,11 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
+from repldrive.engine.keyboard import Send
 from repldrive.engine.menus import Menu, without_number
 from repldrive.engine.observer import Look
 from repldrive.engine.phase import SILENCE
 from repldrive.engine.refusals import check_still_meant
 from repldrive.engine.session import Session
+from repldrive.engine.transcript import mark_cursor
 from repldrive.engine.watch import Deadline
 from repldrive.errors import BlockedError, InputError, ReplDriveError
 from repldrive.process.interface import Activity
@@ -148,16 +150,20 @@ class Chooser:
             is_left_behind = now and now.version == menu.version and page.cursor_line > then.cursor_line
             return now is None or now.identity != menu.identity or bool(is_left_behind)
 
-        if not terminal.canonical:
-            look = await self._reaction(lambda look: is_echoed(look) or has_closed(look), DROPPED_AFTER)
-            if look and not has_closed(look):  # a reader of one key echoes too, and then goes on by itself
-                look = await self._reaction(has_closed, DIALOG_SETTLE) or look
-            if look is None:
-                return False
-            if has_closed(look):
-                session.observer.dealt_with_version = before.facts.page.version
-                return True
-        await self.close_with("enter")
+        if terminal.canonical:
+            await self.close_with("enter")
+            return True
+        if not await self._reaction(lambda look: is_echoed(look) or has_closed(look), DROPPED_AFTER):
+            return False
+        # A reader of one key echoes too, and then goes on by itself. And a menu may only be drawing itself again.
+        await session.watchers.pause(self._deadline.within(DIALOG_SETTLE))
+        look = await session.look()
+        if is_echoed(look) and look.facts.terminal[:3] == terminal[:3]:
+            session.keyboard.note_enter(Send(mark_cursor(session.screen)[0], [], ()))
+            await self._press("enter", look)
+        elif not (is_echoed(look) or has_closed(look)):
+            return False
+        session.observer.dealt_with_version = before.facts.page.version
         return True
 
     async def close_with(self, key: str) -> None:

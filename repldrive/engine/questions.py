@@ -49,7 +49,8 @@ def waiting_menu(facts: Facts) -> Menu | None:
     if facts.home and terminal.canonical:
         if terminal.activity is Activity.WORKING or (terminal.activity is Activity.UNKNOWN and not menu.is_typed):
             return None
-    if page.cursor_y > menu.bottom and (prompts.is_at_prompt(facts) or terminal.line_editor):
+    asks_for_number = all(menu.numbers) and prompts.is_at_question(facts)
+    if page.cursor_y > menu.bottom and (prompts.is_at_prompt(facts) or (terminal.line_editor and not asks_for_number)):
         return None
     if any(prompts.is_lone_glyph(page, y) for y in range(menu.bottom + 1, page.last_y + 1)):
         return None

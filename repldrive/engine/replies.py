@@ -15,6 +15,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from repldrive.constants import READY_POLL_INTERVAL
+from repldrive.engine.boundaries import Boundaries
 from repldrive.engine.keyboard import CLEAR_LINE, MAX_QUEUED_REPLIES, Keyboard
 from repldrive.engine.watch import FIRST_INTERVAL, INTERVAL_GROWTH
 from repldrive.process.interface import Activity, Process, TerminalView
@@ -39,7 +40,19 @@ class _Held:
 
 
 class Replies:
-    def __init__(self, process: Process, screen: Screen, keyboard: Keyboard, has_backlog: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        process: Process,
+        screen: Screen,
+        keyboard: Keyboard,
+        boundaries: Boundaries,
+        has_backlog: Callable[[], bool],
+        *,
+        shell_asks_too: bool,
+    ) -> None:
+        """`shell_asks_too` is for PowerShell, which asks where the cursor is before it marks a command's end."""
+        self._boundaries = boundaries
+        self._shell_asks_too = shell_asks_too
         self._process = process
         self._screen = screen
         self._keyboard = keyboard
@@ -50,6 +63,7 @@ class Replies:
         self._timer: asyncio.TimerHandle | None = None
         self._given = ""
         self._given_at = 0.0
+        self._bells_before = 0
         self._cleared: object = None
         #: Seconds for which the last answer was seen to lie unread; None if it was not, or has been read since.
         self._unread_for: float | None = None
@@ -73,11 +87,11 @@ class Replies:
         self._held.clear()
         self._is_watching = False
 
-    def went_to_shell(self, terminal: TerminalView) -> bool:
-        """An answer lay unread as the command ended. dash has then taken it past the reach of Ctrl-U."""
-        if not self._keyboard.has_just_replied or self._unread_for is None:
-            return False
-        return bool(terminal.canonical) or self._unread_for >= PATIENCE / 4
+    def has_reached_shell(self, terminal: TerminalView) -> bool:
+        """Ctrl-U may not undo that: dash has taken the text already, and an editor may have changed its mode."""
+        if terminal.is_transparent:  # all that shows from afar is that the editor did not like it
+            return self._screen.bells > self._bells_before
+        return self._unread_for is not None and bool(terminal.canonical or self._unread_for >= PATIENCE / 4)
 
     def _tend(self, interval: float) -> None:
         if self._timer:
@@ -106,23 +120,30 @@ class Replies:
             is_unsettled = self._has_backlog() or self._process.has_output() or terminal.activity is Activity.WORKING
             if is_unsettled and now - self._held_at < PATIENCE:
                 return
-        text = "".join(held.text for held in self._held if not self._has_prompt_followed(held, terminal))
+        text = "".join(held.text for held in self._held if not self._is_unwanted(held, terminal))
         self._held.clear()
         if text:
-            self._given = ((self._given if self._keyboard.has_just_replied else "") + text.translate(_AS_ECHOED))[
-                -KEPT:
-            ]
+            earlier = self._given if self._keyboard.has_just_replied else ""
+            self._given = (earlier + text.translate(_AS_ECHOED))[-KEPT:]
             self._given_at, self._unread_for = now, None
+            self._bells_before = self._bells_before if earlier else self._screen.bells
             self._is_watching = terminal.activity in (Activity.WORKING, Activity.UNKNOWN)
             self._keyboard.reply(text.encode())
 
-    def _has_prompt_followed(self, held: _Held, terminal: TerminalView) -> bool:
+    def _is_unwanted(self, held: _Held, terminal: TerminalView) -> bool:
         """An editor that asks for itself, as prompt_toolkit does, also draws its prompt without waiting."""
         has_moved_on = self._screen.position() != held.asked_at
-        if terminal.line_editor:
-            return held.saw_canonical or has_moved_on
+        is_left_behind = held.saw_canonical or has_moved_on
+        if terminal.line_editor or (self._shell_asks_too and is_left_behind and self._is_shell_alone()):
+            return is_left_behind
         prompt = self._keyboard.usual_prompt or ""
-        return held.saw_canonical and has_moved_on and bool(prompt.strip()) and self._before_cursor().endswith(prompt)
+        if not (has_moved_on and prompt.strip() and self._before_cursor().endswith(prompt)):
+            return False
+        is_above_editor = held.asked_at.line < self._boundaries.edit_line and not self._screen.cursor.hidden
+        return held.saw_canonical or is_above_editor
+
+    def _is_shell_alone(self) -> bool:
+        return len(self._process.command_lines()) <= 1
 
     def screen_changed(self) -> None:
         """With an answer typed after it, a prompt would not be recognised, and nothing would come to clear it."""

@@ -58,15 +58,22 @@ class Session:
         self.screen = emulator.screen
         self.watchers = Watchers()
         self.keyboard = Keyboard(process, self.screen, self.watchers.notify)
-        self.replies = Replies(process, self.screen, self.keyboard, lambda: self.pump.has_backlog)
+        self.hooks = start.profile.hooks if start.nonce else None
+        self._boundaries = Boundaries(self.screen, start.nonce, self._note_boundary)
+        self.replies = Replies(
+            process,
+            self.screen,
+            self.keyboard,
+            self._boundaries,
+            lambda: self.pump.has_backlog,
+            shell_asks_too=quirks(self.hooks).asks_for_cursor,
+        )
         self.censor = Censor(self._output, self.watchers.notify)
         self.pump = Pump(process, emulator, on_replies=self.replies.collect, on_change=self.screen_changed)
-        self.hooks = start.profile.hooks if start.nonce else None
         #: The last dialogs that were answered on the way to something else.
         self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
         self.turns = Turns()
         self._agents_run, self._peoples_run = Turnstile(), Turnstile()
-        self._boundaries = Boundaries(self.screen, start.nonce, self._note_boundary)
         self.observer = Observer(
             process,
             self.screen,

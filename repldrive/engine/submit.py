@@ -95,7 +95,8 @@ class Submission:
         session, facts = self._session, look.facts
         if not session.keyboard.has_just_replied or look.phase is not Phase.READY or facts.has_draft:
             return look
-        if look.state.is_marked and session.replies.went_to_shell(facts.terminal):
+        is_shell = look.state.is_marked or facts.profile.name == "unhooked"
+        if is_shell and session.replies.has_reached_shell(facts.terminal):
             return await cancel_line(session, look, self._deadline)
         if facts.profile.clear_key and facts.terminal.canonical is not None:  # a Windows console answers by itself
             self._preface = encode_key(facts.profile.clear_key, session.screen.mode)

@@ -101,7 +101,8 @@ class Tree:
         self.pid = pid
         self.marker = marker
         self.contained = contained
-        self.slack = slack
+        #: Unlike the marker, it tells sessions apart only beneath this process: every warden uses the same numbers.
+        self.slack = slack if contained else None
         self.root_ended_at: float | None = None
         self.began_at = _age_mark(pid)
         # psutil pairs a pid with its start time, so a reused pid is never signalled.

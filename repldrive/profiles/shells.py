@@ -14,6 +14,8 @@ class Quirks(NamedTuple):
     has_marks_in_prompt: bool = False
     #: Its hook is of use even on a console that drops marks.
     can_print_status: bool = False
+    #: It asks where the cursor is, and waits, as a command ends.
+    asks_for_cursor: bool = False
     #: Its hook binds a key that runs code unseen.
     evaluates_unseen: bool = False
     #: On Windows, its folders are those of another system.
@@ -24,7 +26,7 @@ _QUIRKS: dict[str | None, Quirks] = {
     "bash": Quirks(redraws_accepted_line=True, can_print_status=True, evaluates_unseen=True),
     "zsh": Quirks(evaluates_unseen=True),
     "sh": Quirks(has_marks_in_prompt=True),
-    "powershell": Quirks(shares_its_group=True),
+    "powershell": Quirks(shares_its_group=True, asks_for_cursor=True),
     "wsl": Quirks(has_foreign_paths=True),
 }
 _NONE = Quirks()

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from tests.support import BASH, PYTHON, need
+from tests.support import BASH, PYTHON, need, program
 
 QUERIES = [r"\033[6n", r"\033[c", r"\033]11;?\007"]
-SHELLS = {"bash": BASH, "zsh": ["zsh", "-f"], "dash": ["dash"], "fish": ["fish"]}
+SHELLS = {"bash": BASH, "zsh": ["zsh", "-f"], "dash": ["dash"], "fish": ["fish"], "pwsh": ["pwsh", "-NoLogo"]}
 
 
 @pytest.mark.parametrize("argv", [BASH, ["dash"]], ids=["bash", "dash"])
@@ -41,12 +41,20 @@ def test_nor_if_the_asker_turned_the_terminal_raw_and_left(start_shell, monkeypa
         assert shell.run("echo hi").output == "hi"
 
 
+@pytest.mark.parametrize("ending", ["", "; echo", "; echo; sleep 0.2"])
+def test_nor_in_vi_mode_behind_a_relay(start, ending):
+    shell = start(program("relay", *BASH))
+    shell.run("set -o vi")
+    shell.run(r"printf '\033[>c\033[6n'" + ending)
+    assert shell.run("echo hello").output == "hello"
+
+
 @pytest.mark.parametrize(
-    ("program", "ask"),
+    ("name", "ask"),
     [("python", r"print('\x1b[6n\x1b]11;?\a')"), ("node", r"console.log('\x1b[6n\x1b]11;?\x07')")],
 )
-def test_nor_in_a_repl(start, program, ask):
-    repl = start(PYTHON if program == "python" else [need("node")])
+def test_nor_in_a_repl(start, name, ask):
+    repl = start(PYTHON if name == "python" else [need("node")])
     for _ in range(10):
         repl.run(ask)
         assert repl.run("6 * 7").output == "42"

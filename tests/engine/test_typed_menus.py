@@ -7,7 +7,7 @@ from tests.support import child, program
 YES_NO = r"printf 'Overwrite?\n❯ 1. Yes\n  2. No\n'; "
 
 
-@pytest.mark.parametrize("reading", ["read n", "read -n1 n", "read -sn1 n"])
+@pytest.mark.parametrize("reading", ["read n", "read -n1 n", "read -sn1 n", "read -ep 'Choice: ' n"])
 @pytest.mark.parametrize(("label", "number"), [("Yes", 1), ("No", 2)])
 def test_a_typed_menu_gets_the_number_and_nothing_more(start_anyhow, reading, label, number):
     session = start_anyhow(child(f"""{YES_NO}{reading}; echo; read -p "chose [$n] next: " x; echo "then [$x]" """))

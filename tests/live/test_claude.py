@@ -205,13 +205,13 @@ def test_it_starts_and_answers_where_managed_settings_forbid_plug_ins(repldrive,
     """Managed settings are read from /etc, so it gets a view of that folder which only it sees."""
     for name in ("upper/claude-code", "work"):
         (tmp_path / name).mkdir(parents=True)
-    managed = {"disableSideloadFlags": True, "allowManagedHooksOnly": True, "companyAnnouncements": ["It is managed"]}
+    managed = {"disableSideloadFlags": True, "allowManagedHooksOnly": True, "model": "managed-model"}
     (tmp_path / "upper/claude-code/managed-settings.json").write_text(json.dumps(managed))
     mount = f"mount -t overlay -o lowerdir=/etc,upperdir={tmp_path}/upper,workdir={tmp_path}/work overlay /etc"
     argv = ["unshare", "--mount", "sh", "-c", f'{mount} && exec "$0"', installed.program]
     session = repldrive.new("claude", argv, profile="claude", **installed.options(model, known=True))
     assert session.run("SAY yes").output == "YES"
-    assert "It is managed" in session.capture()
+    assert model.request["model"] == "managed-model"
 
 
 def test_with_no_transcript_the_answer_is_read_from_the_screen(repldrive, installed, model):

@@ -42,6 +42,7 @@ SHELLS = {"bash": ["bash"], "zsh": ["zsh"], "fish": ["fish"], "dash": ["dash"], 
 REPLS = {
     "python": ([sys.executable, "-q"], f"'{TOKEN}'"),
     "python3.13": (["python3.13", "-q"], f"'{TOKEN}'"),
+    "ipython": (["ipython", "--no-banner", "--no-confirm-exit"], f"'{TOKEN}'"),
     "node": (["node"], f"'{TOKEN}'"),
     "sqlite3": (["sqlite3"], f"select '{TOKEN}';"),
 }
@@ -74,7 +75,7 @@ def recall_and_leave(session, line):
 @pytest.mark.parametrize(
     ("argv", "profile"),
     [(argv, None) for argv in (BASH, *(argv for name, argv in SHELLS.items() if name != "dash"))]
-    + [(["bash"], "generic"), (["zsh"], "generic")],
+    + [(["bash"], "generic"), (["zsh"], "generic"), (["bash", "-O", "extglob"], None), (["zsh", "-o", "emacs"], None)],
     ids=str,
 )
 def test_a_shell_keeps_its_history_to_itself(launch, argv, profile):
@@ -114,9 +115,9 @@ def test_so_do_repls_that_a_shell_starts_whatever_its_rc_file_exports(launch, na
 
 
 @pytest.mark.parametrize("outer", ["bash", "zsh"])
-@pytest.mark.parametrize("command", ["bash", "exec zsh", "/bin/bash -i", "fish", "pwsh -NoLogo"])
+@pytest.mark.parametrize("command", ["cd . && bash", "exec zsh", "/bin/bash -i", "fish", "pwsh -NoLogo"])
 def test_so_does_a_shell_that_a_shell_starts(launch, outer, command):
-    need(command.removeprefix("exec ").split()[0])
+    need(re.search("bash|zsh|fish|pwsh", command)[0])
     shell = launch(SHELLS[outer])
     shell.send_command(command)
     shell.wait_until(lambda screen: re.search(r"\n.*[$%#>]$", screen.text))
@@ -136,6 +137,13 @@ def test_reading_the_rc_file_again_and_a_kill_change_nothing(launch, name):
     assert shell.run(f"source ~/.{name}rc").output == ""
     assert shell.run(f"echo {TOKEN}").output == TOKEN
     shell.kill()
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh"])
+def test_a_shell_that_is_not_started_after_all_leaves_no_trace(launch, name):
+    shell = launch([name])
+    assert shell.run("false && bash").exit_code == 1
+    assert shell.run("echo $?; command -v bash").output == f"1\n{need('bash')}"
 
 
 def test_a_read_only_variable_changes_nothing(launch, home):

@@ -105,6 +105,24 @@ def test_a_kill_ends_what_a_login_started_and_not_what_another_sessions_did(star
     assert not is_alive(theirs)
 
 
+@as_root
+def test_a_search_of_all_processes_leaves_what_another_hosts_login_started():
+    source = """
+        import sys, repldrive as rd
+        from repldrive.process import link
+        link._START = link._START.replace("main(0)", sys.argv[1])
+        with rd.new("s", ["sh"]) as session:
+            print(session.run(sys.argv[2]).output, flush=True)
+            sys.stdin.read()
+    """
+    uncontained = "from repldrive.process import tree; tree.adopt_orphans = lambda: False; main(0)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(python(source, "main(0)", THROUGH_SU), **pipes) as host:
+        theirs = psutil.Process(int(next(filter(None, map(re.compile(r"pid (\d+)").search, host.stdout)))[1]))
+        subprocess.run(python(source, uncontained, "true"), check=True, input="", text=True, capture_output=True)
+        assert is_alive(theirs)
+
+
 #: Sheds every sign of its session, as a login does for a host that cannot read another user's timer slack.
 SIGNLESS = """
 import ctypes, os, resource, sys

@@ -95,16 +95,22 @@ def _bash(arguments: list[str], launch: Launch) -> _Start | None:
             at = flags.index(option)
             env["REPLDRIVE_RCFILE"] = flags[at + 1]
             del flags[at : at + 2]
-    if not _all_match(r"--(?:norc|noprofile|login|noediting)|-[ileux]+", flags) or "POSIXLY_CORRECT" in launch.env:
+    if not _all_match(r"--(?:norc|noprofile|login|noediting)|-[ileux]+", _without("[-+][oO]", flags)):
+        return None
+    if "posix" in flags or "POSIXLY_CORRECT" in launch.env:
         return None
     return _Start(["--posix", *flags], env | {"REPLDRIVE_FLAGS": " ".join(flags)})
 
 
 def _zsh(arguments: list[str], _: Launch) -> _Start | None:
-    if not _all_match(r"-[ildf]+|--(?:login|interactive|no-?rcs|no-?global-?rcs)", arguments):
+    if not _all_match(r"-[ildf]+|--(?:login|interactive|no-?rcs|no-?global-?rcs)", _without("[-+]o", arguments)):
+        return None
+    if any("rcs" in flag.lower() for flag in arguments if flag[0] not in "-+"):
         return None
     # With -f, zsh would not read the hook either, so the hook turns the rc files off in its stead.
-    flags = [re.sub(r"--no-?rcs", "-i", flag) if flag[1] == "-" else flag.replace("f", "i") for flag in arguments]
+    flags = [
+        flag.replace("f", "i") if re.match(r"-\w", flag) else re.sub(r"--no-?rcs", "-i", flag) for flag in arguments
+    ]
     return _Start(flags, {"ZDOTDIR": str(_FOLDER / "zsh"), "REPLDRIVE_FLAGS": "-f" * (flags != arguments)})
 
 

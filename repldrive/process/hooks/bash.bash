@@ -60,6 +60,8 @@ __repldrive_done() {
 __repldrive_prompt() {
     __repldrive_done late && :
     __repldrive_is_done= __repldrive_has_saved=
+    [[ ! ${__repldrive_stand_in-} ]] || builtin unset -f "$__repldrive_stand_in"
+    __repldrive_stand_in=
     __repldrive_install
     builtin printf '\e]133;A;rd=%s;cwd=%s\a' "$__repldrive_nonce" "${PWD//[[:cntrl:]]/?}" >/dev/tty
 }

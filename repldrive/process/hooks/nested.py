@@ -14,18 +14,22 @@ from repldrive.protocol.requests import Launch
 
 # In bash and zsh, the hook binds this key to run the code that follows it, up to a BEL.
 _EVALUATE = "\x1b[98~"
-_STARTS_SHELL = re.compile(r" *(?P<exec>exec +)?(?P<program>[\w/.-]+|\$SHELL)(?P<flags>(?: +-[\w-]+)*)\s*").fullmatch
+_STARTS_SHELL = re.compile(
+    r"(?:(?P<exec> *exec +)|(?:.*(?:&&|;))? *)(?P<program>[\w/.-]+|\$SHELL)(?P<flags>(?: +-[\w-]+)*)\s*"
+).fullmatch
+#: Characters in a command that is looked into.
+MAX_COMMAND = 1000
 _IS_PLAIN_PATH = re.compile(r"[\w/.-]+").fullmatch
 _SHELLS = {"bash": "bash", "zsh": "zsh", "fish": "fish", "pwsh": "powershell"}
 
 
 def keys_before(command: str, outer: Launch) -> str:
-    """What bash or zsh is sent before `command`; nothing unless that only starts a shell.
+    """What bash or zsh is sent before `command`; nothing unless that ends by starting a shell.
 
-    The keys show nothing. They define a function in the place of the command's first word, which removes itself and
-    starts the same shell with the hook.
+    The keys show nothing. They define a function in the place of that shell's name, which starts it with the
+    hook. The function goes when it is called, or else at the next prompt.
     """
-    found = _STARTS_SHELL(command.replace('"$SHELL"', "$SHELL"))
+    found = len(command) <= MAX_COMMAND and _STARTS_SHELL(command.replace('"$SHELL"', "$SHELL"))
     if not found or sys.platform == "win32":
         return ""
     word = found["program"]
@@ -40,5 +44,8 @@ def keys_before(command: str, outer: Launch) -> str:
     settings = [f"{name}={value}" for name, value in hooked.env.items()]
     name, how = ("exec", "builtin exec") if found["exec"] else (program, "command")
     start = " ".join([how, "env", *saved, shlex.join([*settings, *hooked.argv])])
+    if not found["exec"]:  # in `bash script && bash`, the first to call it is another
+        start = f'if [ "$*" = {shlex.quote(" ".join(plain.argv[1:]))} ]; then {start}; else command {program} "$@"; fi'
     is_in_the_way = f'[ "{word}" != {program} ] || typeset -f {name} >/dev/null || alias {program} >/dev/null'
-    return f"{_EVALUATE}{is_in_the_way} || function {name} {{ unset -f {name}; {start}; }}\a"
+    define = f"function {name} {{ unset -f {name}; {start}; }}; __repldrive_stand_in={name}"
+    return f"{_EVALUATE}{is_in_the_way} || {{ {define}; }}\a"

@@ -63,6 +63,7 @@ function global:PSConsoleHostReadLine {
 # PSReadLine has no bracketed paste. With these, a text of several lines, or with tabs, can be typed as one command.
 Set-PSReadLineKeyHandler -Chord 'Ctrl+n' -Function AddLine
 Set-PSReadLineKeyHandler -Chord 'Ctrl+t' -ScriptBlock { [Microsoft.PowerShell.PSConsoleReadLine]::Insert("`t") }
+Set-PSReadLineKeyHandler -Chord 'Ctrl+u' -Function BackwardDeleteLine
 Set-PSReadLineKeyHandler -Chord Enter -ScriptBlock {
     $ast = $tokens = $errors = $cursor = $null
     [Microsoft.PowerShell.PSConsoleReadLine]::GetBufferState([ref]$ast, [ref]$tokens, [ref]$errors, [ref]$cursor)

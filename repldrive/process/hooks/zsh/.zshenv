@@ -51,6 +51,8 @@ __repldrive_prompt() {
         zle -N __repldrive_evaluate
         for name in emacs viins; do bindkey -M $name '\e[98~' __repldrive_evaluate; done
     fi
+    [[ -z ${__repldrive_stand_in-} ]] || unset -f $__repldrive_stand_in || :
+    __repldrive_stand_in=
     __repldrive_install
     builtin printf '\e]133;A;rd=%s;cwd=%s\a' $__repldrive_nonce "${PWD//[[:cntrl:]]/?}" >/dev/tty
 } 2>/dev/null
