@@ -65,7 +65,7 @@ class Replies:
         self._given_at = 0.0
         self._bells_before = 0
         self._cleared: object = None
-        #: Seconds for which the last answer was seen to lie unread; None if it was not, or has been read since.
+        #: Seconds for which the last answer was seen to lie unread; None once its asker has been seen to read.
         self._unread_for: float | None = None
         self._is_watching = False
 
@@ -98,13 +98,21 @@ class Replies:
             self._timer.cancel()
             self._timer = None
         if self._is_watching:
-            self._is_watching = self._keyboard.has_just_replied and bool(self._process.view().unread)
-            self._unread_for = time.monotonic() - self._given_at if self._is_watching else None
+            self._see_if_read()
         if self._held:
             self._give_if_wanted()
         if self._held or self._is_watching:
             following = min(interval * INTERVAL_GROWTH, READY_POLL_INTERVAL)
             self._timer = asyncio.get_running_loop().call_later(interval, self._tend, following)
+
+    def _see_if_read(self) -> None:
+        terminal = self._process.view()
+        if terminal.canonical:  # too late to tell: a shell may be what has read it
+            self._is_watching = False
+        elif terminal.unread and self._keyboard.has_just_replied:
+            self._unread_for = time.monotonic() - self._given_at
+        else:
+            self._is_watching, self._unread_for = False, None
 
     def _give_if_wanted(self) -> None:
         # The kernel is asked first, so that all which the program wrote before it came to this state is seen below.
@@ -125,16 +133,17 @@ class Replies:
         if text:
             earlier = self._given if self._keyboard.has_just_replied else ""
             self._given = (earlier + text.translate(_AS_ECHOED))[-KEPT:]
-            self._given_at, self._unread_for = now, None
             self._bells_before = self._bells_before if earlier else self._screen.bells
             self._is_watching = terminal.activity in (Activity.WORKING, Activity.UNKNOWN)
+            self._given_at, self._unread_for = now, 0.0 if self._is_watching else None
             self._keyboard.reply(text.encode())
 
     def _is_unwanted(self, held: _Held, terminal: TerminalView) -> bool:
         """An editor that asks for itself, as prompt_toolkit does, also draws its prompt without waiting."""
         has_moved_on = self._screen.position() != held.asked_at
         is_left_behind = held.saw_canonical or has_moved_on
-        if terminal.line_editor or (self._shell_asks_too and is_left_behind and self._is_shell_alone()):
+        is_readline = terminal.line_editor and not self._screen.on_alternate
+        if is_readline or (self._shell_asks_too and is_left_behind and self._is_shell_alone()):
             return is_left_behind
         prompt = self._keyboard.usual_prompt or ""
         if not (has_moved_on and prompt.strip() and self._before_cursor().endswith(prompt)):

@@ -29,7 +29,7 @@ unset REPLDRIVE_HISTORY REPLDRIVE_ONLY_HISTORY
 if [[ ! $__repldrive_history ]]; then
     # Assigning to this trims the file at once. So it stands for a variable that ignores assignments.
     unset HISTFILESIZE
-    declare -n HISTFILESIZE=DIRSTACK 2>/dev/null
+    declare -n HISTFILESIZE=DIRSTACK 2>/dev/null || : # before 4.3, bash has no references
     # Many a PROMPT_COMMAND saves, clears and reloads the history. With no file, that would fail, or lose it.
     history() {
         case $* in
@@ -43,7 +43,7 @@ if [[ ! $__repldrive_history ]]; then
 fi
 # Through a reference, so that an rc file cannot make the name itself read-only.
 unset HISTFILE
-declare -n HISTFILE=__repldrive_their_history 2>/dev/null
+declare -n HISTFILE=__repldrive_their_history 2>/dev/null || :
 HISTFILE=$__repldrive_history
 
 # Defined before the rc files can make aliases. The marks go to /dev/tty, in case of `exec > file`.
