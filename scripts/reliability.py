@@ -142,21 +142,20 @@ def latency(rd):
     for argv, command in commands.items():
         with tempfile.TemporaryDirectory() as home, rd.new("s", argv, env={"HOME": home}) as session:
             report(argv, [session.run(command).duration for _ in range(200)])
-    for launcher in ("direct", "script"):
-        with agent("claude") as (claude, model), tempfile.NamedTemporaryFile("r") as cast:
-            with rd.new("c", claude.launchers[launcher], record=cast.name, **claude.options(model)) as session:
-                for _ in range(30):
-                    # A real turn outlasts the delay with which Claude writes its log.
-                    model.go_on.clear()
-                    threading.Timer(0.5, model.go_on.set).start()
-                    session.run("SLOW")
-                    session.resize(rows=50, cols=200)  # changes nothing, but puts the time into the recording
-            events = [json.loads(line) for line in list(cast)[1:]]
-        done, lags = 0, []
-        for when, kind, data in events:
-            done = when if kind == "o" and "state=done" in data else done
-            lags += [when - done] * (kind == "r")
-        report(f"claude ({launcher}), after done", lags)
+    with agent("claude") as (claude, model), tempfile.NamedTemporaryFile("r") as cast:
+        with rd.new("c", [claude.program], record=cast.name, **claude.options(model)) as session:
+            for _ in range(30):
+                # A real turn outlasts the delay with which Claude writes its log.
+                model.go_on.clear()
+                threading.Timer(0.5, model.go_on.set).start()
+                session.run("SLOW")
+                session.resize(rows=50, cols=200)  # changes nothing, but puts the time into the recording
+        events = [json.loads(line) for line in list(cast)[1:]]
+    done, lags = 0, []
+    for when, kind, data in events:
+        done = when if kind == "o" and "state=done" in data else done
+        lags += [when - done] * (kind == "r")
+    report("claude, after done", lags)
     return False
 
 
