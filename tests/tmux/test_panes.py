@@ -189,3 +189,10 @@ def test_what_cannot_be_done_fails_loudly_and_changes_nothing(tmux, tmp_path, wo
     tmux("new", "-d", "-s", "a", "cat", ";", "set", "@twice", "#{E:@twice}#{E:@twice}")
     assert tmux.error(*words).startswith(message)
     assert tmux("lsp", "-aF", "#S #D", ";", "capturep", "-pE0") == "a %0\n"
+
+
+def test_a_pipe_gets_the_last_words_of_a_pane_that_exits_at_once(tmux, tmp_path):
+    tmux("new", "-d", "-s", "stays", "cat")
+    tmux("new", "-d", "echo last words", ";", "pipe-pane", "cat >log; tmux wait -S closed")
+    tmux("wait", "closed")
+    assert (tmp_path / "log").read_bytes() == b"last words\r\n"

@@ -21,6 +21,7 @@ t pipe-pane -o -t d 'cat >other' \; display -p -t d '#{pane_pipe}' \; wait close
 cat -v d.log
 t pipe-pane -I -t d 'echo piped in'
 eventually shows d 'piped in'
-t new -d -s e 'echo last words' \; pipe-pane 'cat >e.log; tmux wait -S closed'
+# Real tmux sometimes drops what a pane wrote just before its exit, so this one waits to see it arrive.
+t new -d -s e 'echo last words; until grep -qs words e.log; do sleep 0.02; done' \; pipe-pane 'cat >e.log; tmux wait -S closed'
 t wait closed
 cat -v e.log
