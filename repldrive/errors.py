@@ -22,7 +22,8 @@ class ReplDriveError(Exception):
     output: str | None = None
 
     def __init__(self, message: str = "", **details: Any) -> None:
-        super().__init__(message)
+        super().__init__(str(message))  # a plain str, which every encoder takes
+        self._message = message
         self.__dict__.update(details)
 
     def __str__(self) -> str:
@@ -121,3 +122,12 @@ class ReadOnlyError(ReplDriveError):
 
 class SealedError(ReplDriveError):
     """The session's access is "sealed": only a person may read it or write to it."""
+
+
+def parts_of(error: BaseException) -> str:
+    """Its message as it was given, which may be an `advice.Message` that a front end can word in its own way."""
+    return getattr(error, "_message", None) or str(error.args[0] if error.args else "")
+
+
+def details_of(error: ReplDriveError) -> dict[str, Any]:
+    return {name: value for name, value in vars(error).items() if not name.startswith("_")}

@@ -11,7 +11,7 @@ from repldrive.commands import completion, grammar, listing, sessions
 from repldrive.commands.output import report
 from repldrive.console import status
 from repldrive.console.streams import Console
-from repldrive.errors import InputError, NoSuchSessionError, ReplDriveError
+from repldrive.errors import InputError, NoSuchSessionError, ReplDriveError, details_of, parts_of
 
 _COMMANDS: dict[str, Callable[[Console, Namespace], Awaitable[int | None]]] = {
     "new": sessions.new,
@@ -45,10 +45,10 @@ async def run(console: Console) -> int:
         return await _COMMANDS[arguments.command](console, arguments) or status.OK
     except ReplDriveError as error:
         name = shlex.quote(error.name or getattr(arguments, "name", "NAME"))
-        message = advice.in_commands(error.args[0], name)
+        message = advice.in_commands(parts_of(error), name)
         if isinstance(error, NoSuchSessionError) and console.host.kind == "none":
             message = f"there is no session {error.name!r}: {console.host.address} is not running"
         error.args = (message,)
-        await report(console, arguments, {"error": type(error).__name__, "message": message, **vars(error)})
+        await report(console, arguments, {"error": type(error).__name__, "message": message, **details_of(error)})
         await console.write(status.harmless(f"{grammar.PROGRAM}: {error}\n"), error=True)
         return status.of_error(error)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable
 
 _SEQUENCE = rb"(?:\x1b\[[0-?]*[ -/]*[@-~])"
@@ -17,16 +18,19 @@ class Censor:
         self._held: bytearray | None = None
         self._secret = ""
         self._after = ""
+        #: When output was last held back.
+        self.held_at = 0.0
 
     def receive(self, data: bytes) -> None:
         if self._held is None:
             self._on_output(data)
         else:
             self._held += data
+            self.held_at = time.monotonic()
             self._on_held()
 
     def hold(self, secret: str, after: str = "") -> None:
-        """The secret counts as shown only behind the text `after`."""
+        """The secret counts as shown only once the text `after` has come."""
         self._held, self._secret, self._after = bytearray(), secret, after
 
     @property
@@ -39,7 +43,8 @@ class Censor:
 
     @property
     def has_secret(self) -> bool:
-        return bool(self._secret) and self._after + self._secret in self.text
+        start = self.text.find(self._after)
+        return bool(self._secret) and start >= 0 and self._secret in self.text[start + len(self._after) :]
 
     def release(self) -> None:
         """If the secret was shown, asterisks take its place."""

@@ -13,7 +13,7 @@ from repldrive.advice import in_tools
 from repldrive.engine.calls import Call
 from repldrive.engine.session import Session
 from repldrive.engine.turn import Turn
-from repldrive.errors import BlockedError, ExitedError
+from repldrive.errors import BlockedError, ExitedError, parts_of
 from repldrive.protocol.requests import Pattern
 
 #: Notes, and writes, that are held for a caller who does not come back for them.
@@ -48,10 +48,10 @@ class Conversation:
             del self.jobs[job]
             error = None if job.cancelled() else job.exception()
             if error and call.situation is not None and not call.has_written:
-                self.note_queued(call, f"failed: {in_tools(error.args[0])}")
+                self.note_queued(call, f"failed: {in_tools(parts_of(error))}")
             elif error and call.has_written and not isinstance(error, ExitedError):
                 if not isinstance(error, BlockedError) or session.keyboard.stranded:  # the outcome says the rest
-                    self.notes.append(in_tools(error.args[0]))
+                    self.notes.append(in_tools(parts_of(error)))
 
         job = asyncio.create_task(session.sharing.serve(call, handle))
         self.jobs[job] = call

@@ -79,9 +79,9 @@ async def cancel_incomplete(session: Session, look: Look) -> bool:
     return False
 
 
-async def cancel_line(session: Session, look: Look, deadline: Deadline) -> Look:
-    """For a shell at its prompt, whatever state its line is in. The caller holds the keyboard."""
-    await _type_to_editor(session, look, (look.facts.profile.cancel_texts or "\x03")[0], deadline)
+async def cancel_line(session: Session, look: Look, text: str, deadline: Deadline) -> Look:
+    """For a program at its prompt, whatever state its line is in. The caller holds the keyboard."""
+    await _type_to_editor(session, look, text, deadline)
     return await _until(session, deadline, "it to drop an answer to a query that nobody read", Phase.READY)
 
 

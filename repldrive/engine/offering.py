@@ -89,8 +89,7 @@ async def say(session: Session, request: Say) -> Result | None:
             raise blocked(session, look, "Nothing was written.")
         if text and look.phase in (Phase.READY, Phase.STARTING) and not look.facts.has_draft:
             return await running.run(session, r.Run(ref, None, {}, False, text, False))
-    # Where nothing shows a reader, the model has seen the screen, and knows better than we do.
-    await submit.submit(session, r.Submit(ref, None, text, None, False, look.phase is Phase.UNKNOWN))
+    await submit.submit(session, r.Submit(ref, None, text, None, False))
     return None
 
 

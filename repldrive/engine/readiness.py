@@ -7,7 +7,7 @@ from repldrive.engine.auto_answer import Answerer
 from repldrive.engine.refusals import not_ready
 from repldrive.engine.session import Session
 from repldrive.engine.watch import Deadline
-from repldrive.errors import BlockedError, ExitedError, InputError, WaitTimeoutError
+from repldrive.errors import BlockedError, ExitedError, InputError, WaitTimeoutError, parts_of
 from repldrive.protocol.requests import WaitForReady
 from repldrive.protocol.results import Phase
 
@@ -24,7 +24,7 @@ async def wait_for_ready(session: Session, request: WaitForReady) -> None:
         look, in_time = session.observer.look(), False
     except (BlockedError, InputError) as error:
         look, in_time = session.observer.look(), True
-        problem = Message(error.args[0], "" if error.args[0].endswith(".") else ".")
+        problem = Message(parts_of(error), "" if error.args[0].endswith(".") else ".")
         if look.phase is not Phase.DIALOG:
             raise
     else:

@@ -87,7 +87,7 @@ class Replies:
         self._held.clear()
         self._is_watching = False
 
-    def has_reached_shell(self, terminal: TerminalView) -> bool:
+    def has_reached_prompt(self, terminal: TerminalView) -> bool:
         """Ctrl-U may not undo that: dash has taken the text already, and an editor may have changed its mode."""
         if terminal.is_transparent:  # all that shows from afar is that the editor did not like it
             return self._screen.bells > self._bells_before

@@ -5,6 +5,10 @@ A prompt with the echo off is not enough. If nothing reads, the text waits in th
 
 from __future__ import annotations
 
+import contextlib
+import time
+from collections.abc import AsyncIterator
+
 from repldrive import advice
 from repldrive.advice import Message
 from repldrive.engine import calls
@@ -75,7 +79,7 @@ class _Delivery:
         self._secret = secret
         self._terminal = look.facts.terminal
         self._question = look.facts.page.line_before_cursor
-        self._prompt = (session.keyboard.usual_prompt or "").lstrip()
+        self._prompt = (look.facts.last_prompt or "").lstrip()
         self._deadline = deadline
         self._is_read = _is_read(session, self._terminal)
         self._lag = min(session.echo_lag, TAKING_TIME)
@@ -83,8 +87,9 @@ class _Delivery:
     async def as_line(self) -> None:
         """The kernel gathers it, shows nothing, and can tell whether it has been read."""
         self._session.keyboard.note(None, self._terminal, enter=True)
-        await self._write(self._secret + "\r")
-        await self._see_read()
+        async with contextlib.nullcontext() if self._is_read else self._watching_for_shell():
+            await self._write(self._secret + "\r")
+            await self._see_read()
 
     async def as_keys(self) -> None:
         """The program hides the text by itself, or passes it on, as ssh does. Enter waits until that has been seen."""
@@ -122,20 +127,28 @@ class _Delivery:
 
     async def _enter_unseen(self) -> None:
         """A reader answers Enter, if only with a new line. Otherwise only Ctrl-C empties the far terminal."""
-        session, censor = self._session, self._session.censor
-        try:
-            censor.hold(self._secret if self._prompt else "", self._prompt)
+        session, patience = self._session, Deadline(TAKING_TIME + 3 * self._lag)
+        async with self._watching_for_shell():
             await self._write("\r")
-            if not await session.watchers.until(lambda: censor.has_output, Deadline(TAKING_TIME + 3 * self._lag)):
-                if session.exited:
-                    return
+            if not (await session.watchers.until(lambda: session.censor.has_output, patience) or session.exited):
                 await self._write("\x03")
                 raise self._refusal("nothing showed that it was read. Ctrl-C was pressed, so that no shell runs it")
-            await session.watchers.pause(Deadline(ECHO_TIME))
-            if censor.has_secret:
+
+    @contextlib.asynccontextmanager
+    async def _watching_for_shell(self) -> AsyncIterator[None]:
+        """A prompt that nothing reads may end just as the line arrives. Then the secret shows behind the shell's."""
+        session = self._session
+        session.censor.hold(self._secret if self._prompt else "", self._prompt)
+        try:
+            yield
+            await session.watchers.until(self._has_settled, Deadline(TAKING_TIME), poll=True)
+            if session.censor.has_secret:
                 raise self._refusal("its prompt ended at that very moment, and a shell has run it. Change the secret")
         finally:
-            censor.release()
+            session.censor.release()
+
+    def _has_settled(self) -> bool:
+        return time.monotonic() - max(self._session.censor.held_at, self._session.keyboard.written_at) >= ECHO_TIME
 
     async def _see_read(self) -> None:
         session, process = self._session, self._session.process

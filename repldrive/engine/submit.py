@@ -95,12 +95,11 @@ class Submission:
         session, facts = self._session, look.facts
         if not session.keyboard.has_just_replied or look.phase is not Phase.READY or facts.has_draft:
             return look
-        is_shell = look.state.is_marked or facts.profile.name == "unhooked"
-        if is_shell and session.replies.has_reached_shell(facts.terminal):
-            return await cancel_line(session, look, self._deadline)
+        if facts.profile.cancel_texts and session.replies.has_reached_prompt(facts.terminal):
+            return await cancel_line(session, look, facts.profile.cancel_texts[0], self._deadline)
         if facts.profile.clear_key and facts.terminal.canonical is not None:  # a Windows console answers by itself
             self._preface = encode_key(facts.profile.clear_key, session.screen.mode)
-        elif facts.terminal.line_editor and not (facts.page.full_screen or facts.profile.hooks):
+        elif facts.terminal.line_editor and not facts.page.full_screen:
             self._preface = CLEAR_LINE
         if self._preface and facts.terminal.is_transparent and not facts.page.takes_paste:
             # A far kernel rubs out as many cells as it once echoed, wherever those were. The mark is taken after that.

@@ -11,7 +11,7 @@ import msgspec
 
 from repldrive import errors
 from repldrive.advice import Advice, Message
-from repldrive.errors import InputError, ReplDriveError
+from repldrive.errors import InputError, ReplDriveError, details_of, parts_of
 from repldrive.formats import json as snapshot_format
 from repldrive.formats.snapshot import Snapshot
 from repldrive.protocol.requests import Request
@@ -61,9 +61,9 @@ def to_reply(request: Request[Any], plain: Any) -> Any:
 
 
 def from_error(error: ReplDriveError) -> object:
-    message = Message(*(part if isinstance(part, str) else str(part) for part in error.args[:1]))
+    message = Message(parts_of(error))
     parts = [part if isinstance(part, str) else (part.library, part.command, part.tool) for part in message.parts]
-    return [type(error).__name__, str(message), {**vars(error), "parts": parts}]
+    return [type(error).__name__, str(message), {**details_of(error), "parts": parts}]
 
 
 def to_error(plain: Any) -> ReplDriveError:

@@ -8,17 +8,12 @@ import os
 import signal
 import subprocess
 import sys
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeVar
 
+from repldrive.threads import in_thread
 from repldrive.tmux import environment
 from repldrive.tmux.model import Session
 from repldrive.tmux.state import State, in_background
 from repldrive.tmux.text import TmuxError
-
-T = TypeVar("T")
 
 #: Each has a process and a thread or two.
 MAX_JOBS = 1000
@@ -87,18 +82,3 @@ class Job:
                 self._process.terminate()
             elif self._process.returncode is None:
                 os.killpg(self._process.pid, signal.SIGTERM)
-
-
-async def in_thread(call: Callable[[], T]) -> T:
-    """In one of its own, since a job may block for ever, and the loop's pool is small."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(call())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="repldrive-job", daemon=True).start()
-    return await asyncio.wrap_future(future)

@@ -14,7 +14,7 @@ from repldrive.api.blocking import Table, client_of
 from repldrive.api.calling import BlockingCaller, Caller, without_loop
 from repldrive.api.table import AsyncTable
 from repldrive.client.interface import Client
-from repldrive.errors import InputError, ReplDriveError
+from repldrive.errors import InputError, ReplDriveError, parts_of
 from repldrive.protocol.requests import Actor
 from repldrive.tools import arguments as a
 from repldrive.tools import replies
@@ -69,7 +69,7 @@ class Tool:
         except Refused as refusal:
             reply = Reply(refusal.args[0])
         except ReplDriveError as error:
-            message = replies.clipped(in_tools(error.args[0]), replies.MAX_REMARK)
+            message = replies.clipped(in_tools(parts_of(error)), replies.MAX_REMARK)
             screen = f"\n[The end of its screen:]\n{error.pane[-ERROR_SCREEN:]}" if error.pane else ""
             reply = Reply(f"error={type(error).__name__} {message}{screen}")
         reply.is_error = True

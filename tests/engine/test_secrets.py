@@ -1,11 +1,14 @@
 """A secret goes to a reader of hidden input, or nowhere."""
 
+import os
 import shlex
+import subprocess
+import sys
 
 import pytest
 
 import repldrive as rd
-from tests.support import BASH, linux_only, program, python
+from tests.support import BASH, linux_only, need, program, python
 
 SECRET = "hunter2"
 NOT_READING = "stty -echo; printf 'Password: '; {}; stty echo"
@@ -100,11 +103,29 @@ def test_a_line_that_a_person_types_is_dropped_if_nothing_reads(bash, gate):
     assert (bash.run("echo on").output, SECRET in bash.capture()) == ("on", False)
 
 
-def test_if_the_prompt_ends_just_as_it_is_entered_it_is_masked_and_said(start, tmp_path):
-    """The far program leaves as soon as the line is there, without reading it."""
-    shell = start(program("relay", *BASH), record=tmp_path / "cast")
-    shell.send_command(NOT_READING.format("until read -t 0; do sleep 0.01; done"))
-    with pytest.raises(rd.NotSubmittedError, match="Change the secret") as caught:
+@pytest.mark.parametrize("argv", [BASH, ["dash"]], ids=["bash", "dash"])
+@pytest.mark.parametrize("relay", [[], program("relay")], ids=["no-kernel", "relayed"])
+def test_if_the_prompt_ends_just_as_it_is_entered_it_is_masked_and_said(start, monkeypatch, tmp_path, relay, argv):
+    """The program leaves as soon as the line is there, without reading it."""
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
+    shell = start([*relay, *argv], record=tmp_path / "cast")
+    shell.send_command(shlex.join(["bash", "-c", NOT_READING.format("until read -t 0; do :; done")]))
+    with pytest.raises(rd.NotSubmittedError, match=r"Change the secret|taken back") as caught:
         shell.send_secret(SECRET)
-    shell.wait_for_ready()
+    shell.wait_for("$ ")
     assert SECRET not in str(caught.value) + shell.read().text + (tmp_path / "cast").read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="it takes root to run another user's program")
+def test_a_reader_that_may_not_be_looked_into_is_seen_all_the_same():
+    """As for sudo. The wait for a reader that cannot be seen is made too long to pass."""
+    source = """
+        import repldrive as rd
+        from repldrive.engine import secrets
+        secrets.STANDING_TIME = 600
+        nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+        session = rd.new("s", [*nobody, "bash", "-c", "read -sp 'Password: ' x; echo ${x^^}"], cwd="/")
+        session.send_secret("hunter2")
+        session.wait_for("HUNTER2")
+    """
+    subprocess.run([need("setpriv"), "--bounding-set=-sys_ptrace", *python(source)], check=True, timeout=60)

@@ -196,3 +196,10 @@ def test_a_pipe_gets_the_last_words_of_a_pane_that_exits_at_once(tmux, tmp_path)
     tmux("new", "-d", "echo last words", ";", "pipe-pane", "cat >log; tmux wait -S closed")
     tmux("wait", "closed")
     assert (tmp_path / "log").read_bytes() == b"last words\r\n"
+
+
+def test_a_panes_shell_saves_its_history_as_under_tmux(tmux, tmp_path):
+    (tmp_path / ".bash_profile").write_text("trap 'history -a; tmux wait -S left' EXIT\n")
+    tmux("new", "-d", "-s", "stays", "cat", ";", "new", "-d", "-s", "shell")
+    tmux("send", "-t", "shell", "echo kept; exit", "Enter", ";", "wait", "left")
+    assert "echo kept" in (tmp_path / ".bash_history").read_text()

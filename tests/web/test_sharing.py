@@ -120,6 +120,19 @@ def test_a_password_reaches_the_program_and_nothing_else(place, new, panel, visi
     assert not [text for text in texts if "correct-horse" in text]
 
 
+def test_a_password_that_nothing_reads_goes_nowhere(new, open_panel, gate):
+    shell = new("work", BASH)
+    shell.send_command(f"stty -echo; printf 'Password: '; {gate.wait}; stty echo")
+    tab = open_panel()
+    expect(tab.page.get_by_role("textbox", name="Password")).to_be_focused()
+    tab.keyboard.insert_text(SECRET)
+    tab.keyboard.press("Enter")
+    expect(tab.page.get_by_text("nothing was written")).to_be_visible()
+    gate.open()
+    shell.wait_for("$ ")
+    assert (shell.run("echo on").output, SECRET in shell.capture()) == ("on", False)
+
+
 def test_when_a_prompt_goes_away_the_rest_of_the_password_is_not_typed(new, open_panel):
     shell = new("work", BASH)
     shell.send_command("read -rsp Password:")

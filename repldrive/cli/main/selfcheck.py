@@ -60,7 +60,7 @@ def signals(timeout: float) -> Iterator[Signal]:
         except _Absent:
             yield Signal(name, None, "not installed")
         except (ReplDriveError, _Mismatch) as error:
-            yield Signal(name, False, str(error.args[0]))
+            yield Signal(name, False, error.args[0])
 
 
 class _Absent(Exception):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from repldrive import checks
+from repldrive.threads import in_thread
 from repldrive.tmux import environment, sourcing
 from repldrive.tmux.context import Context
-from repldrive.tmux.jobs import in_thread
 from repldrive.tmux.model import Buffer
 from repldrive.tmux.registry import Call, command
 from repldrive.tmux.text import TmuxError, encode
