@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections.abc import AsyncIterator
+from functools import partial
 
 from repldrive import advice
 from repldrive.advice import Message
@@ -141,14 +142,19 @@ class _Delivery:
         session.censor.hold(self._secret if self._prompt else "", self._prompt)
         try:
             yield
-            await session.watchers.until(self._has_settled, Deadline(TAKING_TIME), poll=True)
-            if session.censor.has_secret:
-                raise self._refusal("its prompt ended at that very moment, and a shell has run it. Change the secret")
-        finally:
+        finally:  # also after taking it back, which the shell may have come before
+            await session.watchers.until(partial(self._has_settled, time.monotonic()), Deadline(TAKING_TIME), poll=True)
+            was_run = session.censor.has_secret
             session.censor.release()
+            if was_run:
+                raise self._refusal("its prompt ended at that very moment, and a shell has run it. Change the secret")
 
-    def _has_settled(self) -> bool:
-        return time.monotonic() - max(self._session.censor.held_at, self._session.keyboard.written_at) >= ECHO_TIME
+    def _has_settled(self, since: float) -> bool:
+        """A shell that is back may be slow to show what it has read, so that gets the whole time."""
+        censor = self._session.censor
+        if self._session.process.has_output() or (self._prompt and self._prompt in censor.text):
+            return False
+        return time.monotonic() - max(censor.held_at, since) >= ECHO_TIME
 
     async def _see_read(self) -> None:
         session, process = self._session, self._session.process
