@@ -224,6 +224,7 @@ class Table:
         history: int = HISTORY,
         profile: Profile | StrPath | None = None,
         record: StrPath | None = None,
+        trace: StrPath | None = None,
         access: Access = "collaborate",
     ) -> Session:
         """Starts `argv` on a terminal, with no shell between. A string is split; None is the user's shell.
@@ -231,7 +232,8 @@ class Table:
         The child gets the caller's environment, less a parent Claude Code's and the caller's terminal's variables,
         or with `inherit_env=False` only the essentials. Names that match a glob in `keep_env` stay. `env` is laid
         over the result; a value of None unsets. `history` is the number of scrolled-off lines kept. `profile` is a
-        built-in name, a TOML file or a Profile. `record` is a path for an asciicast recording.
+        built-in name, a TOML file or a Profile. `record` is a path for an asciicast recording, and `trace` one
+        for a trace, which `repldrive explain` reads.
 
         A running session of that name raises SessionExistsError; one that has exited is replaced.
         """

@@ -102,6 +102,7 @@ class AsyncTable:
         history: int = HISTORY,
         profile: Profile | StrPath | None = None,
         record: StrPath | None = None,
+        trace: StrPath | None = None,
         access: Access = "collaborate",
     ) -> AsyncSession:
         """Starts `argv` on a terminal, with no shell between. A string is split; None is the user's shell.
@@ -109,12 +110,15 @@ class AsyncTable:
         The child gets the caller's environment, less a parent Claude Code's and the caller's terminal's variables,
         or with `inherit_env=False` only the essentials. Names that match a glob in `keep_env` stay. `env` is laid
         over the result; a value of None unsets. `history` is the number of scrolled-off lines kept. `profile` is a
-        built-in name, a TOML file or a Profile. `record` is a path for an asciicast recording.
+        built-in name, a TOML file or a Profile. `record` is a path for an asciicast recording, and `trace` one
+        for a trace, which `repldrive explain` reads.
 
         A running session of that name raises SessionExistsError; one that has exited is replaced.
         """
         checks.name(name)
-        recipe = launch.recipe(argv, cwd=cwd, env=env, inherit_env=inherit_env, keep_env=keep_env, record=record)
+        recipe = launch.recipe(
+            argv, cwd=cwd, env=env, inherit_env=inherit_env, keep_env=keep_env, record=record, trace=trace
+        )
         request = r.New(
             name=name,
             launch=await self._call.prepare(recipe),

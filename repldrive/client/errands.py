@@ -10,7 +10,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, Generic, TypeVar
 
 from repldrive.constants import READY_POLL_INTERVAL
-from repldrive.engine import loop
+from repldrive.engine.runtime import loop
 from repldrive.errors import ReplDriveError
 
 T = TypeVar("T")

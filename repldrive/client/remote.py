@@ -9,7 +9,7 @@ import weakref
 from typing import TypeVar
 
 from repldrive.client.exchange import Exchange
-from repldrive.engine import loop
+from repldrive.engine.runtime import loop
 from repldrive.errors import ServerError
 from repldrive.protocol import requests as r
 from repldrive.threads import in_thread

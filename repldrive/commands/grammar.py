@@ -341,3 +341,4 @@ def _program_options(sub: ArgumentParser) -> None:
     sub.add_argument("--history", type=int, metavar="N", help=f"lines of output that are kept; default: {HISTORY}")
     sub.add_argument("--profile", metavar="NAME|FILE")
     sub.add_argument("--record", metavar="FILE", help="also write an asciicast")
+    sub.add_argument("--trace", metavar="FILE", help="also write a trace, for `explain`")

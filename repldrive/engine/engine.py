@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from repldrive.engine import (
+from repldrive.engine.drivers import submit
+from repldrive.engine.operations import (
     access,
     diagnosis,
     dialogs,
@@ -21,20 +22,19 @@ from repldrive.engine import (
     secrets,
     sending,
     settling,
-    submit,
-    transcript,
     viewing,
     waits,
 )
-from repldrive.engine.calls import Call
-from repldrive.engine.log import audit
+from repldrive.engine.runtime.log import audit
+from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
+from repldrive.engine.sharing.calls import Call
 from repldrive.engine.table import SessionTable
-from repldrive.engine.watch import Deadline
+from repldrive.engine.text import transcript
 from repldrive.formats.snapshot import Snapshot, snapshot_of
 from repldrive.formats.text import capture
 from repldrive.protocol import requests as r
-from repldrive.protocol.conversation import Offer, Quote, Settle
+from repldrive.protocol.conversation import Offer, Quote, Say, Settle
 from repldrive.protocol.results import Chunk, Dialog, Info
 
 T = TypeVar("T")
@@ -101,6 +101,7 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     r.Watch: viewing.watch,
     r.Type: sending.type_bytes,
     Offer: offering.offer,
+    Say: offering.say,
     Settle: settling.settle,
     Quote: excerpts.quote,
     r.SetLease: access.set_lease,
@@ -114,7 +115,7 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
 }
 
 
-async def _serve(session: Session, call: Call) -> Any:
+async def serve(session: Session, call: Call) -> Any:
     access.check(session, call)
     return await session.sharing.serve(call, partial(_HANDLERS[type(call.request)], session, call.request))
 
@@ -132,7 +133,7 @@ class Engine:
         match request:
             case r.SessionRequest():
                 _, session = table.get(request.session)
-                return await _serve(session, Call(actor, request))
+                return await serve(session, Call(actor, request))
             case r.New():
                 ref = await table.new(request)
                 audit(ref.name, actor, "new", argv=request.launch.argv, cwd=request.launch.cwd, access=request.access)

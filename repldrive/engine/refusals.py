@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from repldrive import advice
 from repldrive.advice import Message, sentences
-from repldrive.engine import calls
-from repldrive.engine.observer import Look
+from repldrive.engine.io.observer import Look
+from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
-from repldrive.engine.sharing import situation
-from repldrive.engine.watch import Deadline
+from repldrive.engine.sharing import calls
+from repldrive.engine.sharing.queue import situation
 from repldrive.errors import BlockedError, HumanRequiredError, NotReadyError, NotSubmittedError
 from repldrive.protocol.results import Phase, how_it_ended
 

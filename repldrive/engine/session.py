@@ -12,19 +12,21 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from repldrive.advice import sentences
-from repldrive.engine import calls
-from repldrive.engine.boundaries import Boundaries, Boundary, Kind
-from repldrive.engine.censor import Censor
-from repldrive.engine.keyboard import Keyboard
-from repldrive.engine.log import log
-from repldrive.engine.observer import Look, Observer
-from repldrive.engine.pump import Pump
-from repldrive.engine.replies import Replies
-from repldrive.engine.sharing import Hold, Sharing
+from repldrive.engine.detect.boundaries import Boundaries, Boundary, Kind
+from repldrive.engine.io.censor import Censor
+from repldrive.engine.io.keyboard import Keyboard
+from repldrive.engine.io.observer import Look, Observer
+from repldrive.engine.io.pump import Pump
+from repldrive.engine.io.replies import Replies
+from repldrive.engine.io.tap import Tap
+from repldrive.engine.io.tracer import Tracer
+from repldrive.engine.runtime import clock
+from repldrive.engine.runtime.log import log
+from repldrive.engine.runtime.waiter import Deadline, Turnstile, Watchers
+from repldrive.engine.sharing import calls
+from repldrive.engine.sharing.queue import Hold, Sharing
 from repldrive.engine.starting import Start
-from repldrive.engine.tap import Tap
-from repldrive.engine.turn import Turns
-from repldrive.engine.watch import Deadline, Turnstile, Watchers
+from repldrive.engine.turns.turn import Turns
 from repldrive.errors import ExitedError, ReplDriveError, WaitTimeoutError
 from repldrive.formats.asciicast import Recorder
 from repldrive.formats.text import capture
@@ -45,11 +47,12 @@ FRESH = 0.0005
 
 
 class Session:
-    def __init__(self, request: New, start: Start, process: Process, recorder: Recorder | None) -> None:
+    def __init__(self, request: New, start: Start, process: Process, recorder: Recorder | None, tracer: Tracer) -> None:
         self.name = request.name
         self.sharing = Sharing(self, request.access)
         self._argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
-        self.process = process
+        self.tracer = tracer
+        self.process = process = tracer.watch(process)
         #: Kept only for a shell that can prepare the start of another.
         self.launch = start.launch if start.nonce and quirks(start.profile.hooks).evaluates_unseen else None
         self._recorder = recorder
@@ -57,7 +60,7 @@ class Session:
         emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
         self.screen = emulator.screen
         self.watchers = Watchers()
-        self.keyboard = Keyboard(process, self.screen, self.watchers.notify)
+        self.keyboard = Keyboard(process, self.screen, tracer, self.watchers.notify)
         self.hooks = start.profile.hooks if start.nonce else None
         self._boundaries = Boundaries(self.screen, start.nonce, self._note_boundary)
         self.replies = Replies(
@@ -65,6 +68,7 @@ class Session:
             self.screen,
             self.keyboard,
             self._boundaries,
+            tracer,
             lambda: self.pump.has_backlog,
             shell_asks_too=quirks(self.hooks).asks_for_cursor,
         )
@@ -80,6 +84,7 @@ class Session:
             self.pump,
             self.keyboard,
             self._boundaries,
+            tracer,
             start.profile,
             is_fixed=request.profile is not None and not self.hooks,
         )
@@ -95,10 +100,11 @@ class Session:
 
     def _output(self, data: bytes) -> None:
         if self.observer.output_at < self.keyboard.written_at:
-            self.echo_lag = time.monotonic() - self.keyboard.written_at
-        self.last_output_at, self.observer.output_at = time.time(), time.monotonic()
+            self.echo_lag = clock.now() - self.keyboard.written_at
+        self.last_output_at, self.observer.output_at = time.time(), clock.now()
         self.observer.output_size += len(data)
         self._record(Recorder.output, data)
+        self.tracer.output(data)
         if self.tap and self.access != "sealed":
             self.tap.add(data)
         self.pump.receive(data)
@@ -124,6 +130,7 @@ class Session:
             self.sharing.wake_all()
 
         self.censor.release()
+        self.tracer.exit(code)
         self.pump.when_parsed(publish)
 
     @property
@@ -143,7 +150,7 @@ class Session:
             try:
                 event(self._recorder, *arguments)
             except OSError as error:
-                path, self._recorder = self._recorder.path, None
+                path, self._recorder = self._recorder.file.path, None
                 log(
                     logging.WARNING,
                     "the recording of %r stopped (%s: %s); the session goes on",
@@ -174,7 +181,9 @@ class Session:
             raise self.failure("it to take input; nothing was written", deadline)
         self.sharing.note_write(data, is_secret=secret)
         outgoing = self.keyboard.start_writing(data, canonical)
-        if not (secret or self.sharing.line.is_theirs):  # a person's keys may be a password that no prompt showed
+        is_hidden = secret or self.sharing.line.is_theirs  # a person's keys may be a password that no prompt showed
+        self.tracer.input(data, calls.current().ticket.id, is_hidden=is_hidden or calls.current().hides_text)
+        if not is_hidden:
             self._record(Recorder.input, data)
         if outgoing.rest:
             try:
@@ -192,6 +201,7 @@ class Session:
             raise self.error(ReplDriveError, f"the system would not resize {self.name!r}: {error}") from None
         self.screen.resize(rows, cols)
         self._record(Recorder.resize, rows, cols)
+        self.tracer.resize(rows, cols)
         self.screen_changed()
         self.screen.history.trim()
 
@@ -235,7 +245,7 @@ class Session:
 
     def is_current(self, look: Look) -> bool:
         """Nothing has been written or read since, and it is no older than a new look would be by the time of use."""
-        is_fresh = max(self.keyboard.written_at, self.observer.output_at, time.monotonic() - FRESH) < look.taken_at
+        is_fresh = max(self.keyboard.written_at, self.observer.output_at, clock.now() - FRESH) < look.taken_at
         return is_fresh and self.observer.is_latest(look)
 
     async def look(self) -> Look:
@@ -247,8 +257,8 @@ class Session:
         """Seconds without a request or output. A program that works in silence is not idle."""
         sharing = self.sharing
         if sharing.calls or self.observer.look().phase is Phase.BUSY:
-            sharing.last_used_at = time.monotonic()
-        return time.monotonic() - max(sharing.last_used_at, self.observer.output_at)
+            sharing.last_used_at = clock.now()
+        return clock.now() - max(sharing.last_used_at, self.observer.output_at)
 
     def _shells_folder(self) -> str | None:
         folder = self._boundaries.folder

@@ -7,9 +7,10 @@ import logging
 import os
 import weakref
 
-from repldrive.engine.log import log
+from repldrive.engine.io.tracer import FileTracer, Tracer
+from repldrive.engine.runtime.log import log
 from repldrive.engine.session import Session
-from repldrive.engine.starting import plan
+from repldrive.engine.starting import open_trace, plan, trace_header
 from repldrive.errors import LimitError, NoSuchSessionError, SessionExistsError
 from repldrive.formats.asciicast import Recorder
 from repldrive.process.interface import spawn
@@ -98,21 +99,26 @@ class SessionTable:
             self._kill_later(ref)
 
     async def _start(self, request: New, replaced: Session | None) -> SessionRef:
-        recorder = None
+        recorder: Recorder | None = None
+        tracer: FileTracer | None = None
         try:
             if request.launch.record is not None:
                 recorder = Recorder(request.launch.record)
+            tracer = open_trace(request)
             start = plan(request)
             process = await spawn(start.launch, request.rows, request.cols)
-            session = Session(request, start, process, recorder)
+            if tracer:
+                tracer.begin(trace_header(request, start, process))
+            session = Session(request, start, process, recorder, tracer or Tracer())
             ref = SessionRef(os.urandom(8).hex(), request.name, process.pid)
             self._sessions[ref] = session
             self._named.pop(request.name, None)
             self._reaped.pop(request.name, None)
             self._named[request.name] = ref, session
         except BaseException:
-            if recorder:
-                recorder.abandon()
+            for writer in (recorder, tracer):
+                if writer:
+                    writer.file.abandon()
             raise
         finally:
             del self._starting[request.name]

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 import codecs
-import contextlib
 import io
-import os
 import re
-import stat
-import sys
 import time
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
@@ -18,6 +14,7 @@ from msgspec import Meta, Struct
 
 from repldrive import checks
 from repldrive.errors import InputError
+from repldrive.formats.linefile import LineFile
 from repldrive.formats.textfile import encoding_of
 
 #: Characters in one line of a recording, which is what the reader must hold in memory.
@@ -29,44 +26,23 @@ _START_OF_EVENT = re.compile(
     r'\[\s*[-+.\deE]*\s*(?:,\s*(?:"[^"]*(?:"\s*(?:,\s*(?:"[^"\\]*+(?:\\.[^"\\]*+)*["\\]?)?)?)?)?)?'
 )
 _Decoder = codecs.getincrementaldecoder("utf-8")
-if sys.platform == "win32":
-    _PLATFORM_FLAG = os.O_BINARY
-else:
-    _PLATFORM_FLAG = os.O_NONBLOCK  # the path may be a FIFO
 
 
 class Recorder:
-    """Each event is one unbuffered write, so a killed host leaves a file that plays.
-
-    After an OSError from any method but the constructor, the recording is closed, whole up to its last event.
-    """
+    """After an OSError from any method but the constructor, the recording is closed, whole up to its last event."""
 
     def __init__(self, path: str) -> None:
-        """An existing file is left as it is until `begin`, in case the program fails to start."""
-        self.path = path
-        self._is_new = not os.path.lexists(path)
         try:
-            self._file = os.open(path, os.O_WRONLY | os.O_CREAT | _PLATFORM_FLAG, 0o600)
+            self.file = LineFile(path)
         except OSError as error:
             raise InputError(f"cannot record to {path}: {error.strerror}") from None
-        self._size = 0
         self._began = time.monotonic()
         self._decode_output = _Decoder("replace").decode
 
     def begin(self, rows: int, cols: int, term: str | None) -> None:
-        with contextlib.suppress(OSError):
-            if stat.S_ISREG(os.fstat(self._file).st_mode):
-                os.ftruncate(self._file, 0)
-                if sys.platform != "win32":
-                    os.fchmod(self._file, 0o600)
+        self.file.empty()
         env = {"TERM": term} if term else {}
         self._write({"version": 2, "width": cols, "height": rows, "timestamp": int(time.time()), "env": env})
-
-    def abandon(self) -> None:
-        os.close(self._file)
-        if self._is_new:
-            with contextlib.suppress(OSError):
-                os.unlink(self.path)
 
     def output(self, data: bytes) -> None:
         self._event("o", self._decode_output(data))
@@ -78,24 +54,14 @@ class Recorder:
         self._event("r", f"{cols}x{rows}")
 
     def close(self) -> None:
-        os.close(self._file)
+        self.file.close()
 
     def _event(self, code: str, text: str) -> None:
         if text:
             self._write([round(time.monotonic() - self._began, 6), code, text])
 
     def _write(self, value: object) -> None:
-        line = msgspec.json.encode(value) + b"\n"
-        try:
-            written = 0
-            while written < len(line):
-                written += os.write(self._file, line[written:])
-        except OSError:
-            with contextlib.suppress(OSError):
-                os.ftruncate(self._file, self._size)
-            self.close()
-            raise
-        self._size += len(line)
+        self.file.write(msgspec.json.encode(value))
 
 
 class Size(NamedTuple):

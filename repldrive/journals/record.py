@@ -7,7 +7,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from datetime import datetime
-from enum import Enum, auto
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +24,7 @@ MAX_TAIL = 2**28
 Record = dict[str, Any]
 
 
-class Progress(Enum):
+class Progress(StrEnum):
     NO_LOG = auto()
     NOT_BEGUN = auto()
     UNFINISHED = auto()

@@ -24,6 +24,7 @@ def recipe(
     inherit_env: bool,
     keep_env: Iterable[str],
     record: StrPath | None,
+    trace: StrPath | None = None,
 ) -> Recipe:
     """The caller's arguments as data. A string is left whole, to be split by the rules of the machine that runs it."""
     return Recipe(
@@ -33,6 +34,7 @@ def recipe(
         inherit_env=bool(inherit_env),
         keep_env=checked_globs("keep_env", keep_env),
         record=None if record is None else checks.system_text("record", record),
+        trace=None if trace is None else checks.system_text("trace", trace),
     )
 
 
@@ -66,7 +68,14 @@ def prepare(recipe: Recipe, origin: Origin) -> Launch:
         marker=marker,
         scrubbed=scrubbed,
         record=None if recipe.record is None else _absolute(recipe.record, origin),
+        trace=None if recipe.trace is None else _absolute(recipe.trace, origin),
+        trace_folder=trace_folder(origin),
     )
+
+
+def trace_folder(origin: Origin) -> str | None:
+    folder = origin.env.get("REPLDRIVE_TRACE")
+    return _absolute(folder, origin) if folder else None
 
 
 if sys.platform == "win32":

@@ -56,6 +56,7 @@ class Recipe(Struct, frozen=True, kw_only=True):
     inherit_env: bool
     keep_env: list[str]
     record: str | None
+    trace: str | None = None
 
 
 class Origin(Struct, frozen=True):
@@ -81,6 +82,9 @@ class Launch(Struct, frozen=True, kw_only=True):
     marker: str
     scrubbed: list[str]
     record: str | None = None
+    #: A file for its trace, or else a folder in which to make one.
+    trace: str | None = None
+    trace_folder: str | None = None
 
 
 class Prepare(Request[Launch], frozen=True):

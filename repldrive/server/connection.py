@@ -18,7 +18,7 @@ from repldrive.api.calling import HostedCaller
 from repldrive.client.line import Line
 from repldrive.console import status
 from repldrive.console.streams import Console
-from repldrive.engine.log import log
+from repldrive.engine.runtime.log import log
 from repldrive.errors import InputError, LimitError, ReplDriveError
 from repldrive.protocol import codec
 from repldrive.protocol import requests as r

@@ -14,7 +14,7 @@ import time
 import weakref
 
 from repldrive.client.local import LocalClient
-from repldrive.engine.log import flushed, log
+from repldrive.engine.runtime.log import flushed, log
 from repldrive.errors import ServerError
 from repldrive.protocol.requests import Actor, KillAll
 from repldrive.server import logs

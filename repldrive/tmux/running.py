@@ -10,7 +10,7 @@ import weakref
 from pathlib import Path
 
 from repldrive.console.streams import Console, Host
-from repldrive.engine.log import log
+from repldrive.engine.runtime.log import log
 from repldrive.errors import InputError, ReplDriveError
 from repldrive.process import launch
 from repldrive.protocol.requests import Origin

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from repldrive.api.calling import without_loop
 from repldrive.console.streams import Host
-from repldrive.engine.log import log
+from repldrive.engine.runtime.log import log
 from repldrive.errors import SealedError
 from repldrive.protocol.panes import InspectScreen, ScreenFacts
 from repldrive.protocol.requests import Actor, Origin, Request

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 import repldrive as rd
-from repldrive.engine import shell_probes
-from repldrive.engine.watch import Deadline
+from repldrive.engine.drivers import shell_probes
+from repldrive.engine.runtime.waiter import Deadline
 from tests.support import program, python
 
 

@@ -6,7 +6,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from repldrive.engine.arbiter import LEASE, Arbiter, Ticket
+from repldrive.engine.sharing.arbiter import LEASE, Arbiter, Ticket
 
 
 class Sharing(RuleBasedStateMachine):

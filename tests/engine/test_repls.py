@@ -7,11 +7,11 @@ from typing import NamedTuple
 import pytest
 
 import repldrive as rd
-from repldrive.engine import phase
-from repldrive.engine.echo import Typed
-from repldrive.engine.entries import python_lines
-from repldrive.engine.facts import Facts
-from repldrive.engine.page import Page
+from repldrive.engine.detect import phase
+from repldrive.engine.detect.facts import Facts
+from repldrive.engine.detect.page import Page
+from repldrive.engine.drivers.entries import python_lines
+from repldrive.engine.text.echo import Typed
 from repldrive.process.interface import TerminalView
 from repldrive.profiles import catalog
 from tests.support import PYTHON, linux_only, missing, need, python, terminal

@@ -121,7 +121,7 @@ def test_a_reader_that_may_not_be_looked_into_is_seen_all_the_same():
     """As for sudo. The wait for a reader that cannot be seen is made too long to pass."""
     source = """
         import repldrive as rd
-        from repldrive.engine import secrets
+        from repldrive.engine.operations import secrets
         secrets.STANDING_TIME = 600
         nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
         session = rd.new("s", [*nobody, "bash", "-c", "read -sp 'Password: ' x; echo ${x^^}"], cwd="/")

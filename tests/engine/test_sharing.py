@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import repldrive as rd
-from repldrive.engine import sharing
+from repldrive.engine.sharing import queue
 from tests.support import BASH, PYTHON, child, need, program
 
 
@@ -212,7 +212,7 @@ def test_a_person_need_not_wait_for_an_agent_that_is_only_waiting(start, pool):
 
 
 def test_a_person_overtakes_a_write_that_is_stuck(start, pool, monkeypatch):
-    monkeypatch.setattr(sharing, "PATIENCE", 0.1)
+    monkeypatch.setattr(queue, "PATIENCE", 0.1)
     session = start(child("stty raw -echo; echo go; head -c 1 >/dev/null; echo begun; sleep 600"))
     session.wait_for("go")
     stuck = pool.submit(session.send_text, "x" * 10**6, timeout=600)
@@ -251,7 +251,7 @@ def test_only_a_person_changes_access_or_the_queue(bash):
 
 
 def test_the_queue_is_bounded(bash, pool, monkeypatch):
-    monkeypatch.setattr(sharing, "MAX_QUEUED", 2)
+    monkeypatch.setattr(queue, "MAX_QUEUED", 2)
     person = holding(bash)
     for _ in range(2):
         enqueue(pool, person, bash.send_enter)

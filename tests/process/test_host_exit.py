@@ -74,7 +74,7 @@ HOSTS = {
         print(new().run("echo done").output)
     """,
     "destructor in the engine's thread": """
-        from repldrive.engine import loop
+        from repldrive.engine.runtime import loop
         session = new()
         loop.get().call_soon_threadsafe(session.kill)
         session.wait_for_exit()

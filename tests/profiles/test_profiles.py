@@ -1,7 +1,7 @@
 import pytest
 
 import repldrive as rd
-from repldrive.engine.patterns import search
+from repldrive.engine.text.patterns import search
 from repldrive.profiles import catalog
 from tests.support import program
 

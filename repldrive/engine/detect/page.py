@@ -1,0 +1,88 @@
+"""The screen as the rules read it."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from repldrive.engine.text import winpty_repair
+from repldrive.vt.cells import to_text
+from repldrive.vt.modes import Mode
+from repldrive.vt.row import text_of
+from repldrive.vt.screen import Screen
+
+
+class Page:
+    """Valid for one version of the screen. Rows lose their trailing spaces, except those before the cursor."""
+
+    def __init__(self, screen: Screen, *, for_rules: bool = True) -> None:
+        self._rows = screen.rows
+        self._matches: dict[str, list[re.Match[str]]] = {}
+        self.version = screen.version
+        self.cursor_y = screen.cursor.y
+        #: The number of the cursor's line in the transcript.
+        self.cursor_line = screen.position().line
+        self.cursor_visible = not screen.cursor.hidden
+        self.full_screen = screen.on_alternate
+        self.before_cursor = screen.rows[self.cursor_y].text_before(screen.cursor.x)
+        above = screen.rows[self.cursor_y - 1]
+        #: With the row above, if the line began there.
+        self.line_before_cursor = (above.text if self.cursor_y and above.wrapped else "") + self.before_cursor
+        self.title = screen.title
+        self.takes_paste = Mode.BRACKETED_PASTE in screen.mode
+        #: It has set the cursor keys as curses does.
+        self.takes_arrows = Mode.APP_CURSOR in screen.mode
+        #: The versions when the screen was last erased, and when a line editor last accepted its text.
+        self.cleared = screen.cleared[0]
+        self.edit_ended = screen.edit_ends[-1][0] if screen.edit_ends else 0
+        #: The last thing that the program wrote was text, and not a control.
+        self.just_drew = screen.just_drew
+        self.lines = text_of(screen.rows).split("\n")
+        self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
+        self.text = "\n".join(self.lines).rstrip("\n")
+        self._is_mended = for_rules and winpty_repair.is_worth_mending(self.text)
+        if self._is_mended:
+            self.lines = [*map(winpty_repair.mend, self.lines)]
+            self.text = "\n".join(self.lines).rstrip("\n")
+            self.before_cursor, self.line_before_cursor = map(
+                winpty_repair.mend, (self.before_cursor, self.line_before_cursor)
+            )
+        #: The last row with text.
+        self.last_y = self.text.count("\n")
+
+    @property
+    def up_to_cursor(self) -> str:
+        return "\n".join([*self.lines[: self.cursor_y], self.before_cursor])
+
+    def matches(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        if pattern.pattern not in self._matches:
+            self._matches[pattern.pattern] = list(pattern.finditer(self.text))
+        return self._matches[pattern.pattern]
+
+    def row_version(self, y: int) -> int:
+        return self._rows[y].version
+
+    def row_of(self, index: int) -> int:
+        """The row that holds `text[index]`."""
+        return self.text.count("\n", 0, index)
+
+    def solid(self, y: int) -> str:
+        """The row with dim text blanked: dim text is a hint, not something that was typed."""
+        row, line = self._rows[y], self.lines[y]
+        if not any(style.dim for style in row.styles):
+            return line
+        runs = ((to_text(cells), style) for cells, style in row.runs(len(row.cells)))
+        solid = "".join(" " * len(text) if style.dim else text for text, style in runs)
+        return (winpty_repair.mend(solid) if self._is_mended else solid)[: len(line)].ljust(len(line))
+
+    def solid_text(self, start: int, end: int) -> str:
+        """`text[start:end]`, likewise."""
+        first = self.row_of(start)
+        skip = start - (self.text.rfind("\n", 0, start) + 1)
+        return "\n".join(map(self.solid, range(first, self.row_of(end) + 1)))[skip : skip + end - start]
+
+    @cached_property
+    def cursor_ends_row(self) -> bool:
+        """Nothing follows the cursor but a hint, or a second prompt set well apart on the right."""
+        after = self.solid(self.cursor_y)[len(self.before_cursor) :]
+        return not after[:4].strip()

@@ -1,0 +1,119 @@
+"""Waits for text, for its absence, for quiet and for exit."""
+
+from __future__ import annotations
+
+import re
+
+from repldrive import advice
+from repldrive.advice import Message
+from repldrive.engine.detect.page import Page
+from repldrive.engine.runtime import clock
+from repldrive.engine.runtime.waiter import Deadline
+from repldrive.engine.session import Session
+from repldrive.engine.text import patterns
+from repldrive.engine.text.search import RepaintingSearch, ScrollingSearch
+from repldrive.engine.text.transcript import Mark, live_lines
+from repldrive.errors import ExitedError
+from repldrive.formats.snapshot import Snapshot, snapshot_of
+from repldrive.protocol.requests import Pattern, WaitFor, WaitForChange, WaitForExit, WaitForQuiet, WaitUntilGone
+from repldrive.protocol.results import Match, how_it_ended
+
+_LOOKS_LIKE_PATTERN = re.compile(r"\\[dsw]|\.[*+]").search
+
+
+async def wait_for(session: Session, request: WaitFor) -> Match:
+    deadline = Deadline(request.timeout)
+    screen, wanted = session.screen, request.patterns
+    since = session.keyboard.last_mark if request.since is None else Mark.decode(request.since, screen)
+    sends = [send for send in session.keyboard.sends if send.mark.version >= since.version]
+    box = session.observer.profile.input_box
+    search: RepaintingSearch | ScrollingSearch
+    if box and sends and sends[0].mark == since and sends[0].screen:
+        search = RepaintingSearch(screen, wanted, since, sends, box)
+    else:
+        # What was typed ahead before the mark, with no prompt seen since, may yet be echoed after it.
+        queued = [
+            send
+            for send in session.keyboard.sends
+            if session.observer.dealt_with_version < send.mark.version < since.version
+        ]
+        search = ScrollingSearch(screen, wanted, since, queued + sends)
+    lost = max(screen.history.first - since.line, 0)
+
+    def look() -> Match | None:
+        if session.pump.mid_frame:
+            return None
+        return _on_screen(session, wanted) if request.anywhere else search.look()
+
+    if match := await session.watchers.until(look, deadline):
+        return match
+    remarks: list[str] = []
+    if not request.anywhere and _on_screen(session, wanted):
+        where = "It is on the screen, but as the echo or from before the last send; "
+        remarks.append(Message(where, advice.ANYWHERE, " would match it."))
+    if lost and not request.anywhere:
+        loss = f"{lost:,} lines had left the history before the wait began; a larger "
+        remarks.append(Message(loss, advice.HISTORY, " would keep them."))
+    if any(pattern.flags is None and _LOOKS_LIKE_PATTERN(pattern.source) for pattern in wanted):
+        remarks.append(Message("A str is looked for as it is; for a pattern, ", advice.PATTERN, "."))
+    if any("\t" in pattern.source or "\r" in pattern.source for pattern in wanted):
+        remarks.append("On a screen a tab is spaces, and a line ends in a newline alone.")
+    raise session.failure(patterns.describe(wanted), deadline, *remarks, session.phase_in_words())
+
+
+def _on_screen(session: Session, wanted: list[Pattern]) -> Match | None:
+    """In the rows as shown, or else with soft wraps undone."""
+    screen = session.screen
+    match = patterns.earliest(wanted, Page(screen, for_rules=False).text)
+    if match or not any(row.wrapped for row in screen.rows):
+        return match
+    shown = sum(not row.wrapped for row in screen.rows)
+    lines = live_lines(screen, screen.history.open_length)
+    hidden = sum(not row.wrapped for row in screen.live_rows) - shown
+    return patterns.earliest(wanted, "\n".join(line.text for line in lines[hidden:]))
+
+
+async def wait_until_gone(session: Session, request: WaitUntilGone) -> None:
+    deadline = Deadline(request.timeout)
+
+    def is_gone() -> bool:
+        return not (session.pump.mid_frame or session.pump.has_backlog or _on_screen(session, request.patterns))
+
+    if not await session.watchers.until(is_gone, deadline):
+        raise session.failure(f"{patterns.describe(request.patterns)} to leave the screen", deadline)
+
+
+async def wait_for_change(session: Session, request: WaitForChange) -> Snapshot:
+    deadline, screen, pump = Deadline(request.timeout, request.elapsed), session.screen, session.pump
+
+    def has_changed() -> bool:
+        return screen.version > request.after and not (pump.mid_frame or pump.is_mid_step)
+
+    if request.after >= 0 and not (deadline.remaining and await session.watchers.until(has_changed, deadline)):
+        raise session.failure("the screen to meet the condition", deadline)
+    await session.whole_frame()
+    return snapshot_of(screen)
+
+
+async def wait_for_quiet(session: Session, request: WaitForQuiet) -> None:
+    deadline = Deadline(request.timeout)
+    while not session.exited:
+        await session.pump.catch_up()
+        quiet_for = clock.now() - max(session.observer.output_at, session.keyboard.written_at)
+        if quiet_for >= request.seconds and not session.process.has_output():
+            return
+        if not deadline.remaining:
+            raise session.failure(f"{request.seconds:g} s without output", deadline)
+        await session.watchers.pause(deadline.within(max(request.seconds - quiet_for, 0.001)))
+
+
+async def wait_for_exit(session: Session, request: WaitForExit) -> int:
+    deadline = Deadline(request.timeout)
+    await session.watchers.pause(deadline)
+    if not session.exited:
+        raise session.failure("it to exit", deadline, Message("It is still running; ", advice.KILL, " ends it."))
+    if session.exit_code is None:
+        raise session.error(
+            ExitedError, f"{session.name!r} {how_it_ended(session.exit_code)}: its parent, the warden, was killed"
+        )
+    return session.exit_code

@@ -1,0 +1,1 @@
+"""The loop, its clock, and waiting. Nothing here knows of terminals."""

@@ -1,0 +1,134 @@
+"""Waiting: a check is run again whenever something happens, until it has an answer or time is up."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from repldrive.constants import READY_POLL_INTERVAL
+from repldrive.engine.runtime import clock
+
+T = TypeVar("T")
+
+#: Seconds to the first timed look after an event. A program needs about this long to go from its prompt to its read.
+FIRST_INTERVAL = 0.001
+INTERVAL_GROWTH = 1.4
+
+
+class Deadline:
+    def __init__(self, timeout: float | None, elapsed: float = 0.0) -> None:
+        self._began = clock.now() - elapsed
+        self.timeout = timeout
+
+    @property
+    def remaining(self) -> float:
+        return math.inf if self.timeout is None else max(self._began + self.timeout - clock.now(), 0.0)
+
+    def within(self, seconds: float) -> Deadline:
+        return Deadline(min(max(seconds, 0.0), self.remaining))
+
+    def __str__(self) -> str:
+        return f"{self.timeout:g} s" if self.timeout is not None else "no time limit"
+
+
+class Turnstile:
+    """A lock with a deadline, which costs next to nothing when it is free. Leaving its `with` releases it."""
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+        self._users = 0
+
+    async def enter(self, deadline: Deadline) -> bool:
+        self._users += 1
+        try:
+            if self._users == 1 or deadline.remaining == math.inf:
+                return await self._lock.acquire()
+            async with asyncio.timeout(deadline.remaining):
+                return await self._lock.acquire()
+        except BaseException as error:
+            self._users -= 1
+            if isinstance(error, TimeoutError):
+                return False
+            raise
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self._users -= 1
+        self._lock.release()
+
+
+class _Watcher(Generic[T]):
+    def __init__(self, check: Callable[[], T | None], poll: bool) -> None:
+        self._check = check
+        self._poll = poll
+        self._timer: asyncio.TimerHandle | None = None
+        self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
+
+    def look(self, last: bool = False, interval: float = 0.0) -> None:
+        self.stop()
+        if self.answer.done():
+            return
+        try:
+            found = self._check()
+        except Exception as error:
+            self.answer.set_exception(error)
+            return
+        if found or last:
+            self.answer.set_result(found or None)
+        elif self._poll:
+            self.look_after(interval)
+
+    def look_after(self, interval: float) -> None:
+        following = min(max(interval * INTERVAL_GROWTH, FIRST_INTERVAL), READY_POLL_INTERVAL)
+        self._timer = self.answer.get_loop().call_later(interval, self.look, False, following)
+
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+
+
+class Watchers:
+    """Checks run inside `notify`, so each sees every state of the screen before the next output replaces it."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[_Watcher[Any], None] = {}
+        self.closed = False
+
+    def notify(self) -> None:
+        for watcher in self._waiting:
+            watcher.look(last=self.closed)
+
+    def close(self) -> None:
+        """Nothing more will happen, so every wait ends."""
+        self.closed = True
+        self.notify()
+
+    async def until(self, check: Callable[[], T | None], deadline: Deadline, *, poll: bool = False) -> T | None:
+        """The check's first true result, or None at the deadline or at exit.
+
+        `poll` is for checks of things that raise no event: they are also run on a timer that slows down.
+        """
+        found, remaining = check(), deadline.remaining
+        if found or self.closed or not remaining:
+            return found or None
+        watcher = _Watcher(check, poll)
+        self._waiting[watcher] = None
+        if poll:
+            watcher.look_after(FIRST_INTERVAL)
+        timer = asyncio.get_running_loop().call_later(remaining, watcher.look, True) if remaining < math.inf else None
+        try:
+            return await watcher.answer
+        finally:
+            del self._waiting[watcher]
+            watcher.stop()
+            if timer:
+                timer.cancel()
+
+    async def pause(self, deadline: Deadline) -> None:
+        """Lets time pass, unless the program exits."""
+        await self.until(lambda: None, deadline)

@@ -1,0 +1,1 @@
+"""Who may write to a session, and in what order."""

@@ -1,0 +1,352 @@
+"""Carries out the arbiter's decisions for one session: it makes writers wait, and breaks off those that are refused."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import math
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from repldrive import advice
+from repldrive.advice import Message
+from repldrive.engine.io.observer import Look
+from repldrive.engine.runtime import clock
+from repldrive.engine.runtime.log import audit
+from repldrive.engine.runtime.waiter import Deadline, Turnstile, Watchers
+from repldrive.engine.sharing import calls
+from repldrive.engine.sharing.arbiter import Arbiter, Ticket
+from repldrive.engine.sharing.calls import Call
+from repldrive.engine.sharing.hidden_line import HiddenLine
+from repldrive.engine.sharing.persons_line import PersonsLine
+from repldrive.errors import LimitError, NotSubmittedError, ReadOnlyError, ReplDriveError, SealedError
+from repldrive.protocol.results import Access, Phase, Queued
+
+if TYPE_CHECKING:
+    from repldrive.engine.session import Session
+
+T = TypeVar("T")
+
+#: Seconds that a person's key waits for an agent's submission to end, before that is broken off.
+PATIENCE = 2.0
+#: Writes that may wait for a person. More would be a runaway, and nobody could review them.
+MAX_QUEUED = 100
+#: Seconds between looks at a line that a person may not have finished.
+LINE_INTERVAL = 0.05
+
+
+class Hold:
+    """The keyboard, until the end of a `with`."""
+
+    def __init__(self, release: Callable[[], None]) -> None:
+        self._release = release
+
+    def hand_on(self) -> Callable[[], None]:
+        """Whoever takes the result must call it; the `with` no longer will."""
+        release, self._release = self._release, lambda: None
+        return release
+
+    def __enter__(self) -> Hold:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._release()
+
+
+class Sharing:
+    def __init__(self, session: Session, access: Access) -> None:
+        self._session = session
+        self.arbiter = Arbiter(access)
+        self.line = PersonsLine()
+        self.hidden_line = HiddenLine()
+        self.calls: dict[int, Call] = {}
+        self.last_used_at = clock.now()
+        self._person_waits = Watchers()
+        self._is_change_due = False
+        self._people = Turnstile()
+        self._lease_timer: asyncio.TimerHandle | None = None
+
+    async def serve(self, call: Call, handle: Callable[[], Awaitable[T]]) -> T:
+        calls.make_current(call)
+        self.calls[call.ticket.id] = call
+        task = call.task = asyncio.current_task()
+        assert task
+        try:
+            tracer = self._session.tracer
+            result = await (handle() if call.is_human else tracer.call(call.ticket.id, call.request, handle()))
+        except (ReplDriveError, asyncio.CancelledError) as error:
+            is_ours = call.is_broken_off and task.uncancel() == 0
+            if is_ours or (call.ticket.refusal and isinstance(error, ReplDriveError)):
+                raise self.refusal(call) from None
+            raise
+        finally:
+            call.task = None
+            del self.calls[call.ticket.id]
+            self.last_used_at = clock.now()
+            if not call.is_holding:  # a submission that has begun goes on without its caller
+                self._leave(call)
+        if call.ticket.refusal == "sealed":
+            raise self.refusal(call)
+        return result
+
+    def refusal(self, call: Call) -> ReplDriveError:
+        session, name = self._session, self._session.name
+        outcome = "Some of this call's input had been written." if call.has_written else "Nothing was written."
+        match call.ticket.refusal or self.arbiter.access:
+            case "sealed":
+                return SealedError(f"the session {name!r} is sealed; only a person can use it", name=name)
+            case "observe":
+                return session.error(ReadOnlyError, f"{name!r} may be observed; only a person can write. {outcome}")
+            case "cancelled":
+                return session.error(NotSubmittedError, f"a person cancelled this write to {name!r}. {outcome}")
+        return session.error(NotSubmittedError, f"a person took the keyboard of {name!r} in mid-write. {outcome}")
+
+    # An agent's writes
+
+    async def hold(self, deadline: Deadline) -> Hold:
+        call = calls.current()
+        if call.is_human:
+            with contextlib.ExitStack() as steps:
+                await self._hold_as_person(steps, deadline)
+                return Hold(steps.pop_all().close)
+        with Hold(partial(self._give_up, call)) as hold:
+            await self._wait(call, deadline, self.arbiter.try_to_hold)
+            call.is_holding = True
+            return Hold(hold.hand_on())
+
+    def _give_up(self, call: Call) -> None:
+        call.is_holding = call.is_writing = False
+        self._leave(call, is_over=call.task is None)
+
+    def keep_place(self) -> None:
+        """For a call that has other things to wait for before it writes, and must not be overtaken meanwhile."""
+        call, now = calls.current(), clock.now()
+        if not call.is_human and (self.is_held_back() or self.arbiter.queued(now)):
+            self._join(call)
+            self._decide(call, self.arbiter.is_next)
+
+    async def await_place(self, deadline: Deadline) -> None:
+        if (call := calls.current()).situation is not None:
+            await self._wait(call, deadline, self.arbiter.is_next)
+
+    def yielding(self, check: Callable[[], T | None]) -> Callable[[], T | None]:
+        """A holder that waits before it has written lets a person in, and goes on only once they are done."""
+        call = calls.current_if_any()
+        if call is None or call.is_writing or not call.is_holding:
+            return check
+        call.ticket.is_firm = False
+
+        def guarded() -> T | None:
+            if self._session.exited:
+                return check()
+            found = self._decide(call, self.arbiter.is_next) and check()
+            return found if found and self.arbiter.try_to_hold(call.ticket, clock.now()) else None
+
+        return guarded
+
+    def let_keys_pass(self, call: Call) -> None:
+        """For a holder that is waiting for a busy program."""
+        if not call.ticket.is_stalled:
+            call.ticket.is_stalled = True
+            self._nudge(self.arbiter.contenders())
+
+    def check_hold(self, deadline: Deadline) -> None:
+        """After a wait that was `yielding`, and that may have run out while a person had the keyboard."""
+        call = calls.current_if_any()
+        if call and call.is_holding and not call.ticket.is_firm and not self._session.exited:
+            if not self._decide(call, self.arbiter.try_to_hold):
+                raise self._timed_out(call, deadline)
+
+    async def _wait(self, call: Call, deadline: Deadline, decision: Callable[..., bool]) -> None:
+        self._join(call)
+        while not self._decide(call, decision):
+            if self._session.exited or not deadline.remaining:
+                raise self._timed_out(call, deadline)
+            is_watching_line = self.line.is_theirs and call.ticket in self.arbiter.contenders()
+            call.nudge = asyncio.Event()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(min(deadline.remaining, LINE_INTERVAL if is_watching_line else math.inf)):
+                    await call.nudge.wait()
+
+    def _join(self, call: Call) -> None:
+        if call.situation is None and len(self.arbiter.queued(clock.now())) >= MAX_QUEUED:
+            raise self._session.error(LimitError, f"{MAX_QUEUED} writes are queued for {self._session.name!r} already")
+        self.arbiter.join(call.ticket)
+        if call.ticket.refusal:
+            raise self.refusal(call)
+
+    def _decide(self, call: Call, decision: Callable[..., bool]) -> bool:
+        self._look_at_line()
+        verdict = decision(call.ticket, clock.now())
+        if call.ticket.was_held and call.situation is None:
+            look = self._session.observer.look()
+            call.situation = situation(look)
+            call.readers = _readers(look)
+            call.hides_text |= look.phase is Phase.PASSWORD and not call.ticket.clears_line
+            audit(self._session.name, call.actor, "queued", id=call.ticket.id)
+            self._changed()
+            call.on_news()
+        return verdict
+
+    def _leave(self, call: Call, *, is_over: bool = True) -> None:
+        (self.arbiter.leave if is_over else self.arbiter.release)(call.ticket)
+        self._nudge(self.arbiter.contenders())
+        self._person_waits.notify()
+        if call.situation is not None:
+            self._changed()
+
+    def _timed_out(self, call: Call, deadline: Deadline) -> ReplDriveError:
+        awaited, way_on = "another write to finish", ""
+        if self.arbiter.person_has_keyboard(clock.now()):
+            awaited = "a person to hand the keyboard back"
+        elif self.arbiter.line_is_unfinished:
+            awaited = "a person to finish the line that they began"
+            way_on = Message(advice.INTERRUPT, " would discard that line.")
+        if call.has_written:
+            return self._session.failure(awaited, deadline, way_on)
+        return self._session.failure(f"{awaited}; nothing was written", deadline, way_on, written=0)
+
+    def has_other_reader(self, call: Call, look: Look) -> bool:
+        """A person has started or left a program since `call` was queued."""
+        reader = look.facts.terminal.foreground or look.facts.profile.name
+        return bool(call.readers) and self.line.is_theirs and reader not in call.readers
+
+    def is_held_back(self, seen: Look | None = None) -> bool:
+        """`seen` is the look that the caller is about to act on. By now the screen may be in mid-repaint."""
+        self._look_at_line(seen)
+        return self.arbiter.holds_back(clock.now())
+
+    def _look_at_line(self, seen: Look | None = None) -> None:
+        if not self.line.is_theirs:
+            self.arbiter.line_is_unfinished = False
+        elif not self.arbiter.person_has_keyboard(clock.now()):
+            look = seen or self._session.observer.settled_look()
+            self.arbiter.line_is_unfinished = self.line.is_unfinished(look) if look else self.arbiter.line_is_unfinished
+
+    def note_write(self, data: bytes, *, is_secret: bool) -> None:
+        call, session = calls.current(), self._session
+        if call.ticket.refusal:
+            raise self.refusal(call)
+        if call.is_human:
+            look, keys = session.observer.look(), data.decode(errors="replace")
+            is_secret |= look.phase is Phase.PASSWORD or self.line.is_secret
+            if self.line.typed(keys, look, session.keyboard.usual_prompt, is_secret=is_secret):
+                self.hidden_line.forget()
+                audit(session.name, call.actor, "entered a secret" if is_secret else "entered a line")
+            self.arbiter.line_is_unfinished = True  # until a look says otherwise
+        elif not call.has_written:
+            call.hides_text |= is_secret and not call.ticket.clears_line
+            if call.hides_text:
+                audit(session.name, call.actor, "entered a secret")
+            else:
+                audit(session.name, call.actor, call.action, text=call.preview)
+        if not call.is_human:
+            self.line.forget()
+            self.hidden_line.forget()
+            self.arbiter.line_is_unfinished = False
+        call.is_writing = True
+        if not call.has_written:
+            call.has_written = True
+            call.on_news()
+
+    # A person's
+
+    async def _hold_as_person(self, hold: contextlib.ExitStack, deadline: Deadline) -> None:
+        self.take_over()
+        self.arbiter.people_writing += 1
+        hold.callback(self._person_has_written)
+        if not await self._people.enter(deadline):
+            raise self._session.failure("another write to finish; nothing was written", deadline, written=0)
+        hold.enter_context(self._people)
+        await self._let_agent_finish()
+
+    def _person_has_written(self) -> None:
+        self.take_over()
+        self.arbiter.people_writing -= 1
+        self._nudge(self.arbiter.contenders())  # they now have a line to watch
+
+    async def _let_agent_finish(self) -> None:
+        if not await self._person_waits.until(self.arbiter.person_may_write, Deadline(PATIENCE), poll=True):
+            self.arbiter.overtake()
+            self._break_off_refused()
+
+    def take_over(self, lease: float | None = None) -> None:
+        now = clock.now()
+        if not self.arbiter.person_has_keyboard(now):
+            audit(self._session.name, "human", "took the keyboard")
+            self._changed()
+        self.arbiter.take(now, lease)
+        if self._lease_timer:
+            self._lease_timer.cancel()
+        self._lease_timer = asyncio.get_running_loop().call_later(self.arbiter.lease, self._changed)
+
+    async def keep_keyboard(self) -> None:
+        self.take_over()
+        self.arbiter.people_writing += 1
+        try:
+            await self._session.watchers.pause(Deadline(None))
+        finally:
+            self.arbiter.people_writing -= 1
+            self._changed()
+
+    def hand_back(self) -> None:
+        if self.arbiter.person_has_keyboard(clock.now()):
+            audit(self._session.name, "human", "handed the keyboard back")
+        self.arbiter.hand_back()
+        self._changed()
+
+    async def set_access(self, access: Access) -> None:
+        if access != "collaborate":
+            await self._let_agent_finish()
+        self.arbiter.set_access(access)
+        for call in self.calls.values():
+            if access == "sealed" and not call.is_human:
+                call.ticket.refusal = "sealed"
+        audit(self._session.name, "human", "set_access", level=access)
+        self._break_off_refused()
+
+    def queued(self) -> list[Queued]:
+        waiting = (self.calls.get(ticket.id) for ticket in self.arbiter.queued(clock.now()))
+        return [Queued(call.ticket.id, call.action, call.preview) for call in waiting if call]
+
+    def cancel(self, ticket_id: int) -> bool:
+        if was_queued := self.arbiter.cancel(ticket_id, clock.now()):
+            audit(self._session.name, "human", "cancel_queued", id=ticket_id)
+            self._break_off_refused()
+        return was_queued
+
+    def _break_off_refused(self) -> None:
+        for call in self.calls.values():
+            if call.ticket.refusal:
+                call.break_off()
+        self._changed()
+
+    def _changed(self) -> None:
+        if not self._is_change_due:  # it is not told at once, since this may be running inside a check
+            self._is_change_due = True
+            asyncio.get_running_loop().call_soon(self.wake_all)
+
+    def wake_all(self) -> None:
+        self._is_change_due = False
+        self._nudge(call.ticket for call in self.calls.values())
+        self._session.watchers.notify()
+
+    def _nudge(self, tickets: Iterable[Ticket]) -> None:
+        for ticket in tickets:
+            if (call := self.calls.get(ticket.id)) and call.nudge:
+                call.nudge.set()
+
+
+def _readers(look: Look) -> set[object]:
+    """Whatever has the terminal, and the program whose prompt was the last."""
+    facts = look.facts
+    if facts.stance is None:
+        return set()
+    return {facts.terminal.foreground or facts.profile.name, facts.stance.foreground or facts.profile.name}
+
+
+def situation(look: Look) -> tuple[object, ...]:
+    """What a key would be taken as an answer to."""
+    menu, dialog = look.state.menu, look.state.dialog
+    return look.phase is Phase.PASSWORD, menu.identity if menu else dialog

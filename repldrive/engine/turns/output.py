@@ -1,0 +1,192 @@
+"""Cuts an entry's output from the transcript: after the echo, before the next prompt."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from wcwidth import wcswidth
+
+from repldrive.engine.detect import prompts
+from repldrive.engine.detect.boundaries import Boundary, Kind
+from repldrive.engine.io.observer import Look
+from repldrive.engine.session import Session
+from repldrive.engine.text.echo import EchoFinder, Typed, squash
+from repldrive.engine.text.patterns import search
+from repldrive.engine.text.transcript import Mark, live_lines, mark_cursor
+from repldrive.engine.turns.turn import Entry, Turn, Turns
+from repldrive.protocol.results import Phase
+from repldrive.vt.screen import Screen
+
+#: Characters of a job's command that are compared. A shell rewrites and shortens the rest.
+JOB_PROBE = 8
+
+# After output with no final newline, zsh and fish draw a sign and fill the row, to make the terminal wrap.
+_NO_NEWLINE_SIGN = re.compile(r"[%#⏎] {8,}+\Z")
+
+
+class Output(NamedTuple):
+    text: str
+    truncated: bool
+
+
+class _End(NamedTuple):
+    line: int
+    offset: int
+    #: The last of the line's text, as it stood then.
+    before: str
+
+    @classmethod
+    def at(cls, boundary: Boundary) -> _End:
+        return cls(boundary.mark.line, boundary.mark.offset, boundary.before)
+
+
+def of_entry(session: Session, entry: Entry, look: Look) -> Output:
+    """All of it if the entry has ended, and otherwise what there is so far."""
+    screen = session.screen
+    spans = [(span.begin, _End.at(span.end)) for span in entry.spans]
+    if _is_open(entry, look):
+        spans.append((entry.begin, _before_prompt(screen, entry, look)))
+    cutter = _Cutter(screen, entry, prompts.familiar(look.facts) if entry.is_early else None)
+    text = "".join(cutter.cut(*span) for span in spans)
+    return Output(text if session.process.keeps_wraps else _rejoined(text, screen.columns), cutter.truncated)
+
+
+def _rejoined(text: str, columns: int) -> str:
+    """Where the console does not say which rows wrap, a full one most likely does."""
+    *rows, last = text.split("\n")
+    return "".join(row + "\n" * (len(row) < columns // 2 or wcswidth(row) < columns) for row in rows) + last
+
+
+def tidy(turns: Turns, turn: Turn, text: str, *, exact: bool) -> str:
+    """A REPL's blank lines before its prompt cannot be told from output, and most are the prompt's."""
+    start = 0
+    while turns.jobs and "jobs" not in turn.text and (notice := search(turn.profile.notice, text, start)):
+        command = squash(notice[1] if notice.groups() else "")[:JOB_PROBE]
+        if any(command in squash(job) for job in turns.jobs):
+            text, start = text[: notice.start()] + text[notice.end() :], notice.start()
+        else:
+            start = notice.end()
+    return text.removesuffix("\n") if exact else text.rstrip("\n")
+
+
+def _is_open(entry: Entry, look: Look) -> bool:
+    """Whether there is output that no mark has closed."""
+    if entry.begin and entry.begin.kind is Kind.OUTPUT:
+        return True
+    is_still_editing = look.state.is_incomplete and entry.ends_with_edit and not entry.begin
+    return not (look.state.is_marked or is_still_editing or (entry.spans and not entry.begin))
+
+
+def _before_prompt(screen: Screen, entry: Entry, look: Look) -> _End:
+    mark, before = mark_cursor(screen)
+    facts = look.facts
+    if look.phase is not Phase.READY and not look.state.is_incomplete:
+        return _End(mark.line, mark.offset, before)
+    # Some editors ask for pastes only after they have drawn the prompt.
+    edit = entry.edit
+    if edit and (edit.mark.line, edit.before) != (mark.line, before) and prompts.edit_began_below(facts):
+        return _End.at(edit)
+    prompt = facts.page.before_cursor if look.state.is_incomplete else prompts.familiar(facts) or ""
+    if not before.endswith(prompt):  # the cursor is short of the prompt's end
+        whole = before.removesuffix(facts.page.before_cursor) + facts.page.lines[facts.page.cursor_y].rstrip(" ")
+        output = whole.removesuffix(prompt.rstrip(" "))
+        if len(before) < len(output) < len(whole):  # and even of its start, in a row that a console is still painting
+            return _End(mark.line, mark.offset + len(output) - len(before), output)
+        prompt = before[len(output) :]
+    return _End(mark.line, mark.offset - len(prompt), before.removesuffix(prompt))
+
+
+class _Cutter:
+    def __init__(self, screen: Screen, entry: Entry, late_prompt: str | None) -> None:
+        self._screen = screen
+        self._entry = entry
+        self._late_prompt = late_prompt
+        answers = entry.typed[entry.is_echoed :]
+        self._answers = [(typed, EchoFinder(typed, screen.columns)) for typed in answers]
+        self.truncated = False
+
+    def cut(self, begin: Boundary | None, end: _End) -> str:
+        screen, entry = self._screen, self._entry
+        mark = begin.mark if begin else entry.mark
+        first, offset = mark.line, mark.offset
+        if begin and begin.kind is Kind.EDIT_ENDED and begin.column:  # the cursor was still behind the echo
+            first, offset = first + 1, 0
+        cleared_version, top = screen.cleared
+        is_cleared = cleared_version > mark.version and top <= first
+        if entry.is_early and not (mark.version or entry.typed[0].kernel_echo):
+            is_cleared = False  # a Windows console opens with a clear, and echoes after it
+        first, lines = self._lines(top if is_cleared else first, end)
+        prompt = None if begin else self._late_prompt
+        if prompt and (start_up := _pass_first_prompt(prompt, entry.typed[0], lines)) is not None:
+            first, lines = first + start_up, lines[start_up:]
+            self._drop_echo(first, lines)
+        elif lines and first == mark.line and not is_cleared:
+            if begin:
+                rest = (lines[0] or "")[offset:]
+                lines[0] = None if begin.column and begin.kind is Kind.OUTPUT and not rest else rest
+            else:
+                self._drop_echo(first, lines)
+        for typed, finder in self._answers:
+            _drop_answer(typed, finder, first, lines)
+        return "\n".join(_unpadded(line, screen.columns) for line in lines if line is not None)
+
+    def _lines(self, first: int, end: _End) -> tuple[int, list[str | None]]:
+        """Lines `first` to the end, less what the history has dropped."""
+        history = self._screen.history
+        is_cut = bool(history.cut) and first <= history.first
+        self.truncated |= history.first > max(first, history.cleared_to) or (is_cut and not history.cleared_to)
+        first = max(first, history.first)
+        if first > end.line:
+            return first, []
+        texts = history.text(first, min(end.line + 1, history.end)).split("\n")[:-1]
+        live = live_lines(self._screen, since=Mark(self._screen.version, first))
+        texts += [line.text for line in live if first <= line.number <= end.line]
+        texts += [""] * (end.line - first + 1 - len(texts))
+        kept = end.offset - len(end.before) - history.cut * (end.line == history.first)
+        return first, [*texts[:-1], texts[-1][: max(kept, 0)] + end.before]
+
+    def _drop_echo(self, first: int, lines: list[str | None]) -> None:
+        entry = self._entry
+        finder = EchoFinder(entry.typed[0], self._screen.columns) if entry.is_echoed else None
+        for index, text in enumerate(lines):
+            assert text is not None
+            length = finder.take(first + index, text) if finder else 0
+            if length or index == 0:
+                rest = text[length or entry.mark.offset :]
+                is_only_echo = not rest.strip() and (length or entry.is_echoed or not rest)
+                if finder and not length and squash(rest) == squash(entry.typed[0].text):  # behind a changed prompt
+                    is_only_echo, finder = True, None
+                lines[index] = None if is_only_echo else rest
+            if not finder or finder.done:
+                break
+
+
+def _pass_first_prompt(prompt: str, typed: Typed, lines: list[str | None]) -> int | None:
+    """For text that was sent before that prompt. If it is echoed there, returns how many lines the start-up took."""
+    for index, line in enumerate(lines):
+        if line and line.startswith(prompt):
+            if squash(line) == squash(prompt + typed.text.strip().partition("\n")[0]):
+                return index
+            lines[index] = line.removeprefix(prompt)  # with no line editor, the output follows it
+            break
+    return None
+
+
+def _drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str | None]) -> None:
+    """The question stays, since the program wrote it."""
+    for index in range(max(typed.line - first, 0), len(lines)):
+        text = lines[index]
+        if finder.done:
+            return
+        if text and finder.may_be_in(text) and (length := finder.take(first + index, text)):
+            is_question = first + index == typed.line and text.startswith(typed.prompt)
+            lines[index] = (typed.prompt if is_question else "") + text[length:] or None
+
+
+def _unpadded(line: str, columns: int) -> str:
+    """Spaces up to the very margin are an editor's way to erase or to wrap."""
+    if not line.endswith(" "):
+        return line
+    line, signs = _NO_NEWLINE_SIGN.subn("", line) if len(line) >= columns else (line, 0)
+    return line.rstrip(" ") if len(line) == columns and not signs else line

@@ -1,0 +1,1 @@
+"""Plays a trace through the real engine, on a virtual clock and with no process."""

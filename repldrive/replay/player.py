@@ -1,0 +1,241 @@
+"""Makes a trace's calls again, and feeds the engine what it observed then.
+
+A program's output is its answer to what was written, so the player does not pass an input until the engine has made
+it. If the engine writes something else, or nothing, the two have parted. That is noted, and the input is typed as plain
+keys, so that the rest can still be judged.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+
+from repldrive.engine import engine
+from repldrive.engine.io import trace
+from repldrive.engine.io.tracer import TRACED_CALLS, UNDISCLOSED, Tracer, quoted, summary
+from repldrive.engine.runtime import clock
+from repldrive.engine.runtime.waiter import Deadline, Watchers
+from repldrive.engine.session import Session
+from repldrive.engine.sharing.calls import Call
+from repldrive.engine.starting import Start
+from repldrive.errors import InputError, ReplDriveError
+from repldrive.formats.text import capture
+from repldrive.profiles import catalog
+from repldrive.profiles.profile import Profile
+from repldrive.protocol import requests as r
+from repldrive.replay.process import ReplayedProcess
+from repldrive.replay.story import Story
+
+T = TypeVar("T")
+
+#: Virtual seconds for the engine to do what it did in the trace, before the program is let go on; and before the
+#: two count as parted.
+GRACE = 0.3
+PATIENCE = 60.0
+
+_REQUESTS = {kind.__name__: kind for kind in TRACED_CALLS}
+
+
+def replay(recorded: trace.Trace, screen_at: float | None = None) -> Story:
+    """It runs a loop of its own, so it cannot be called from a coroutine."""
+    with asyncio.Runner(loop_factory=clock.VirtualLoop) as runner:
+        return runner.run(_Player(recorded, screen_at).play())
+
+
+class _Player(Tracer):
+    """As the session's tracer, it learns what the engine does."""
+
+    def __init__(self, recorded: trace.Trace, screen_at: float | None) -> None:
+        self._header, self._events = recorded.header, recorded.events
+        self._screen_at = math.inf if screen_at is None else screen_at
+        self._process = ReplayedProcess(recorded.header)
+        #: The event that is next, and the trace's time at the last, with the loop's at that moment.
+        self._next, self._time, self._loop_time = 0, 0.0, 0.0
+        self._story = Story(recorded, self._now)
+        self._changes = Watchers()
+        self._calls: dict[int, asyncio.Task[None]] = {}
+        #: Calls that had ended by now, when the trace was made.
+        self._due: list[asyncio.Task[None]] = []
+        #: What the engine has written, and the player has yet to come to.
+        self._written: deque[str] = deque()
+        self._has_replied = self._is_typing = False
+        self._answers: dict[str, Any] = {}
+        self._disclosures: dict[int, list[dict[str, Any]]] = {}
+        for event in self._events:
+            if isinstance(event, trace.Disclosure):
+                self._disclosures.setdefault(event.call, []).append(event.fields)
+
+    async def play(self) -> Story:
+        self._loop_time = clock.now()
+        self._session = self._start()
+        for index, event in enumerate(self._events):
+            self._next = index
+            if event.at > self._screen_at:
+                await self._take_screen()
+            if event.at > self._time:
+                await asyncio.sleep(event.at - self._time)
+                self._time, self._loop_time = event.at, clock.now()
+            await self._apply(event)
+        await self._until_done(self._due, PATIENCE)
+        await self._take_screen()
+        while self._written:
+            self._story.parted(f"it writes {quoted(self._written.popleft())}, which is not in the trace")
+        self._story.end([call for call, task in self._calls.items() if not task.done()], self._session.observer.look())
+        return self._story
+
+    def _start(self) -> Session:
+        header = self._header
+        try:
+            profile = (
+                catalog.load(header.profile)
+                if isinstance(header.profile, str)
+                else msgspec.convert(header.profile, Profile)
+            )
+        except msgspec.ValidationError as error:
+            raise InputError(f"the trace's profile is damaged: {error}") from None
+        launch = r.Launch(program="", argv=[header.program], cwd="", env={}, given=[], umask=0, marker="", scrubbed=[])
+        request = r.New(
+            name=header.name,
+            launch=launch,
+            rows=header.rows,
+            cols=header.cols,
+            history=header.history,
+            profile=profile if header.is_profile_given else None,
+            access="collaborate",
+        )
+        return Session(request, Start(launch, profile, header.nonce), self._process, None, self)
+
+    def _now(self) -> float:
+        """In the trace's own time, which stands still while the player waits for the engine."""
+        following = self._events[self._next].at if self._next < len(self._events) else self._time
+        return min(self._time + clock.now() - self._loop_time, max(following, self._time))
+
+    async def _take_screen(self) -> None:
+        if self._story.screen is None:
+            await self._session.pump.catch_up()
+            self._story.screen = capture(self._session.screen)
+
+    async def _apply(self, event: trace.Event) -> None:
+        match event:
+            case trace.Output():
+                self._process.output(trace.to_bytes(event.text))
+            case trace.System():
+                self._process.show(event)
+            case trace.Input() | trace.HiddenInput():
+                await self._input(event)
+            case trace.Reply():
+                await self._changes.until(lambda: self._has_replied, Deadline(GRACE))
+                self._has_replied = False
+            case trace.Lookup():
+                self._answers[event.question] = event.answer
+            case trace.Resize():
+                await self._session.pump.catch_up()
+                self._session.resize(event.rows, event.cols)
+            case trace.Call():
+                await self._until_done(self._due, PATIENCE)
+                await self._call(event)
+            case trace.Return() if task := self._calls.get(event.call):
+                self._story.recorded_outcomes[event.call] = event.outcome
+                await self._until_done([task], GRACE)
+                if event.outcome == summary(asyncio.CancelledError()):
+                    task.cancel()
+                self._due = [*(due for due in self._due if not due.done()), task]
+            case trace.Exit():
+                await self._until_done(self._due, PATIENCE)
+                self._process.exit(event.code)
+
+    async def _until_done(self, tasks: list[asyncio.Task[None]], seconds: float) -> None:
+        if not all(task.done() for task in tasks):
+            await asyncio.wait(tasks, timeout=seconds)
+
+    async def _call(self, event: trace.Call) -> None:
+        fields = {"session": self._header.name, **event.request}
+        try:
+            kind = _REQUESTS[fields["type"]]
+            unknown = {"text": UNDISCLOSED, "keys": ["?"]}
+            fields = {name: unknown[name] for name in kind.__struct_fields__ if name in unknown} | fields
+            for disclosed in self._disclosures.get(event.id, ()):
+                fields |= {
+                    name: fields[name] | value if name == "answers" else value for name, value in disclosed.items()
+                }
+            call = Call(r.Actor.AGENT, msgspec.convert(fields, kind))
+        except (LookupError, TypeError, msgspec.ValidationError, InputError) as error:
+            self._story.parted(f"a call is damaged, and is left out ({error})")
+            return
+        self._story.call(event.id, call)
+        self._calls[event.id] = asyncio.create_task(self._serve(event.id, call))
+        await asyncio.sleep(0)
+
+    async def _serve(self, number: int, call: Call) -> None:
+        try:
+            self._story.outcome(number, await engine.serve(self._session, call))
+        except (ReplDriveError, asyncio.CancelledError) as error:
+            self._story.outcome(number, error)
+        finally:
+            self._changes.notify()
+
+    async def _input(self, event: trace.Input | trace.HiddenInput) -> None:
+        if isinstance(event, trace.HiddenInput):
+            await self._until_done(self._due, PATIENCE)
+            self._story.hidden_input()
+            await self._type("\r" if event.ends_line else "\0")
+        elif (task := self._calls.get(event.call or -1)) is None:
+            await self._until_done(self._due, PATIENCE)
+            self._story.input(event.text)
+            await self._type(event.text)
+        else:
+            await self._changes.until(lambda: self._written or task.done(), Deadline(PATIENCE))
+            if (written := self._written.popleft() if self._written else "") != event.text:
+                self._story.parted(f"it writes {quoted(written) if written else 'nothing'}, not {quoted(event.text)}")
+                task.cancel()
+                self._written.clear()
+                self._story.input(event.text)
+                await self._type(event.text)
+        self._answers.clear()
+        self._process.is_behind = bool(self._written)
+        self._process.take_input()
+
+    async def _type(self, text: str) -> None:
+        self._is_typing = True
+        with contextlib.suppress(ReplDriveError):
+            await engine.serve(
+                self._session, Call(r.Actor.AGENT, r.Type(self._header.name, GRACE, trace.to_bytes(text)))
+            )
+        self._is_typing = False
+
+    # What the engine does
+
+    def input(self, data: bytes, call: int, *, is_hidden: bool) -> None:
+        if not (self._is_typing or is_hidden):
+            self._written.append(trace.to_text(data))
+            self._process.is_behind = True
+            self._story.input(self._written[-1])
+            self._changes.notify()
+
+    def reply(self, data: bytes) -> None:
+        self._has_replied = True
+        self._changes.notify()
+
+    def verdict(self, verdict: Any) -> None:
+        self._story.verdict(verdict)
+
+    def look_up(self, question: str, find: Callable[[], T]) -> T:
+        """The latest answer since the last input, or else the first that is to come. Nothing real is looked at."""
+        index = self._next
+        while question not in self._answers and index < len(self._events):
+            event, index = self._events[index], index + 1
+            if isinstance(event, trace.Lookup) and event.question == question:
+                self._answers[question] = event.answer
+            elif isinstance(event, trace.Input):
+                break
+        answer: T = self._answers.get(question)  # type: ignore[assignment]
+        return answer
+
+    async def look_up_in_thread(self, question: str, find: Callable[[], T]) -> T:
+        return self.look_up(question, find)
