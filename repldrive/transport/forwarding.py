@@ -14,7 +14,7 @@ CHUNK = 2**16
 def forward(dialed: Dialed, dialect: str, argv: list[str]) -> int:
     """Returns the exit status. `dialect` names the front end that is to read `argv`."""
     socket, received, raw = dialed.socket, bytearray(), None
-    words = frames.pack(dialect, os.getpid(), _terminal_name(), int(os.isatty(1)), *terminal_size(), *argv)
+    words = frames.pack(dialect, os.getpid(), _terminal_name(), int(os.isatty(1)), *_terminal_size(), *argv)
     try:
         socket.sendall(frames.own_origin() + frames.frame(frames.COMMAND, words))
         while True:
@@ -28,7 +28,7 @@ def forward(dialed: Dialed, dialect: str, argv: list[str]) -> int:
             elif kind == frames.RAW:
                 from repldrive.transport.raw_mode import RawMode
 
-                raw = RawMode(socket, payload)
+                raw = RawMode(socket, payload, _terminal_size)
                 raw.enter()
             elif kind == frames.COOKED and raw:
                 raw.leave()
@@ -88,7 +88,7 @@ def _terminal_name() -> str:
         return "/dev/tty"
 
 
-def terminal_size() -> tuple[int, int]:
+def _terminal_size() -> tuple[int, int]:
     for descriptor in (1, 0):
         try:
             cols, rows = os.get_terminal_size(descriptor)

@@ -12,19 +12,20 @@ import threading
 from collections.abc import Callable, Iterator
 
 from repldrive.transport import frames
-from repldrive.transport.forwarding import CHUNK, terminal_size
 
 #: Seconds between looks at the size on Windows, which has no signal for it.
 SIZE_INTERVAL = 0.25
+CHUNK = 2**16
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK") if hasattr(signal, name)]
 
 
 class RawMode:
-    def __init__(self, socket: _socket.socket, epilogue: bytes) -> None:
+    def __init__(self, socket: _socket.socket, epilogue: bytes, terminal_size: Callable[[], tuple[int, int]]) -> None:
         """`epilogue` undoes whatever the server may have done to the screen."""
         self._socket = socket
         self._epilogue = epilogue
+        self._terminal_size = terminal_size
         self._undo = contextlib.ExitStack()
         # A signal handler may add to this kind of queue. An empty item is a reason to look at the size.
         self._keys: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -63,7 +64,7 @@ class RawMode:
         keys: bytes | None = b""
         with contextlib.suppress(OSError):  # the main thread finds out what became of the server
             while keys is not None:
-                if size != (size := terminal_size()):
+                if size != (size := self._terminal_size()):
                     self._socket.sendall(frames.frame(frames.SIZE, frames.pack(*size)))
                 if keys:
                     self._socket.sendall(frames.frame(frames.KEYS, keys))
