@@ -10,14 +10,14 @@ import select
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from repldrive.api.calling import HostedCaller
 from repldrive.client.line import Line
 from repldrive.console import status
-from repldrive.console.streams import Console
+from repldrive.console.streams import Console, Host
 from repldrive.engine.runtime.log import log
 from repldrive.errors import InputError, LimitError, ReplDriveError
 from repldrive.protocol import codec
@@ -25,9 +25,6 @@ from repldrive.protocol import requests as r
 from repldrive.protocol.results import SessionRef
 from repldrive.transport import forwarding, frames
 from repldrive.transport.address import is_own_user
-
-if TYPE_CHECKING:
-    from repldrive.server.listener import Server
 
 #: Requests in progress on one connection.
 MAX_PENDING = 20_000
@@ -40,10 +37,21 @@ _COMMAND = -1
 
 
 class Connection(Line):
-    def __init__(self, server: Server, role: str | None = None) -> None:
-        """A `role` stands in for the greeting."""
+    def __init__(
+        self,
+        host: Host,
+        *,
+        token: str,
+        proof: str,
+        on_open: Callable[[Connection], None],
+        on_close: Callable[[Connection], None],
+        role: str | None,
+    ) -> None:
+        """The client greets with `token`, and is answered with `proof`. A `role` stands in for the greeting."""
         super().__init__()
-        self._server = server
+        self._host = host
+        self._token, self._proof = token, proof
+        self._on_open, self._on_close = on_open, on_close
         self._role = role
         self._origin: r.Origin | None = None
         self._console: Console | None = None
@@ -55,7 +63,7 @@ class Connection(Line):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
-        self._server.joined(self)
+        self._on_open(self)
         if self._role is None:
             self._timer = asyncio.get_running_loop().call_later(GREETING_TIMEOUT, self.transport.abort)
 
@@ -64,7 +72,7 @@ class Connection(Line):
         for task in self.tasks.values():
             task.cancel()
         self._handles.clear()
-        self._server.left(self)
+        self._on_close(self)
 
     def malformed(self, error: ValueError) -> None:
         log(logging.WARNING, "closed a connection that sent %s", error)
@@ -91,11 +99,11 @@ class Connection(Line):
             self.transport.close()
         elif role not in (*r.Actor, forwarding.ROLE):
             self._refuse("that was no greeting")
-        elif not hmac.compare_digest(token.encode(), self._server.token.encode()):
+        elif not hmac.compare_digest(token.encode(), self._token.encode()):
             self._refuse("the token is wrong")
         else:
             self._role = role
-            self.transport.write(frames.greeting(os.getpid(), self._server.proof))
+            self.transport.write(frames.greeting(os.getpid(), self._proof))
             super().data_received(b"")
 
     def _refuse(self, reason: str) -> None:
@@ -130,7 +138,7 @@ class Connection(Line):
         elif kind == frames.ORIGIN:
             self._origin = _origin(payload)
         elif kind == frames.COMMAND and is_command and self._origin:
-            self._console = Console(self, self._server, self._origin, frames.unpack(payload))
+            self._console = Console(self, self._host, self._origin, frames.unpack(payload))
             self._start(_COMMAND, self._run(self._console))
         elif kind == frames.CALL and not is_command:
             number, plain = codec.decode(payload)
@@ -168,7 +176,7 @@ class Connection(Line):
         self.send(frames.REPLY, payload)
 
     async def _handle(self, request: r.Request[Any]) -> object:
-        client = self._server.client.acting_as(r.Actor(self._role or ""))
+        client = self._host.client.acting_as(r.Actor(self._role or ""))
         if not isinstance(request, r.Prepare):
             return await client.handle(request)
         if self._origin is None:
@@ -185,14 +193,14 @@ class Connection(Line):
         if isinstance(error, ReplDriveError):
             return error
         log(logging.ERROR, "a request failed:\n%s", "".join(traceback.format_exception(error)))
-        return ReplDriveError(f"a fault in {self._server.address} (its log has more): {type(error).__name__}: {error}")
+        return ReplDriveError(f"a fault in {self._host.address} (its log has more): {type(error).__name__}: {error}")
 
     # A command
 
     async def _run(self, console: Console) -> None:
         try:
             if (module := _DIALECTS.get(console.dialect)) is None:
-                raise InputError(f"{self._server.address} has no {console.dialect!r} commands")
+                raise InputError(f"{self._host.address} has no {console.dialect!r} commands")
             front_end = import_module(module) if module in _imported else await asyncio.to_thread(import_module, module)
             _imported.add(module)
             code = await front_end.run(console)

@@ -37,7 +37,7 @@ class Server:
         self.linger = linger
         self.started_at = time.time()
         #: What a client must say, and what it expects to hear. On POSIX the kernel vouches for both ends instead.
-        self.token, self.proof = (secrets.token_hex(16) if sys.platform == "win32" else "-" for _ in range(2))
+        self._token, self._proof = (secrets.token_hex(16) if sys.platform == "win32" else "-" for _ in range(2))
         #: Set when it has stopped, and its last client has gone.
         self.finished = threading.Event()
         self._socket: socket.socket | None = None
@@ -78,7 +78,7 @@ class Server:
             listening.bind(("127.0.0.1", 0))
             listening.listen(BACKLOG)
             with open(path, "w", encoding="ascii") as file:
-                file.write(f"{os.getpid()} {listening.getsockname()[1]} {self.token} {self.proof}\n")
+                file.write(f"{os.getpid()} {listening.getsockname()[1]} {self._token} {self._proof}\n")
             return listening
         listening = socket.create_server(path, family=socket.AF_UNIX, backlog=BACKLOG)
         os.chmod(path, 0o600)
@@ -94,20 +94,25 @@ class Server:
         loop = asyncio.get_running_loop()
         if self._listener:
             self._listener.close()
-        self._listener = await loop.create_server(lambda: Connection(self), sock=self._socket, backlog=BACKLOG)
+        self._listener = await loop.create_server(self._new_connection, sock=self._socket, backlog=BACKLOG)
         self._mender = self._mender or Mender(self.address, self._mend)
         self._wait_to_leave()
 
     async def adopt(self, peer: socket.socket) -> None:
         """Serves one command of this very process."""
-        await asyncio.get_running_loop().connect_accepted_socket(lambda: Connection(self, forwarding.ROLE), peer)
+        await asyncio.get_running_loop().connect_accepted_socket(lambda: self._new_connection(forwarding.ROLE), peer)
 
-    def joined(self, connection: Connection) -> None:
+    def _new_connection(self, role: str | None = None) -> Connection:
+        return Connection(
+            self, token=self._token, proof=self._proof, on_open=self._joined, on_close=self._left, role=role
+        )
+
+    def _joined(self, connection: Connection) -> None:
         self._connections.add(connection)
         if self._stopping:
             connection.transport.abort()
 
-    def left(self, connection: Connection) -> None:
+    def _left(self, connection: Connection) -> None:
         self._connections.discard(connection)
         self._wait_to_leave()
 
