@@ -50,11 +50,12 @@ class Job:
             )
 
         try:
-            job = cls(await asyncio.to_thread(start))
+            process = await asyncio.to_thread(start)
         except (OSError, ValueError) as error:
             raise TmuxError(f"failed to run command: {error}") from None
-        state.jobs.add(job)
-        job.status.add_done_callback(lambda _: state.jobs.discard(job))
+        job = cls(process)
+        state.jobs.add(process)
+        job.status.add_done_callback(lambda _: state.jobs.discard(process))
         return job
 
     async def read(self) -> bytes:
@@ -76,9 +77,11 @@ class Job:
         if self._process.stdin:
             self._process.stdin.close()
 
-    def end(self) -> None:
+
+def end_all(state: State) -> None:
+    for process in state.jobs:
         with contextlib.suppress(OSError):
             if sys.platform == "win32":
-                self._process.terminate()
-            elif self._process.returncode is None:
-                os.killpg(self._process.pid, signal.SIGTERM)
+                process.terminate()
+            elif process.returncode is None:
+                os.killpg(process.pid, signal.SIGTERM)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import subprocess
 import time
 import traceback
 from collections import Counter, deque
 from collections.abc import Coroutine, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from repldrive.api.calling import without_loop
 from repldrive.console.streams import Host
@@ -18,9 +19,6 @@ from repldrive.protocol.panes import InspectScreen, ScreenFacts
 from repldrive.protocol.requests import Actor, Origin, Request
 from repldrive.tmux.model import Binding, Buffer, Channel, Client, Pane, Session, Target, Variable, Window
 from repldrive.tmux.options import Options
-
-if TYPE_CHECKING:
-    from repldrive.tmux.jobs import Job
 
 T = TypeVar("T")
 
@@ -70,7 +68,8 @@ class State:
         #: The oldest first.
         self.buffers: dict[str, Buffer] = {}
         self.channels: dict[str, Channel] = {}
-        self.jobs: set[Job] = set()
+        #: The shell commands that are running.
+        self.jobs: set[subprocess.Popen[bytes]] = set()
         self.bindings = {"prefix": {key: Binding([text]) for key, text in _PREFIX_KEYS.items()}, "root": {}}
         #: The folder of the `tmux` that panes and jobs find.
         self.shim_folder: str | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from repldrive import checks
-from repldrive.tmux import arranging, environment, spawning
+from repldrive.tmux import arranging, environment, jobs, spawning
 from repldrive.tmux.commands import clients
 from repldrive.tmux.context import Context
 from repldrive.tmux.model import Link, Session, Target, Variable
@@ -124,5 +124,4 @@ async def kill_server(context: Context, call: Call) -> None:
         arranging.detach(context, client, "server exited")
     for session in list(state.sessions):
         arranging.remove_session(context, session)
-    for job in state.jobs:
-        job.end()
+    jobs.end_all(state)
