@@ -5,15 +5,12 @@ from __future__ import annotations
 import asyncio
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from repldrive.console.streams import Console, Size
 from repldrive.protocol.requests import Origin
 from repldrive.protocol.results import SessionRef
 from repldrive.tmux.options import Options
-
-if TYPE_CHECKING:
-    from repldrive.tmux.pipes import Pipe
 
 
 class Variable(NamedTuple):
@@ -23,6 +20,23 @@ class Variable(NamedTuple):
 
 
 Environment = dict[str, Variable]
+
+
+@dataclass(eq=False)
+class Pipe:
+    """What joins a pane to the shell command of pipe-pane."""
+
+    is_from_pane: bool
+    is_stopped: bool = False
+    #: The pane's programs, one after another; and at the end, the bytes that were left.
+    sources: asyncio.Queue[SessionRef | bytes] = field(default_factory=asyncio.Queue)
+
+    def follow(self, ref: SessionRef) -> None:
+        self.sources.put_nowait(ref)
+
+    def drain(self) -> None:
+        """The pane is going. The command still gets all that its program wrote."""
+        self.sources.put_nowait(b"")
 
 
 @dataclass(eq=False)

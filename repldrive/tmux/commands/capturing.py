@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from repldrive.protocol.panes import CaptureRows, ClearHistory, SetTap
+from repldrive.tmux import pipes
 from repldrive.tmux.commands.buffers import store
 from repldrive.tmux.context import Context
 from repldrive.tmux.jobs import Job
-from repldrive.tmux.pipes import Pipe
 from repldrive.tmux.registry import Call, command
 from repldrive.tmux.text import TmuxError, encode, integer
 from repldrive.vt.cells import to_text
@@ -83,9 +83,9 @@ async def clear_history(context: Context, call: Call) -> None:
 async def pipe_pane(context: Context, call: Call) -> None:
     state, target = context.state, context.find(call.get("t"))
     pane = target.pane
-    if old := pane.pipe:
-        old.stop()
-    if not any(call.args) or (old and "o" in call):
+    had_pipe = pane.pipe is not None
+    pipes.stop(state, pane)
+    if not any(call.args) or (had_pipe and "o" in call):
         return
     if pane.died_at is not None:
         raise TmuxError("target pane has exited")
@@ -97,4 +97,4 @@ async def pipe_pane(context: Context, call: Call) -> None:
     except TmuxError:
         state.ask(SetTap(pane.ref, False), b"")
         raise
-    pane.pipe = Pipe(state, pane, job, from_pane=from_pane, to_pane=to_pane)
+    pipes.start(state, pane, job, from_pane=from_pane, to_pane=to_pane)
