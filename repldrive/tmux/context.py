@@ -25,6 +25,18 @@ MAX_COMMANDS = 100_000
 #: Commands between two breaks for the engine's other work.
 BATCH = 50
 
+Body = Callable[["Context", Call], Awaitable[None]]
+
+_bodies: dict[str, Body] = {}
+
+
+def command(names: str, usage: str = "", *, refused: str = "") -> Callable[[Body], Body]:
+    def register(body: Body) -> Body:
+        _bodies[registry.declare(names, usage, refused).name] = body
+        return body
+
+    return register
+
 
 class _Runaway(Exception):
     """It ends every list that is in progress."""
@@ -228,13 +240,13 @@ class Context:
             raise _Runaway
         if not self._count % BATCH:
             await asyncio.sleep(0)
-        if command.body is None:
+        if not command.is_supported:
             raise unsupported(command.name)
         if flag := next((flag for flag in command.refused if flag in call), None):
             raise unsupported(f"{command.name} -{flag}")
         if self.state.is_over:
             return
-        await command.body(self, call)
+        await _bodies[command.name](self, call)
         if not command.name.startswith(("new-", "split-")):  # those run it themselves, for what they made
             await self.after(command.name, None, call.get("t"))
 

@@ -1,20 +1,13 @@
-"""A command is a record: its names, its usage, from which its flags are read, and a short body."""
+"""A command is a record: its names, and its usage, from which its flags are read. Words are parsed against those."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from repldrive.tmux.syntax import Block
 from repldrive.tmux.text import TmuxError, quote
-
-if TYPE_CHECKING:
-    from repldrive.tmux.context import Context
-
-Body = Callable[["Context", "Call"], Awaitable[None]]
 
 _FLAG = re.compile(r"\[-(\w+)( [\w-]+)?\] ?")
 
@@ -32,7 +25,7 @@ class Command:
     name: str
     alias: str = ""
     usage: str = ""
-    body: Body | None = None
+    is_supported: bool = False
     #: Flags that tmux has and we do not. As in getopt, a colon follows one that takes a value.
     refused: str = ""
     #: Each flag, and whether it takes a value.
@@ -58,27 +51,23 @@ class Call:
         words = [self.command.name, *[f"-{switches}"] * bool(switches)]
         for flag in sorted(self.flags.keys() - set(switches)):
             words += [f"-{flag} {quote(value)}" for value in self.flags[flag]]
-        words += ["--"] * bool(self.command.body and self.args and re.match("-.", self.args[0]))
+        words += ["--"] * bool(self.command.is_supported and self.args and re.match("-.", self.args[0]))
         return " ".join(words + [f"{{{arg}}}" if isinstance(arg, Block) else quote(arg) for arg in self.args])
 
 
 COMMANDS = {names[0]: Command(names[0], "".join(names[1:])) for names in (x.split(":") for x in _UNSUPPORTED.split())}
 
 
-def command(names: str, usage: str = "", *, refused: str = "") -> Callable[[Body], Body]:
+def declare(names: str, usage: str, refused: str) -> Command:
     name, _, alias = names.partition(" ")
     flags = {letter: bool(value) for letters, value in _FLAG.findall(usage) for letter in letters}
     flags |= {letter: bool(colon) for letter, colon in re.findall(r"(\w)(:?)", refused)}
     operands = _FLAG.sub("", usage).split()
     least = sum(word[0] != "[" and not word.startswith("...") for word in operands)
     most = math.inf if "..." in usage else len(operands)
-
-    def register(body: Body) -> Body:
-        COMMANDS[name] = Command(name, alias, usage, body, refused.replace(":", ""), flags, least, most)
-        _ALIASES[alias or name] = name
-        return body
-
-    return register
+    COMMANDS[name] = Command(name, alias, usage, True, refused.replace(":", ""), flags, least, most)
+    _ALIASES[alias or name] = name
+    return COMMANDS[name]
 
 
 _ALIASES = {found.alias: name for name, found in COMMANDS.items() if found.alias}
@@ -101,7 +90,7 @@ def parse(words: list[str]) -> Call:
     def wrong(problem: str) -> TmuxError:
         return TmuxError(f"command {found.name}: {problem}")
 
-    while found.body and at < len(words) and re.match("-.", words[at], re.DOTALL):
+    while found.is_supported and at < len(words) and re.match("-.", words[at], re.DOTALL):
         letters, at = words[at][1:], at + 1
         if letters == "-":
             break

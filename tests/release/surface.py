@@ -72,7 +72,7 @@ def _commands():
         yield from _flags(program, parser)
     import_module("repldrive.tmux.commands")
     for name, command in sorted(COMMANDS.items()):
-        if command.body:
+        if command.is_supported:
             yield f"tmux {name}", *filter(None, [command.alias]), *(f"-{flag}" for flag in sorted(command.flags))
 
 

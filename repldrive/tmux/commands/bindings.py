@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from repldrive.tmux import keys, syntax
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Binding
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, quote
 
 #: They exist in tmux from the start, so a tmux.conf may unbind from them.

@@ -7,9 +7,9 @@ import os
 from repldrive import checks
 from repldrive.threads import in_thread
 from repldrive.tmux import environment, sourcing
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Buffer
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, encode
 
 #: Bytes in one buffer, and in all. Nothing else limits those that have names.

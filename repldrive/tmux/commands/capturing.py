@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from repldrive.protocol.panes import CaptureRows, ClearHistory, SetTap
 from repldrive.tmux import pipes
 from repldrive.tmux.commands.buffers import store
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.jobs import Job
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, encode, integer
 from repldrive.vt.cells import to_text
 from repldrive.vt.modes import Mode

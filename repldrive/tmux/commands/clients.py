@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 
 from repldrive.tmux import arranging, environment
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Client, Session, Target
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError
 
 

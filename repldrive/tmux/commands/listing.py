@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from repldrive.tmux import registry
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.formats import Scope
 from repldrive.tmux.model import Session, Target
 from repldrive.tmux.modifiers import is_true
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError
 
 _SESSION = (
@@ -89,7 +89,7 @@ async def show_messages(context: Context, call: Call) -> None:
 @command("list-commands lscm", "[-F format] [command]")
 async def list_commands(context: Context, call: Call) -> None:
     """Only those that work."""
-    known = (each for _, each in sorted(registry.COMMANDS.items()) if each.body)
+    known = (each for _, each in sorted(registry.COMMANDS.items()) if each.is_supported)
     scopes = (
         context.scope(None, command_list_name=each.name, command_list_alias=each.alias, command_list_usage=each.usage)
         for each in known

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from repldrive.tmux import arranging
 from repldrive.tmux.commands.windows import PANE_PLACE, index_for
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Pane, Target, Window
 from repldrive.tmux.options import Options
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.targets import Kind
 from repldrive.tmux.text import TmuxError
 

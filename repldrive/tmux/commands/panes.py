@@ -9,9 +9,9 @@ from repldrive.errors import ReplDriveError
 from repldrive.protocol.panes import SetTitle
 from repldrive.tmux import arranging, spawning
 from repldrive.tmux.commands.windows import PANE_PLACE
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Target
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError
 
 _LAYOUTS = ("even-horizontal", "even-vertical", "main-horizontal", "main-vertical", "tiled")

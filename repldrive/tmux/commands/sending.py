@@ -8,8 +8,8 @@ from repldrive import checks
 from repldrive.protocol.panes import ResetScreen
 from repldrive.tmux import keyboard, keys
 from repldrive.tmux.commands.buffers import find_buffer
-from repldrive.tmux.context import Context
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.context import Context, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, encode, number, unsupported
 from repldrive.vt.keys import PASTE_END, PASTE_START
 from repldrive.vt.modes import Mode

@@ -7,10 +7,10 @@ import re
 from repldrive import checks
 from repldrive.tmux import arranging, environment, jobs, spawning
 from repldrive.tmux.commands import clients
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Link, Session, Target, Variable
 from repldrive.tmux.options import Options
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, number, visible
 
 

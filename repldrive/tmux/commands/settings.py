@@ -8,11 +8,11 @@ import re
 
 from repldrive.tmux import environment
 from repldrive.tmux import options as o
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Environment, Target, Variable
 from repldrive.tmux.option_table import OPTIONS, Option
 from repldrive.tmux.options import Options
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, quote
 
 

@@ -9,10 +9,10 @@ import os
 import re
 
 from repldrive.tmux import environment, sourcing, syntax
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.jobs import Job
 from repldrive.tmux.model import Channel, Target
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.state import in_background
 from repldrive.tmux.text import TmuxError, decode
 

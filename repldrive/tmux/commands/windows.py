@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from repldrive import checks
 from repldrive.tmux import arranging, spawning
-from repldrive.tmux.context import Context
+from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Session, Target
-from repldrive.tmux.registry import Call, command
+from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, number, visible
 
 #: What -P prints.
