@@ -22,6 +22,11 @@ pytest_plugins = ["pytester"]
 LONG_FIXTURES = {"installations", "context"}
 
 
+@pytest.fixture(autouse=True)
+def no_config_of_the_users(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+
+
 @pytest.fixture
 def example_world(tmp_path, monkeypatch):
     """An empty folder and home, where `claude` is our imitation, and `ssh host` leads back here."""

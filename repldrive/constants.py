@@ -1,4 +1,7 @@
-"""The public constants, and those that distant layers share."""
+"""The public constants, and the places and values that distant layers share."""
+
+import os
+import sys
 
 #: Alone on its row at start-up, this means that a program is ready.
 READY_GLYPH = "❯"
@@ -12,3 +15,9 @@ ROWS, COLS, HISTORY = 50, 200, 10_000
 
 #: The variable that holds a session's own marker, by which its processes are known after they detach.
 SESSION_MARKER = "REPLDRIVE_SESSION"
+
+
+def config_folder() -> str:
+    """A relative path is ignored, as the XDG specification says, so nothing is ever read from the working folder."""
+    folder = os.environ.get("APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME", "")
+    return os.path.join(folder if os.path.isabs(folder) else os.path.expanduser("~/.config"), "repldrive")

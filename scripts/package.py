@@ -17,9 +17,9 @@ BUILD = "build>=1,<2"
 #: Some of what is not Python, by name, in case the checkout itself has lost it.
 DATA = [
     "py.typed",
-    "profiles/python.toml",
-    "process/hooks/zsh/.zshenv",
-    "process/hooks/pythonrc",
+    "programs/repls/python/profile.toml",
+    "programs/shells/zsh/.zshenv",
+    "programs/repls/python/pythonrc",
     "web/static/panel.js",
 ]
 #: All that the top of the source distribution holds.

@@ -15,8 +15,8 @@ from repldrive.constants import COLS, HISTORY, ROWS
 from repldrive.errors import NoSuchSessionError
 from repldrive.process import launch
 from repldrive.process.launch import Command, StrPath
-from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
+from repldrive.programs import registry
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import Access, Info
 
@@ -125,7 +125,7 @@ class AsyncTable:
             rows=rows,
             cols=cols,
             history=history,
-            profile=None if profile is None else catalog.load(profile),
+            profile=None if profile is None else registry.current().load(profile),
             access=access,
         )
         return AsyncSession(self._call, await self._call(request))

@@ -18,7 +18,7 @@ from repldrive.console.streams import Console
 from repldrive.console.viewer import Options, Viewer
 from repldrive.errors import ExitedError, InputError
 from repldrive.formats import textfile
-from repldrive.profiles import catalog
+from repldrive.programs import registry
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import Result, how_it_ended
 
@@ -26,7 +26,9 @@ from repldrive.protocol.results import Result, how_it_ended
 async def new(console: Console, arguments: Namespace) -> None:
     given, answers, timeout = options.for_new(arguments), options.answers(arguments), _timeout(arguments)
     if "profile" in given:
-        given["profile"] = await asyncio.to_thread(catalog.locate, given["profile"], console.origin.cwd)
+        given["profile"] = await asyncio.to_thread(
+            lambda: registry.current().locate(given["profile"], console.origin.cwd)
+        )
     argv = options.program(arguments) if arguments.program else None
     session = await console.table().new(arguments.name, argv, access=arguments.access or "collaborate", **given)
     if arguments.wait or answers:

@@ -33,7 +33,6 @@ from repldrive.formats.text import capture
 from repldrive.process import inspection
 from repldrive.process.interface import Process
 from repldrive.process.windows import paths
-from repldrive.profiles.shells import quirks
 from repldrive.protocol.requests import New
 from repldrive.protocol.results import Access, Info, Phase, how_it_ended
 from repldrive.vt.emulator import Emulator
@@ -54,13 +53,14 @@ class Session:
         self.tracer = tracer
         self.process = process = tracer.watch(process)
         #: Kept only for a shell that can prepare the start of another.
-        self.launch = start.launch if start.nonce and quirks(start.profile.hooks).evaluates_unseen else None
+        self.launch = start.launch if start.nonce and start.hook.evaluate_key else None
         self._recorder = recorder
         self.tap = Tap() if request.tapped else None
         emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
         self.screen = emulator.screen
         self.watchers = Watchers()
         self.keyboard = Keyboard(process, self.screen, tracer, self.watchers.notify)
+        self.programs, self.hook = start.programs, start.hook
         self.hooks = start.profile.hooks if start.nonce else None
         self._boundaries = Boundaries(self.screen, start.nonce, self._note_boundary)
         self.replies = Replies(
@@ -70,7 +70,7 @@ class Session:
             self._boundaries,
             tracer,
             lambda: self.pump.has_backlog,
-            shell_asks_too=quirks(self.hooks).asks_for_cursor,
+            shell_asks_too=self.hook.asks_for_cursor,
         )
         self.censor = Censor(self._output, self.watchers.notify)
         self.pump = Pump(process, emulator, on_replies=self.replies.collect, on_change=self.screen_changed)
@@ -86,6 +86,8 @@ class Session:
             self._boundaries,
             tracer,
             start.profile,
+            start.programs,
+            start.hook,
             is_fixed=request.profile is not None and not self.hooks,
         )
         self.exit_code: int | None = None
@@ -239,7 +241,7 @@ class Session:
     def has_accepted_line(self) -> bool:
         """True too where nothing can tell."""
         shell, entered = self._boundaries.shell, self.keyboard.entered
-        if shell is None or entered is None or not quirks(self.hooks).redraws_accepted_line:
+        if shell is None or entered is None or not self.hook.redraws_accepted_line:
             return True
         return shell.kind is Kind.OUTPUT or shell.mark.version > entered.mark.version
 
@@ -265,7 +267,7 @@ class Session:
         if not folder or sys.platform != "win32":
             return folder
         folder = paths.from_shell(folder)
-        is_msys_own = folder.startswith("/") and not quirks(self.hooks).has_foreign_paths
+        is_msys_own = folder.startswith("/") and not self.hook.has_foreign_paths
         return None if is_msys_own else folder  # the system knows where MSYS's /tmp is
 
     def info(self, look: Look) -> Info:

@@ -15,38 +15,49 @@ from repldrive import __version__
 from repldrive.engine.io import trace
 from repldrive.engine.io.tracer import FileTracer
 from repldrive.errors import InputError
-from repldrive.process import history, hooks
-from repldrive.process.interface import Process, carries_marks
-from repldrive.profiles import catalog
+from repldrive.process.interface import Process
+from repldrive.process.spawning import carries_marks
 from repldrive.profiles.profile import Profile
-from repldrive.profiles.shells import quirks
+from repldrive.programs import history, registry
+from repldrive.programs.hook import Hook
+from repldrive.programs.registry import Registry
 from repldrive.protocol.requests import Launch, New
 
 
 class Start(NamedTuple):
     launch: Launch
     profile: Profile
-    #: What the marks of the shell's hooks carry; None if it has no hooks.
+    programs: Registry
+    #: The hook that marks the shell's prompts, and what those marks carry. With no nonce, there are no marks.
+    hook: Hook
     nonce: str | None = None
 
 
 def plan(request: New) -> Start:
-    launch = request.launch
-    profile = request.profile or catalog.for_program(launch.argv[0])
+    """It reads the disk and runs a plug-in's code, so it belongs in a thread."""
+    launch, programs = request.launch, registry.current()
+    profile, no_hook = request.profile or programs.for_program(launch.argv[0]), programs.hook(None)
     if request.untouched:
-        return Start(launch, catalog.builtin()["generic"] if profile.hooks else profile)
-    launch = history.without_history(launch)
-    if profile.hooks is None:
-        shell = catalog.for_program(launch.argv[0]).hooks
-        return Start((shell and hooks.hooked(launch, shell, None)) or launch, profile)
-    nonce = os.urandom(8).hex()
-    if carries_marks():
-        if hooked := hooks.hooked(launch, profile.hooks, nonce):
-            return Start(hooked, profile, nonce)
-    elif quirks(profile.hooks).can_print_status and (hooked := hooks.hooked(launch, profile.hooks, "")):
-        unmarked = replace(catalog.builtin()["unhooked"], name=profile.name, status_probe=hooks.PRINT_STATUS)
-        return Start(hooked, request.profile or unmarked)
-    return Start(hooks.hooked(launch, profile.hooks, None) or launch, request.profile or catalog.builtin()["generic"])
+        return Start(launch, programs.generic if profile.hooks else profile, programs, no_hook)
+    if profile.journal:
+        programs.journal(profile.journal)  # so that a broken reader is named now, and not in the middle of a turn
+    launch = history.without_history(launch, programs)
+    hook = programs.hook(profile.hooks or programs.hook_for(launch.argv[0]))
+
+    def hooked(nonce: str | None) -> Launch | None:
+        try:
+            return hook.launch(launch, nonce, history.variables(programs))
+        except Exception as error:
+            raise InputError(f"{hook.folder / 'hook.py'} failed: {type(error).__name__}: {error}") from None
+
+    if profile.hooks and carries_marks():
+        if marking := hooked(nonce := os.urandom(8).hex()):
+            return Start(marking, profile, programs, hook, nonce)
+    elif profile.hooks and hook.print_status and (silent := hooked("")):
+        probed = replace(programs.profiles["unhooked"], name=profile.name, status_probe=hook.print_status)
+        return Start(silent, request.profile or probed, programs, no_hook)
+    unmarked = request.profile or (programs.generic if profile.hooks else profile)
+    return Start(hooked(None) or launch, unmarked, programs, no_hook)
 
 
 def open_trace(request: New) -> FileTracer | None:
@@ -76,7 +87,7 @@ def trace_header(request: New, start: Start, process: Process) -> trace.Header:
         rows=request.rows,
         cols=request.cols,
         history=request.history,
-        profile=profile.name if catalog.builtin().get(profile.name) == profile else msgspec.to_builtins(profile),
+        profile=profile.name if start.programs.profiles.get(profile.name) == profile else msgspec.to_builtins(profile),
         is_profile_given=request.profile is not None,
         nonce=start.nonce,
         line_limit=process.line_limit,

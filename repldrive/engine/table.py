@@ -6,6 +6,7 @@ import asyncio
 import logging
 import os
 import weakref
+from functools import partial
 
 from repldrive.engine.io.tracer import FileTracer, Tracer
 from repldrive.engine.runtime.log import log
@@ -13,9 +14,10 @@ from repldrive.engine.session import Session
 from repldrive.engine.starting import open_trace, plan, trace_header
 from repldrive.errors import LimitError, NoSuchSessionError, SessionExistsError
 from repldrive.formats.asciicast import Recorder
-from repldrive.process.interface import spawn
+from repldrive.process.spawning import spawn
 from repldrive.protocol.requests import New
 from repldrive.protocol.results import SessionRef
+from repldrive.threads import in_thread
 
 #: Names listed in the error for an unknown one.
 NAMES_SHOWN = 10
@@ -105,7 +107,7 @@ class SessionTable:
             if request.launch.record is not None:
                 recorder = Recorder(request.launch.record)
             tracer = open_trace(request)
-            start = plan(request)
+            start = await in_thread(partial(plan, request))
             process = await spawn(start.launch, request.rows, request.cols)
             if tracer:
                 tracer.begin(trace_header(request, start, process))

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
-
-from repldrive.protocol.requests import Launch
 
 
 class Activity(Enum):
@@ -88,21 +85,3 @@ class Process(Protocol):
 
     async def kill(self, tree: bool) -> list[int]:
         """Returns once all are gone, with the ids of any that the system would not let us end."""
-
-
-def carries_marks() -> bool:
-    """WinPTY reads the console's cells, so no escape sequence of the program's comes through."""
-    if sys.platform != "win32":
-        return True
-    from repldrive.process.windows import console
-
-    return console.backend() != "winpty"
-
-
-async def spawn(launch: Launch, rows: int, cols: int) -> Process:
-    if sys.platform == "win32":
-        from repldrive.process.windows.process import WindowsProcess as Kind
-    else:
-        from repldrive.process.posix import PosixProcess as Kind
-
-    return await Kind.spawn(launch, rows, cols)

@@ -1,1 +1,1 @@
-"""What is known about particular programs, as data."""
+"""What a profile is, and how one is read. The profiles themselves are in `programs`."""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 import msgspec
 import regex
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from repldrive import checks
 from repldrive.errors import InputError
@@ -16,16 +16,18 @@ from repldrive.vt.keys import encode_key
 #: The version of the TOML format that this release reads.
 FORMAT_VERSION = 1
 
-# TOML has no null, so "none" is how a file turns off what it would inherit.
-Shell = Literal["bash", "zsh", "fish", "sh", "powershell", "wsl", "none"]
-Journal = Literal["claude", "codex", "gemini", "none"]
-Syntax = Literal["python", "none"]
+Kind = Literal["shell", "repl", "agent", "screen"]
+#: TOML has no null, so "none" is how a file turns off what these would inherit.
+OPTIONAL_FIELDS = ("hooks", "journal", "syntax")
 
 _PATTERN_FIELDS = (
-    "signature ready busy busy_title background_report input_box provisional prompt continuation question password "
-    "editor_prompt line_by_line reads_as_command mention unsent error notice status_reader answer_start not_answer"
+    "signature process ready busy busy_title background_report input_box provisional prompt continuation question "
+    "password editor_prompt line_by_line reads_as_command mention unsent error notice status_reader "
+    "answer_start not_answer"
 ).split()
-CHOICE_FIELDS = {"hooks": Shell, "journal": Journal, "syntax": Syntax}
+_CHOICES = {"kind": get_args(Kind), "syntax": ("python", "none")}
+_Variable = Annotated[str, Meta(pattern=r"\A\w+\Z")]
+_Value = Annotated[str, Meta(pattern=r"\A[^\0]*\Z")]
 
 
 class DialogRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, repr_omit_defaults=True):
@@ -73,14 +75,20 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     version: int = FORMAT_VERSION
     name: str = "custom"
     extends: str = "generic"
+    #: Which driver takes its turns.
+    kind: Kind | None = None
 
-    #: Names of the program, and what it calls itself in OSC 7501. A built-in profile is chosen by these.
+    #: Names of the program, and what it calls itself in OSC 7501. A registered profile is chosen by these.
     programs: Sequence[str] = ()
     app: str | None = None
     #: What shows that the program has the terminal, whatever started it. `\Z` matches at the cursor.
     signature: str | None = None
-    #: The kind of shell, for the hooks that mark its output and its exit codes.
-    hooks: Shell | None = None
+    #: For a signature that other programs show too: where its processes can be seen, one's name must match this.
+    process: str | None = None
+    #: The shell whose hook marks its output and its exit codes.
+    hooks: str | None = None
+    #: Variables that keep it out of the user's history file. Every child gets them, since any may start it.
+    history_off: dict[str, str] | None = None
 
     #: The program's prompt. Once this or `input_box` is set, no other prompt counts as ready.
     ready: str | None = None
@@ -112,7 +120,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     newline_key: str | None = None
     tab_key: str | None = None
     #: The language, where blank lines have to be added or removed for it to be entered line by line.
-    syntax: Syntax | None = None
+    syntax: Literal["python", "none"] | None = None
     #: Seconds between seeing the text taken and sending Enter, for all but line editors.
     enter_pause: float | None = None
     #: Paste line by line, and at most this many characters at a time.
@@ -144,7 +152,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     #: What a shell says of a background job, which is no command's output. The first group is the job's command.
     notice: str | None = None
     #: The agent whose own log holds the exact answer.
-    journal: Journal | None = None
+    journal: str | None = None
     #: For an answer read off the screen: what its first row starts with, and rows that are no part of it.
     answer_start: str | None = None
     not_answer: str | None = None
@@ -165,16 +173,19 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             checks.seconds(field, getattr(self, field))
         for field in ("interrupt_key", "clear_key", "newline_key", "tab_key"):
             _check_key(field, getattr(self, field))
-        for field, kind in CHOICE_FIELDS.items():
-            if getattr(self, field) not in (None, *get_args(kind)):
-                raise InputError(f"{field} must be one of {', '.join(get_args(kind))}; got {getattr(self, field)!r}")
+        for field, choices in _CHOICES.items():
+            if getattr(self, field) not in (None, *choices):
+                raise InputError(f"{field} must be one of {', '.join(choices)}; got {getattr(self, field)!r}")
         for field in ("paste_limit", "line_limit"):
             if getattr(self, field) is not None:
                 checks.integer(field, getattr(self, field), 1)
         # So that Python callers can write these as TOML does, and get the same errors.
         self._convert("dialogs", tuple[DialogRule, ...])
-        for field, expected in (("name", str), ("extends", str), ("app", str | None), ("fixed_prompt", bool | None)):
+        for field, expected in (("name", str), ("extends", str), ("fixed_prompt", bool | None)):
             self._convert(field, expected)
+        for field in ("app", "hooks", "journal"):
+            self._convert(field, str | None)
+        self._convert("history_off", dict[_Variable, _Value] | None)
         self._convert("programs", tuple[str, ...])
         self._convert("cancel_texts", tuple[str, ...] | None)
 

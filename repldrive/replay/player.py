@@ -26,8 +26,8 @@ from repldrive.engine.sharing.calls import Call
 from repldrive.engine.starting import Start
 from repldrive.errors import InputError, ReplDriveError
 from repldrive.formats.text import capture
-from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
+from repldrive.programs import registry
 from repldrive.protocol import requests as r
 from repldrive.replay.process import ReplayedProcess
 from repldrive.replay.story import Story
@@ -90,10 +90,10 @@ class _Player(Tracer):
         return self._story
 
     def _start(self) -> Session:
-        header = self._header
+        header, programs = self._header, registry.current()
         try:
             profile = (
-                catalog.load(header.profile)
+                programs.load(header.profile)
                 if isinstance(header.profile, str)
                 else msgspec.convert(header.profile, Profile)
             )
@@ -109,7 +109,8 @@ class _Player(Tracer):
             profile=profile if header.is_profile_given else None,
             access="collaborate",
         )
-        return Session(request, Start(launch, profile, header.nonce), self._process, None, self)
+        hook = programs.hook(profile.hooks if header.nonce else None)
+        return Session(request, Start(launch, profile, programs, hook, header.nonce), self._process, None, self)
 
     def _now(self) -> float:
         """In the trace's own time, which stands still while the player waits for the engine."""

@@ -106,7 +106,17 @@ def _launch(pane: Pane, env: dict[str, str], umask: int) -> r.Launch:
         argv[0] = os.path.basename(shell)
     elif not words and program_name(shell) == "bash":
         argv, env["CHERE_INVOKING"] = [shell, "--login", "-i"], "1"  # or MSYS2's profile changes the folder
-    return r.Launch(program=program, argv=argv, cwd=folder, env=env, given=[], umask=umask, marker=marker, scrubbed=[])
+    return r.Launch(
+        program=program,
+        argv=argv,
+        cwd=folder,
+        env=env,
+        given=[],
+        umask=umask,
+        marker=marker,
+        scrubbed=[],
+        trace_folder=launch.trace_folder(r.Origin(folder, env, umask)),
+    )
 
 
 async def _free_name(state: State, name: str, pane: Pane) -> str:

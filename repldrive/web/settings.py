@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import json
 import os
-import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_type_hints
 
@@ -13,6 +12,7 @@ import msgspec
 import msgspec.inspect
 from msgspec import Meta, Struct
 
+from repldrive.constants import config_folder
 from repldrive.errors import InputError
 from repldrive.formats.textfile import read_text
 
@@ -79,8 +79,7 @@ def _wanted(name: str) -> str:
 
 
 def usual_path() -> Path:
-    folder = os.environ.get("APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME")
-    return Path(folder or os.path.expanduser("~/.config"), "repldrive", "panel.json")
+    return Path(config_folder(), "panel.json")
 
 
 def load(path: Path) -> tuple[Settings, list[str]]:

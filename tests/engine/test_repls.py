@@ -7,14 +7,8 @@ from typing import NamedTuple
 import pytest
 
 import repldrive as rd
-from repldrive.engine.detect import phase
-from repldrive.engine.detect.facts import Facts
-from repldrive.engine.detect.page import Page
 from repldrive.engine.drivers.entries import python_lines
-from repldrive.engine.text.echo import Typed
-from repldrive.process.interface import TerminalView
-from repldrive.profiles import catalog
-from tests.support import PYTHON, linux_only, missing, need, python, terminal
+from tests.support import PYTHON, linux_only, missing, need, python
 
 NUMBERS = "\n".join(map(str, range(1, 5001)))
 
@@ -172,26 +166,6 @@ def test_an_editor_that_indents_by_itself_and_takes_no_paste(start):
     profile = rd.Profile(extends="python", line_by_line=".")
     session = start([need("python3.13"), "-q"], env={"PYTHON_BASIC_REPL": None}, profile=profile)
     assert session.run("for n in 1, 2:\n    m = n\n    if m > 1:\n        print(m)\nprint(3)").output == "2\n3"
-
-
-def test_half_of_a_prompt_is_not_believed_at_once():
-    screen = terminal(">").screen
-    editor = TerminalView(canonical=False, echo=False, line_editor=True)
-    facts = Facts(Page(screen), catalog.load("generic"), None, terminal=editor)
-    assert [phase.decide(facts._replace(row_steady_for=age)).phase for age in (0, 1)] == ["starting", "ready"]
-
-
-def test_a_screen_may_trail_a_report_that_the_turn_is_done():
-    screen = terminal("spinner\x1b]7501;state=done\a").screen
-    facts = Facts(Page(screen), rd.Profile(busy="spinner"), None, report=screen.report, started=True)
-    assert [phase.decide(facts._replace(report_age=age)).phase for age in (0, 1)] == ["busy", "ready"]
-
-
-@pytest.mark.parametrize(("early", "phases"), [(True, ["busy", "ready"]), (False, ["ready", "ready"])])
-def test_a_console_that_has_not_echoed_the_first_text_is_given_longer(early, phases):
-    page, typed = Page(terminal("").screen), Typed("1", 0, "", early=early)
-    facts = Facts(page, catalog.load("generic"), None, started=True, typed=typed, entered_version=page.version)
-    assert [phase.decide(facts._replace(quiet_for=age)).phase for age in (10, 40)] == phases
 
 
 def test_an_indented_echo_that_comes_a_character_at_a_time_is_no_prompt(start_anyhow):

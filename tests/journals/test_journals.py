@@ -8,9 +8,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from repldrive import journals
-from repldrive.journals import record
-from repldrive.journals.record import Logged, Progress
+from repldrive.programs import registry
+from repldrive.programs.journal import Logged, Progress
 
 NOW = time.time() - 10
 
@@ -59,7 +58,7 @@ def claude(tmp_path, process):
         write(log, records)
         with log.open("a") as file:
             file.write('{"type": "assis')
-        return journals.open_journal("claude", pid, NOW, "q").read()
+        return registry.built_in().journal("claude")(pid, NOW, "q").read()
 
     return read
 
@@ -79,13 +78,13 @@ def claude(tmp_path, process):
     ],
 )
 def test_claude(claude, monkeypatch, records, expected):
-    monkeypatch.setattr(record, "FIRST_TAIL", 64)
+    monkeypatch.setattr("repldrive.programs.journal.FIRST_TAIL", 64)
     assert claude(records) == expected
 
 
 def test_codex(tmp_path, process):
     log = tmp_path / "rollout-1.jsonl"
-    journal = journals.open_journal("codex", process(log), NOW, "q")
+    journal = registry.built_in().journal("codex")(process(log), NOW, "q")
     write(log, [{"type": "event_msg", "payload": {"type": "task_started"}}])
     assert journal.read() is Progress.UNFINISHED
     write(log, [{"type": "event_msg", "payload": {"type": "task_complete", "last_agent_message": "a"}}])
@@ -98,5 +97,5 @@ def test_gemini_is_not_read_when_two_logs_could_be_its_own(tmp_path, process):
         records = [{"type": "user", "content": [{"text": prompt}]}, {"type": "gemini", "content": name}]
         write(project / f"chats/session-{name}.jsonl", records)
     (project / ".project_root").write_text(str(tmp_path))
-    assert journals.open_journal("gemini", pid, NOW, "mine").read() == Logged("1")
-    assert journals.open_journal("gemini", pid, NOW, "theirs").read() is Progress.NO_LOG
+    assert registry.built_in().journal("gemini")(pid, NOW, "mine").read() == Logged("1")
+    assert registry.built_in().journal("gemini")(pid, NOW, "theirs").read() is Progress.NO_LOG

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import repldrive as rd
-from repldrive.process import history
+from repldrive.programs import history, registry
 
 CALLERS = {
     "CLAUDECODE": "1",
@@ -89,7 +89,7 @@ def test_keep_env_keeps_and_env_always_wins(child_env):
 
 def test_without_inheritance_only_the_essentials_remain(child_env):
     env = child_env(inherit_env=False, keep_env="ANTHROPIC_*", env={"A": "b"})
-    names = env.keys() - set(history.VARIABLES)
+    names = env.keys() - set(history.variables(registry.built_in()))
     assert names == {
         "PATH",
         "HOME",

@@ -1,9 +1,10 @@
 import os
+import sys
 from types import SimpleNamespace
 
 import pytest
 
-from repldrive.process import hooks
+from repldrive.programs import registry
 from tests.support import missing
 
 
@@ -11,7 +12,9 @@ from tests.support import missing
 def test_the_bash_of_macos_is_started_without_hooks(start, tmp_path, monkeypatch, is_linked):
     if not os.path.exists("/bin/bash"):
         missing("/bin/bash")
-    monkeypatch.setattr(hooks, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(
+        sys.modules[type(registry.built_in().hook("bash")).__module__], "sys", SimpleNamespace(platform="darwin")
+    )
     (link := tmp_path / "bash").symlink_to("/bin/bash")
     result = start([link if is_linked else "/bin/bash", "--norc"]).run("echo hi")
     assert (result.output, result.exit_code) == ("hi", None)

@@ -2,7 +2,7 @@ import pytest
 
 import repldrive as rd
 from repldrive.engine.text.patterns import search
-from repldrive.profiles import catalog
+from repldrive.programs import registry
 from tests.support import program
 
 TEXT = """version = 1
@@ -20,7 +20,7 @@ answer = '^Later'
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_a_file_extends_a_built_in_profile(tmp_path, encoding, newline):
     (tmp_path / "mine.toml").write_text(TEXT, encoding, newline=newline)
-    profile, claude = catalog.load(tmp_path / "mine.toml"), catalog.load("claude")
+    profile, claude = registry.built_in().load(tmp_path / "mine.toml"), registry.built_in().load("claude")
     assert (profile.name, profile.busy, profile.input_box) == ("mine", "pensé", claude.input_box)
     assert (profile.dialogs[0].kind, profile.dialogs[1:]) == ("update", claude.dialogs)
 
@@ -54,11 +54,14 @@ def test_a_profiles_own_dialog_is_answered(start):
 def test_an_error_names_the_file_and_the_key(tmp_path, text, cause):
     (tmp_path / "bad.toml").write_text(text + "\n")
     with pytest.raises(rd.InputError, match=f"bad.toml.*{cause}"):
-        catalog.load(tmp_path / "bad.toml")
+        registry.built_in().load(tmp_path / "bad.toml")
 
 
 def test_a_profile_is_chosen_by_the_programs_name():
-    assert [catalog.for_program(path).name for path in ("/opt/claude", "claudette")] == ["claude", "generic"]
+    assert [registry.built_in().for_program(path).name for path in ("/opt/claude", "claudette")] == [
+        "claude",
+        "generic",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -66,9 +69,9 @@ def test_a_profile_is_chosen_by_the_programs_name():
     ["$ ", "me@host:~# ", "host% ", ">>> ", "... ", "sqlite> ", "   ...> ", "(Pdb) ", "In [3]: ", "C:\\>", "~ ❯ "],
 )
 def test_ordinary_prompts(row):
-    assert search(catalog.load("generic").prompt, row)
+    assert search(registry.built_in().load("generic").prompt, row)
 
 
 @pytest.mark.parametrize("row", ["", "start", "50% ", "[#### ", "[===> ", "[===>", "<html>", "Loading... ", "costs 5$"])
 def test_what_only_resembles_a_prompt(row):
-    assert not search(catalog.load("generic").prompt, row)
+    assert not search(registry.built_in().load("generic").prompt, row)

@@ -8,7 +8,7 @@ import pytest
 
 import repldrive as rd
 from repldrive.formats import diff
-from repldrive.profiles import catalog
+from repldrive.programs import registry
 from repldrive.web import settings
 from tests.support import mini_term
 
@@ -38,7 +38,7 @@ def test_a_profile():
     path = STORED / "profile-1.toml"
     written, loaded = (
         tomllib.loads(path.read_text("utf-8")),
-        msgspec.json.decode(msgspec.json.encode(catalog.load(path))),
+        msgspec.json.decode(msgspec.json.encode(registry.built_in().load(path))),
     )
     assert {key: loaded[key] for key in written} | {"dialogs": loaded["dialogs"][:1]} == written
 

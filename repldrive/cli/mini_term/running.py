@@ -20,7 +20,7 @@ from repldrive.constants import HISTORY
 from repldrive.errors import ExitedError, InputError, SpawnError
 from repldrive.formats.snapshot import Snapshot
 from repldrive.process import launch
-from repldrive.profiles import catalog
+from repldrive.programs import registry
 from repldrive.protocol.requests import New, PipeIn
 
 #: A day.
@@ -68,7 +68,7 @@ def _run_once(
             rows=arguments.rows,
             cols=arguments.cols,
             history=HISTORY,
-            profile=catalog.load("generic"),
+            profile=registry.built_in().generic,
             access="collaborate",
             untouched=True,  # its home is not the user's, so there is no history to protect
         )

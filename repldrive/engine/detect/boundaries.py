@@ -10,7 +10,7 @@ from typing import NamedTuple
 from repldrive.engine.text.transcript import Mark, mark_cursor
 from repldrive.vt.screen import Screen
 
-# See `process.hooks` for the marks. Only those with the session's nonce count, so no output can pass for one.
+# See `programs.hook` for the marks. Only those with the session's nonce count, so no output can pass for one.
 _MARK = re.compile(r"([ABCD])(?:;(-?\d{1,10}))?(;k=[sq])?;rd=(\w+)(?:;cwd=(.*)|;skip=(.*)|;.*)?")
 
 

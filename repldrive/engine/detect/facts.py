@@ -11,6 +11,8 @@ from repldrive.engine.text.echo import Typed
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import TerminalView
 from repldrive.profiles.profile import DialogRule, Profile
+from repldrive.programs.hook import Hook
+from repldrive.programs.registry import Registry
 from repldrive.protocol.results import Dialog, Phase
 from repldrive.vt.status import Report
 
@@ -31,6 +33,8 @@ class Stance(NamedTuple):
 
 class Facts(NamedTuple):
     page: Page
+    programs: Registry
+    hook: Hook
     profile: Profile
     #: What is typed in the profile's input box; None if there is no such box on the screen.
     box: str | None

@@ -12,7 +12,6 @@ from repldrive.engine.detect.boundaries import Kind
 from repldrive.engine.detect.facts import Facts, State
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity
-from repldrive.profiles.shells import quirks
 from repldrive.protocol.results import Dialog, Phase
 
 #: Seconds that a prompt must stand before it is believed, when it is new and the kernel cannot confirm it.
@@ -168,7 +167,7 @@ def _is_shells_own_doing(facts: Facts) -> bool:
         return False
     if terminal.canonical:
         return not row.endswith(("$ ", "# "))
-    may_be_another = quirks(facts.profile.hooks).shares_its_group or (facts.typed and "exec " in facts.typed.text)
+    may_be_another = facts.hook.shares_its_group or (facts.typed and "exec " in facts.typed.text)
     if may_be_another and not (prompts.is_at_question(facts) and not search(facts.profile.prompt, row)):
         return not (prompts.is_at_prompt(facts) or facts.has_draft)
     return not (prompts.familiar(facts) or row.endswith(("$ ", "# ", "% ")))

@@ -11,7 +11,6 @@ from repldrive.engine.detect.page import Page
 from repldrive.engine.text.echo import Typed, squash
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity
-from repldrive.profiles import catalog
 
 #: Characters at the end of a text that are looked for on the screen.
 TAIL = 24
@@ -74,7 +73,7 @@ def _is_foreign(facts: Facts) -> bool:
         return False
     if facts.typed and facts.typed.prompt == page.before_cursor and search(facts.profile.prompt, page.before_cursor):
         return False
-    known = (profile.signature for profile in catalog.builtin().values() if not profile.input_box)
+    known = (profile.signature for profile in facts.programs.profiles.values() if not profile.input_box)
     text = page.up_to_cursor
     return not (search(facts.profile.editor_prompt, page.before_cursor) or any(search(sign, text) for sign in known))
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 from repldrive.engine.detect import prompts, questions
 from repldrive.engine.detect.facts import Facts
 from repldrive.engine.text.patterns import search
-from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
 
 
 def agent(facts: Facts) -> Profile:
     """Asked before the phase is decided, since a program with an input box has rules of its own for that."""
     current, page, terminal = facts.profile, facts.page, facts.terminal
-    generic = catalog.builtin()["generic"]
+    generic = facts.programs.generic
     if facts.shell and not facts.shell_is_running:
         return generic if current.input_box else current
     if facts.report and facts.report.app:
@@ -22,7 +21,7 @@ def agent(facts: Facts) -> Profile:
         is_covered = terminal.line_editor or (page.cursor_visible and facts.box is None)
         is_gone = is_covered and search(generic.editor_prompt, page.before_cursor)
         return generic if is_gone and not search(current.ready, page.before_cursor) else current
-    agents = [profile for profile in catalog.builtin().values() if profile.input_box]
+    agents = [profile for profile in facts.programs.profiles.values() if profile.input_box]
     if not (terminal.canonical or terminal.line_editor):
         for profile in agents:
             if search(profile.signature or profile.input_box, page.text):
@@ -42,9 +41,9 @@ def repl(facts: Facts, first: Profile) -> Profile:
     if current.input_box or prompts.familiar(facts):
         return current
     text = page.up_to_cursor
-    for profile in (first, *catalog.builtin().values()):
+    for profile in (first, *facts.programs.profiles.values()):
         if not profile.input_box and search(profile.signature, text):
             return profile
     # A signature may be a banner, which has scrolled away since.
     is_still_there = current.signature and search(current.editor_prompt, page.before_cursor)
-    return current if is_still_there else catalog.builtin()["generic"]
+    return current if is_still_there else facts.programs.generic

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import msgspec
 
-from repldrive import advice, journals
+from repldrive import advice
 from repldrive.advice import Message
 from repldrive.engine.detect.phase import PAINT_LAG, SILENCE
 from repldrive.engine.io.observer import Look
@@ -15,7 +15,7 @@ from repldrive.engine.text.patterns import search
 from repldrive.engine.turns.drawn_answer import Answer, on_screen
 from repldrive.engine.turns.turn import Turn
 from repldrive.errors import NotSubmittedError
-from repldrive.journals.record import Logged, Progress
+from repldrive.programs.journal import Logged, Progress
 from repldrive.protocol.results import Phase
 
 #: Seconds for which an agent may look ready, and draw nothing, before its log is given up on.
@@ -33,7 +33,9 @@ async def of_turn(session: Session, turn: Turn, look: Look, deadline: Deadline) 
     assert turn.entry
     profile, began = turn.profile, turn.entry.mark.version
     is_command = bool(search(profile.reads_as_command, turn.entry.typed[0].text if turn.entry.typed else "/"))
-    journal = profile.journal and journals.open_journal(profile.journal, session.process.pid, turn.began_at, turn.text)
+    journal = profile.journal and session.programs.journal(profile.journal)(
+        session.process.pid, turn.began_at, turn.text
+    )
     interval, ready_at = JOURNAL_INTERVAL, clock.now()
     while look.phase is Phase.READY:
         reading = await session.tracer.look_up_in_thread("journal", journal.read) if journal else None

@@ -12,8 +12,6 @@ from repldrive.engine.session import Session
 from repldrive.engine.text.patterns import search
 from repldrive.engine.turns import output
 from repldrive.engine.turns.turn import Turn
-from repldrive.process import hooks
-from repldrive.profiles.shells import quirks
 from repldrive.protocol.results import Phase
 
 #: Seconds for such a command, even if the caller's own time has run out.
@@ -40,21 +38,21 @@ async def reset_status(session: Session, look: Look, next_command: str) -> None:
 
 def has_lost_hooks(session: Session, look: Look) -> bool:
     facts = look.facts
-    if not quirks(session.hooks).has_marks_in_prompt:
+    if not session.hook.reinstall:
         return False
     if not facts.shell_is_running or facts.terminal.foreground != facts.shell_group:
         return False
     is_waiting = facts.terminal.canonical and look.phase in (Phase.READY, Phase.INPUT, Phase.UNKNOWN)
     if not (is_waiting and facts.typed) or facts.has_draft:
         return False
-    return hooks.may_replace_prompt(facts.typed.text, prompts.is_at_prompt(facts))
+    return session.hook.may_have_lost_marks(facts.typed.text, prompts.is_at_prompt(facts))
 
 
 async def reinstall_hooks(session: Session, look: Look, turn: Turn, deadline: Deadline) -> None:
     with await session.hold_keyboard(deadline):
-        send = session.keyboard.note(hooks.REINSTALL, look.facts.terminal, enter=True)
+        send = session.keyboard.note(session.hook.reinstall, look.facts.terminal, enter=True)
         session.turns.note_send(send, look, is_one_edit=True, turn=turn)
-        await session.write(f"{hooks.REINSTALL}\r".encode(), deadline, canonical=True)
+        await session.write(f"{session.hook.reinstall}\r".encode(), deadline, canonical=True)
 
 
 async def _aside(session: Session, text: str, look: Look) -> str:

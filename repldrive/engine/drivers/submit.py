@@ -23,9 +23,8 @@ from repldrive.engine.sharing import calls
 from repldrive.engine.text.echo import squash
 from repldrive.engine.turns.turn import Turn
 from repldrive.errors import NotSubmittedError
-from repldrive.process.hooks import nested
 from repldrive.process.interface import Activity
-from repldrive.profiles import catalog
+from repldrive.programs import nested
 from repldrive.protocol.requests import Submit
 from repldrive.protocol.results import Phase
 from repldrive.vt.keys import PASTE_END, encode_key, encode_paste
@@ -171,7 +170,13 @@ class Submission:
                 line = "\x15" * look.facts.page.before_cursor.endswith("  ") + line
             if session.launch and look.state.is_marked and look.phase is Phase.READY and not look.facts.has_draft:
                 line = (
-                    session.tracer.look_up("keys before", partial(nested.keys_before, text, session.launch)) or ""
+                    session.tracer.look_up(
+                        "keys before",
+                        partial(
+                            nested.keys_before, text, session.launch, session.hook.evaluate_key or "", session.programs
+                        ),
+                    )
+                    or ""
                 ) + line
             if line.endswith(PASTE_END) and _may_paste_enter(look):
                 await self._paste_alone(look, line)
@@ -216,7 +221,7 @@ class Submission:
         if pause is None and text and await self._see_taken(look, text):
             # A profile's pause is for the input box that it describes, and not for whatever else has the keyboard.
             is_described = not profile.input_box or look.facts.box is not None
-            pause = (profile if is_described else catalog.builtin()["generic"]).enter_pause
+            pause = (profile if is_described else session.programs.generic).enter_pause
         await self._enter_after(look, pause or 0.0)
 
     async def _see_taken(self, before: Look, text: str) -> bool:

@@ -14,8 +14,9 @@ from repldrive.engine.io.tracer import Tracer
 from repldrive.engine.runtime import clock
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity, Process, TerminalView
-from repldrive.profiles import catalog
 from repldrive.profiles.profile import Profile
+from repldrive.programs.hook import Hook
+from repldrive.programs.registry import Registry
 from repldrive.protocol.results import Phase
 from repldrive.vt.screen import Screen
 from repldrive.vt.status import Report
@@ -54,10 +55,12 @@ class Observer:
         boundaries: Boundaries,
         tracer: Tracer,
         profile: Profile,
+        programs: Registry,
+        hook: Hook,
         *,
         is_fixed: bool,
     ) -> None:
-        self._process = process
+        self._process, self._programs, self._hook = process, programs, hook
         self._tracer = tracer
         self._screen = screen
         self._pump = pump
@@ -97,7 +100,7 @@ class Observer:
             self._report = report, self._process.foreground_group()
             self._reported_at = clock.now()
             if report:
-                self._use(catalog.for_app(report.app) or self.profile)
+                self._use(self._programs.for_app(report.app) or self.profile)
             if report and report.state == "working":
                 self.engaged = self._started = True
             if report and report.state != "idle":
@@ -244,6 +247,8 @@ class Observer:
         box = search(self.profile.input_box, page.text)
         return Facts(
             page,
+            self._programs,
+            self._hook,
             self.profile,
             page.solid_text(*box.span(1)).strip() if box else None,
             terminal,

@@ -5,13 +5,12 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
-from repldrive import journals
 from repldrive.engine.detect import prompts
 from repldrive.engine.io.observer import Look
 from repldrive.engine.session import Session
 from repldrive.engine.text.patterns import search
-from repldrive.journals.record import Progress
 from repldrive.process.interface import Activity
+from repldrive.programs.journal import Progress
 from repldrive.protocol.requests import Diagnose
 from repldrive.protocol.results import Phase, Signal
 from repldrive.threads import in_thread
@@ -24,7 +23,7 @@ async def diagnose(session: Session, _: Diagnose) -> list[Signal]:
     signals = [*_announced(session, look), *_on_screen(look), *_dialogs(session, look)]
     profile = look.facts.profile
     if profile.journal:
-        journal = journals.open_journal(profile.journal, session.process.pid, time.time(), "")
+        journal = session.programs.journal(profile.journal)(session.process.pid, time.time(), "")
         is_found = await in_thread(journal.read) is not Progress.NO_LOG
         seen = is_found or (None if journal.begins_with_turn else False)
         detail = "the program's log was found" if is_found else "no log was found; without one, answers are as drawn"

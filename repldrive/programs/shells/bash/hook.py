@@ -1,0 +1,34 @@
+"""In POSIX mode bash reads $ENV and no other file, whatever its flags. The script leaves that mode at once."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from repldrive.programs.hook import Hook, Start, all_match, as_env_file, without_option
+from repldrive.protocol.requests import Launch
+
+
+class Bash(Hook):
+    is_for_nested_shells = True
+    redraws_accepted_line = True
+    evaluate_key = "\x1b[98~"
+    print_status = "__repldrive_status"
+
+    def start(self, arguments: list[str], launch: Launch) -> Start | None:
+        if sys.platform == "darwin" and Path(launch.program).resolve() == Path("/bin/bash").resolve():
+            return None  # Apple's build ignores $ENV, except as sh
+        env = {"ENV": as_env_file(self.folder / "hook.bash")}
+        if sys.platform == "win32":
+            env["CHERE_INVOKING"] = "1"  # or MSYS2's /etc/profile changes to the home folder
+        flags = list(arguments)
+        for option in ("--rcfile", "--init-file"):
+            if option in flags[:-1]:
+                at = flags.index(option)
+                env["REPLDRIVE_RCFILE"] = flags[at + 1]
+                del flags[at : at + 2]
+        if not all_match(r"--(?:norc|noprofile|login|noediting)|-[ileux]+", without_option("[-+][oO]", flags)):
+            return None
+        if "posix" in flags or "POSIXLY_CORRECT" in launch.env:
+            return None
+        return Start(["--posix", *flags], env | {"REPLDRIVE_FLAGS": " ".join(flags)})

@@ -1,0 +1,17 @@
+"""fish sources the script through `-C`, after its own configuration."""
+
+from __future__ import annotations
+
+from repldrive.programs.hook import Hook, Start, all_match, without_option
+from repldrive.protocol.requests import Launch
+
+
+class Fish(Hook):
+    is_for_nested_shells = True
+    runs_after_rc_files = True
+
+    def start(self, arguments: list[str], launch: Launch) -> Start | None:
+        flags = without_option("-C|--init-command", arguments)
+        if not all_match(r"-[ilNP]+|--(?:login|interactive|no-config|private|init-command=(?s:.*))", flags):
+            return None
+        return Start(["-C", "source $REPLDRIVE_HOOK", *arguments], {"REPLDRIVE_HOOK": str(self.folder / "hook.fish")})
