@@ -30,7 +30,7 @@ async def converse(claude, prompt, commands):
     while True:
         try:
             result = await turn
-            return {"answer": result.output} if result.ok else {"error": result.error}
+            return {"error": result.error} if result.ok is False else {"answer": result.output}
         except aio.BlockedError as blocked:
             if not (blocked.dialog and blocked.dialog.kind == "permission"):
                 raise

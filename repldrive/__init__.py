@@ -9,7 +9,9 @@
 three list in `__all__` is public. Every other module is private, and may change in any release.
 """
 
-__version__ = "0.1.0"
+from repldrive.constants import VERSION as _VERSION
+
+__version__ = _VERSION
 
 # Each name is imported when it is first used, so that importing this package costs next to nothing.
 _HOMES = {

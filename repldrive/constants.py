@@ -3,6 +3,8 @@
 import os
 import sys
 
+VERSION = "0.1.0"
+
 #: Alone on its row at start-up, this means that a program is ready.
 READY_GLYPH = "❯"
 #: Seconds before Enter where a program gives no evidence that it took the text.

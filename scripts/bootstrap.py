@@ -25,6 +25,7 @@ DEBIAN = {
     "tmux": ("tmux", "3.3a"),
     "vim": ("vim", "2:9.0.1378"),
     "less": ("less", "590"),
+    "whiptail": ("whiptail", "0.52.23"),
     "htop": ("htop", "3.2.2"),
     "procps": ("top", "2:4.0.2"),
     "git": ("git", "1:2.39.5"),

@@ -19,6 +19,8 @@ BASH = ["bash", "--norc", "--noprofile"]
 PLAIN_ENV = {"PS1": "$ ", "HISTFILE": "", "INPUTRC": os.devnull, "PYTHONSTARTUP": None, "PYTHON_BASIC_REPL": "1"}
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what a process is waiting for")
+#: For a test that takes seconds of real time. Its trace in tests/traces stands in for it, except with --all.
+recorded = pytest.mark.long
 
 
 def missing(what):

@@ -306,6 +306,17 @@ def _serverless(command: Any) -> None:
         _program_options(sub)
         sub.add_argument("program", nargs=argparse.REMAINDER, metavar="-- PROGRAM...")
 
+    explain = command(
+        "explain",
+        "Replay a trace, and say why each turn ended, or did not.",
+        "REPLDRIVE_TRACE=traces python pipeline.py; repldrive explain traces/sh-*.trace",
+        "explain bug.trace --at 12.5",
+        details="It prints each call and write, and each change of phase with its rule and certainty.",
+        serverless=True,
+    )
+    explain.add_argument("trace", type=Path, metavar="TRACE")
+    explain.add_argument("--at", type=float, metavar="SECONDS", help="also print the screen at that time")
+
     shim = command(
         "tmux-shim",
         "Write a `tmux` that runs on repldrive into a folder, for putting on PATH.",

@@ -63,9 +63,9 @@ async def _conclude(console: Console, arguments: Namespace, turn: Awaitable[Resu
         await warn(console, "the start of this output is missing; give `new` a larger --history")
     if result.exit_code is not None:
         return result.exit_code if 0 <= result.exit_code <= 255 or os.name == "nt" else status.NO
-    if not result.ok and (result.error or "") not in result.output:
+    if result.ok is False and (result.error or "") not in result.output:
         await warn(console, result.error or "")
-    return status.OK if result.ok else status.NO
+    return status.NO if result.ok is False else status.OK
 
 
 async def send(console: Console, arguments: Namespace) -> None:

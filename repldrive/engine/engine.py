@@ -7,11 +7,10 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from repldrive.engine.drivers import submit
 from repldrive.engine.operations import (
     access,
+    choosing,
     diagnosis,
-    dialogs,
     excerpts,
     interrupting,
     offering,
@@ -25,6 +24,7 @@ from repldrive.engine.operations import (
     viewing,
     waits,
 )
+from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.log import audit
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
@@ -39,16 +39,13 @@ from repldrive.protocol.results import Chunk, Dialog, Info
 
 T = TypeVar("T")
 
-#: Seconds for which a resize waits for a shell to begin the command that it has just been given.
-ACCEPT_TIME = 1.0
-
 
 async def _describe(session: Session, _: r.Describe) -> Info:
-    return session.info(await session.look())
+    return session.info(await session.verdict())
 
 
 async def _dialog(session: Session, _: r.GetDialog) -> Dialog | None:
-    return (await session.look()).state.dialog
+    return (await session.verdict()).dialog
 
 
 async def _snapshot(session: Session, _: r.TakeSnapshot) -> Snapshot:
@@ -68,7 +65,7 @@ async def _read(session: Session, request: r.Read) -> Chunk:
 
 async def _resize(session: Session, request: r.Resize) -> None:
     # Told of it just as it accepts a line, readline draws that line again, where the output then overwrites it.
-    await session.watchers.until(session.has_accepted_line, Deadline(ACCEPT_TIME))
+    await session.watchers.until(session.has_accepted_line, Deadline(timing.PAUSE))
     await session.pump.catch_up()  # what is waiting was drawn for the old size
     session.resize(request.rows, request.cols)
 
@@ -91,9 +88,9 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     r.SendKeys: sending.send_keys,
     r.Click: sending.click,
     r.Scroll: sending.scroll,
-    r.Submit: submit.submit,
+    r.Submit: running.submit,
     r.PipeIn: piping.pipe_in,
-    r.Choose: dialogs.choose,
+    r.Choose: choosing.choose,
     r.SendSecret: secrets.send_secret,
     r.Run: running.run,
     r.Finish: running.finish,
@@ -117,7 +114,7 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
 
 async def serve(session: Session, call: Call) -> Any:
     access.check(session, call)
-    return await session.sharing.serve(call, partial(_HANDLERS[type(call.request)], session, call.request))
+    return await session.serve(call, partial(_HANDLERS[type(call.request)], session, call.request))
 
 
 class Engine:

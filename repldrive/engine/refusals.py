@@ -4,67 +4,73 @@ from __future__ import annotations
 
 from repldrive import advice
 from repldrive.advice import Message, sentences
-from repldrive.engine.io.observer import Look
+from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.sharing import calls
-from repldrive.engine.sharing.queue import situation
+from repldrive.engine.sharing.queue import open_question
 from repldrive.errors import BlockedError, HumanRequiredError, NotReadyError, NotSubmittedError
 from repldrive.protocol.results import Phase, how_it_ended
 
 
-def blocked(session: Session, look: Look, outcome: str, *, in_turn: bool = False) -> BlockedError:
-    kind = HumanRequiredError if look.phase is Phase.PASSWORD else BlockedError
+def blocked(session: Session, verdict: Verdict, outcome: str, *, in_turn: bool = False) -> BlockedError:
+    kind = HumanRequiredError if verdict.phase is Phase.PASSWORD else BlockedError
     then = Message("Then ", advice.FINISH, " goes on.") if in_turn else ""
-    message = sentences(repr(session.name), _obstacle(look), outcome, _way_on(look), then)
-    return session.error(kind, message, dialog=look.state.dialog, phase=look.phase)
+    message = sentences(repr(session.name), _obstacle(verdict), outcome, _way_on(verdict), then)
+    return session.error(kind, message, dialog=verdict.dialog, phase=verdict.phase)
 
 
-def check_still_meant(session: Session, look: Look) -> None:
+def check_still_meant(session: Session, verdict: Verdict) -> None:
     """An answer that has waited for a person must not go to a question that has come since."""
-    if calls.current().situation not in (None, situation(look)):
+    if calls.current().question_when_queued not in (None, open_question(verdict)):
         raise session.error(
             NotSubmittedError,
-            f"while this was queued, what {session.name!r} is asking changed; its phase is {look.phase}."
+            f"while this was queued, what {session.name!r} is asking changed; its phase is {verdict.phase}."
             " Nothing was written.",
         )
 
 
 def not_ready(
-    session: Session, look: Look, deadline: Deadline, outcome: str, *, in_time: bool = False
+    session: Session, verdict: Verdict, deadline: Deadline, outcome: str, *, in_time: bool = False
 ) -> NotReadyError:
     """`in_time` says that the wait was given up on purpose, and not for lack of time."""
-    state = look.state
-    if look.phase is Phase.EXITED:
+    if verdict.phase is Phase.EXITED:
         reason, problem, way_on = "exited", f"{how_it_ended(session.exit_code)} before it was ready.", ""
     elif in_time:
-        reason, problem, way_on = "blocked", _obstacle(look), _way_on(look)
+        reason, problem, way_on = "blocked", _obstacle(verdict), _way_on(verdict)
     else:
-        reason, problem = "timeout", f"was not ready within {deadline}; its phase is {state.phase}: {state.evidence}."
+        reason, problem = (
+            "timeout",
+            f"was not ready within {deadline}; its phase is {verdict.phase}: {verdict.evidence}.",
+        )
         way_on = Message(
             "Allow more time, or, if the screen shows it ready, describe its prompt with ", advice.READY_PROFILE, "."
         )
     message = sentences(repr(session.name), problem, outcome, way_on)
-    return session.error(NotReadyError, message, reason=reason, exit_code=session.exit_code, dialog=state.dialog)
+    return session.error(NotReadyError, message, reason=reason, exit_code=session.exit_code, dialog=verdict.dialog)
 
 
-def _obstacle(look: Look) -> str:
-    dialog = look.state.dialog
-    if look.phase is Phase.PASSWORD:
+def _obstacle(verdict: Verdict) -> str:
+    dialog = verdict.dialog
+    if verdict.phase is Phase.PASSWORD:
         return "is asking for a password."
-    if look.state.is_incomplete:
+    if verdict.is_incomplete:
         return "is waiting for the rest of an incomplete command."
+    if verdict.wants is Wants.KEYS:
+        return f"takes no text now, since a letter would be a command to it ({verdict.evidence})."
     if dialog is None:
-        return f"is running a command that waits for input ({look.state.evidence})."
+        return f"is running a command that waits for input ({verdict.evidence})."
     if not dialog.options:
-        return f"is waiting for an answer ({look.state.evidence})."
+        return f"is waiting for an answer ({verdict.evidence})."
     return f"is at a dialog with the options {', '.join(map(repr, dialog.options))}."
 
 
-def _way_on(look: Look) -> str:
-    dialog = look.state.dialog
-    if look.phase is Phase.PASSWORD:
+def _way_on(verdict: Verdict) -> str:
+    dialog = verdict.dialog
+    if verdict.phase is Phase.PASSWORD:
         return Message(advice.GIVE_SECRET)
+    if verdict.wants is Wants.KEYS:
+        return Message("Use ", advice.KEYS, "; or, if it does take text there, ", advice.READY_PROFILE, ".")
     if dialog is None:
         return Message(
             "Answer it with ", advice.COMMAND, " or ", advice.KEYS, ", or stop it with ", advice.INTERRUPT, "."

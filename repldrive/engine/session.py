@@ -8,14 +8,16 @@ import logging
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import Literal, TypeVar
 
-from repldrive.advice import sentences
 from repldrive.engine.detect.boundaries import Boundaries, Boundary, Kind
+from repldrive.engine.detect.tracker import Tracker
+from repldrive.engine.detect.verdict import Verdict
+from repldrive.engine.failures import Failures
 from repldrive.engine.io.censor import Censor
 from repldrive.engine.io.keyboard import Keyboard
-from repldrive.engine.io.observer import Look, Observer
+from repldrive.engine.io.monitor import Monitor
 from repldrive.engine.io.pump import Pump
 from repldrive.engine.io.replies import Replies
 from repldrive.engine.io.tap import Tap
@@ -24,73 +26,58 @@ from repldrive.engine.runtime import clock
 from repldrive.engine.runtime.log import log
 from repldrive.engine.runtime.waiter import Deadline, Turnstile, Watchers
 from repldrive.engine.sharing import calls
-from repldrive.engine.sharing.queue import Hold, Sharing
-from repldrive.engine.starting import Start
+from repldrive.engine.sharing.calls import Call
+from repldrive.engine.sharing.queue import KeyboardLock, Sharing
 from repldrive.engine.turns.turn import Turns
-from repldrive.errors import ExitedError, ReplDriveError, WaitTimeoutError
+from repldrive.errors import ReplDriveError
 from repldrive.formats.asciicast import Recorder
-from repldrive.formats.text import capture
 from repldrive.process import inspection
 from repldrive.process.interface import Process
 from repldrive.process.windows import paths
+from repldrive.programs.starting import Start
 from repldrive.protocol.requests import New
-from repldrive.protocol.results import Access, Info, Phase, how_it_ended
+from repldrive.protocol.results import Access, Info, Phase
 from repldrive.vt.emulator import Emulator
 
-E = TypeVar("E", bound=ReplDriveError)
+T = TypeVar("T")
 
 #: More than any program's start-up dialogs.
 KEPT_ANSWERS = 32
-#: Seconds for which one look can stand in for the next.
-FRESH = 0.0005
 
 
 class Session:
     def __init__(self, request: New, start: Start, process: Process, recorder: Recorder | None, tracer: Tracer) -> None:
         self.name = request.name
-        self.sharing = Sharing(self, request.access)
         self._argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
-        self.tracer = tracer
-        self.process = process = tracer.watch(process)
+        self.programs, self.hook = start.programs, start.hook
         #: Kept only for a shell that can prepare the start of another.
-        self.launch = start.launch if start.nonce and start.hook.evaluate_key else None
-        self._recorder = recorder
+        self.launch = start.launch if self.hook.evaluate_key else None
+        self.tracer, self._recorder = tracer, recorder
+        self.process = process = tracer.watch(process)
         self.tap = Tap() if request.tapped else None
+        self.watchers = Watchers()
+
+        # Output passes the censor and the pump to the screen, from which the tracker judges.
         emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
         self.screen = emulator.screen
-        self.watchers = Watchers()
-        self.keyboard = Keyboard(process, self.screen, tracer, self.watchers.notify)
-        self.programs, self.hook = start.programs, start.hook
-        self.hooks = start.profile.hooks if start.nonce else None
         self._boundaries = Boundaries(self.screen, start.nonce, self._note_boundary)
-        self.replies = Replies(
-            process,
-            self.screen,
-            self.keyboard,
-            self._boundaries,
-            tracer,
-            lambda: self.pump.has_backlog,
-            shell_asks_too=self.hook.asks_for_cursor,
-        )
+        self.tracker = Tracker(self.screen, self._boundaries, start, process.pid, clock.now())
         self.censor = Censor(self._output, self.watchers.notify)
-        self.pump = Pump(process, emulator, on_replies=self.replies.collect, on_change=self.screen_changed)
-        #: The last dialogs that were answered on the way to something else.
-        self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
+        self.pump = Pump(process, emulator, on_replies=lambda: self.replies.collect(), on_change=self.screen_changed)
+        self.monitor = Monitor(process, self.screen, self.pump, self.tracker, tracer)
+        failures = Failures(self.name, self.screen, self.tracker)
+        self.error, self.failure = failures.error, failures.failure
+
+        # Input waits its turn, is noted, and is written.
+        self.sharing = Sharing(request.access, self.monitor, self.watchers, failures)
+        self.typing = self.tracker.typing
+        self.keyboard = Keyboard(process, self.typing, tracer, self.watchers.notify)
+        self.replies = Replies(process, self.screen, self.pump, self.keyboard, self._boundaries, self.hook, tracer)
+
         self.turns = Turns()
         self._agents_run, self._peoples_run = Turnstile(), Turnstile()
-        self.observer = Observer(
-            process,
-            self.screen,
-            self.pump,
-            self.keyboard,
-            self._boundaries,
-            tracer,
-            start.profile,
-            start.programs,
-            start.hook,
-            is_fixed=request.profile is not None and not self.hooks,
-        )
-        self.exit_code: int | None = None
+        #: The last dialogs that were answered on the way to something else.
+        self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
         self.last_output_at: float | None = None
         #: Seconds from the last write that had an answer to that answer.
         self.echo_lag = 0.0
@@ -101,10 +88,11 @@ class Session:
     # From the program
 
     def _output(self, data: bytes) -> None:
-        if self.observer.output_at < self.keyboard.written_at:
-            self.echo_lag = clock.now() - self.keyboard.written_at
-        self.last_output_at, self.observer.output_at = time.time(), clock.now()
-        self.observer.output_size += len(data)
+        now = clock.now()
+        if self.tracker.output_at < self.typing.written_at:
+            self.echo_lag = now - self.typing.written_at
+        self.last_output_at = time.time()
+        self.tracker.note_output(len(data), now)
         self._record(Recorder.output, data)
         self.tracer.output(data)
         if self.tap and self.access != "sealed":
@@ -118,14 +106,14 @@ class Session:
 
     def screen_changed(self) -> None:
         self.replies.screen_changed()
-        self.observer.screen_changed()
+        self.monitor.screen_changed()
         self.watchers.notify()
 
     def _process_ended(self, code: int | None) -> None:
         def publish() -> None:
             self.pump.give_up_on_frame()
             self.replies.drop()
-            self.exit_code, self.observer.exited = code, True
+            self.tracker.exit_code, self.tracker.has_exited = code, True
             self._record(Recorder.close)
             self._recorder = None
             self.watchers.close()
@@ -137,7 +125,11 @@ class Session:
 
     @property
     def exited(self) -> bool:
-        return self.observer.exited
+        return self.tracker.has_exited
+
+    @property
+    def exit_code(self) -> int | None:
+        return self.tracker.exit_code
 
     @property
     def access(self) -> Access:
@@ -163,11 +155,16 @@ class Session:
 
     # To the program
 
-    async def hold_keyboard(self, deadline: Deadline) -> Hold:
-        """Held for the whole of a write, a submission or a choice: `with await session.hold_keyboard(...)`."""
-        return await self.sharing.hold(deadline)
+    async def serve(self, call: Call, handle: Callable[[], Awaitable[T]]) -> T:
+        """A person's calls stay out of the trace, since what they type may be a password."""
+        served = self.sharing.serve(call, handle)
+        return await (served if call.is_human else self.tracer.call(call.ticket.id, call.actor, call.request, served))
 
-    async def hold_run(self, deadline: Deadline) -> contextlib.AbstractContextManager[object]:
+    async def lock_keyboard(self, deadline: Deadline) -> KeyboardLock:
+        """Held for the whole of a write, a submission or a choice: `with await session.lock_keyboard(...)`."""
+        return await self.sharing.lock(deadline)
+
+    async def lock_turn(self, deadline: Deadline) -> contextlib.AbstractContextManager[object]:
         """Held for a whole turn, so that each caller gets the result of its own. The keyboard stays free.
 
         People have a lock of their own, since an agent that holds this one may be waiting for them.
@@ -227,40 +224,38 @@ class Session:
         if self.pump.mid_frame:
             await self.watchers.until(lambda: not self.pump.mid_frame, Deadline(None))
 
-    async def until_look(self, accept: Callable[[Look], object], deadline: Deadline) -> Look | None:
-        """The first settled look that `accept` takes; None at the deadline, or at an exit that it does not take."""
+    async def until(self, accept: Callable[[Verdict], object], deadline: Deadline) -> Verdict | None:
+        """The one wait on what a program is doing: the first settled verdict that `accept` takes.
 
-        def check() -> Look | None:
-            look = None if self.observer.is_reacting() and deadline.remaining else self.observer.settled_look()
-            return look if look and accept(look) else None
+        None at the deadline, or at an exit that it does not take.
+        """
+
+        def check() -> Verdict | None:
+            verdict = None if self.monitor.is_reacting() and deadline.remaining else self.monitor.settled_verdict()
+            return verdict if verdict and accept(verdict) else None
 
         found = await self.watchers.until(self.sharing.yielding(check), deadline, poll=True)
-        self.sharing.check_hold(deadline)
+        self.sharing.check_lock(deadline)
         return found
+
+    async def verdict(self) -> Verdict:
+        verdict = await self.watchers.until(self.monitor.settled_verdict, Deadline(None), poll=True)
+        assert verdict
+        return verdict
 
     def has_accepted_line(self) -> bool:
         """True too where nothing can tell."""
-        shell, entered = self._boundaries.shell, self.keyboard.entered
+        shell, entered = self._boundaries.shell, self.typing.entered
         if shell is None or entered is None or not self.hook.redraws_accepted_line:
             return True
         return shell.kind is Kind.OUTPUT or shell.mark.version > entered.mark.version
 
-    def is_current(self, look: Look) -> bool:
-        """Nothing has been written or read since, and it is no older than a new look would be by the time of use."""
-        is_fresh = max(self.keyboard.written_at, self.observer.output_at, clock.now() - FRESH) < look.taken_at
-        return is_fresh and self.observer.is_latest(look)
-
-    async def look(self) -> Look:
-        look = await self.watchers.until(self.observer.settled_look, Deadline(None), poll=True)
-        assert look
-        return look
-
     def idle_for(self) -> float:
         """Seconds without a request or output. A program that works in silence is not idle."""
         sharing = self.sharing
-        if sharing.calls or self.observer.look().phase is Phase.BUSY:
+        if sharing.calls or self.monitor.verdict().phase is Phase.BUSY:
             sharing.last_used_at = clock.now()
-        return clock.now() - max(sharing.last_used_at, self.observer.output_at)
+        return clock.now() - max(sharing.last_used_at, self.tracker.output_at)
 
     def _shells_folder(self) -> str | None:
         folder = self._boundaries.folder
@@ -270,22 +265,23 @@ class Session:
         is_msys_own = folder.startswith("/") and not self.hook.has_foreign_paths
         return None if is_msys_own else folder  # the system knows where MSYS's /tmp is
 
-    def info(self, look: Look) -> Info:
+    def info(self, verdict: Verdict) -> Info:
         return Info(
             name=self.name,
             argv=list(self._argv),
             pid=self.process.pid,
-            cwd=(not look.facts.shell_is_running and self._shells_folder())
+            cwd=(not verdict.seen.shell_is_running and self._shells_folder())
             or self.process.cwd()
             or self.screen.directory
             or self._cwd,
             rows=self.screen.lines,
             cols=self.screen.columns,
-            phase=look.phase,
-            evidence=look.state.evidence,
+            phase=verdict.phase,
+            evidence=verdict.evidence,
+            certainty=verdict.certainty,
             exit_code=self.exit_code,
             title=self.screen.title,
-            profile=self.observer.profile.name,
+            profile=self.tracker.profile.name,
             access=self.access,
             scrubbed=list(self._scrubbed),
             last_output_at=self.last_output_at,
@@ -293,20 +289,7 @@ class Session:
             queued=len(self.sharing.queued()),
         )
 
-    # Errors
-
-    def error(self, kind: type[E], message: str, **details: Any) -> E:
-        return kind(message, name=self.name, pane=capture(self.screen), **details)
-
     def phase_in_words(self) -> str:
         """For a failure, which tells of an exit by itself."""
-        state = self.observer.look().state
-        return "" if self.exited else f"The phase is {state.phase}: {state.evidence}."
-
-    def failure(self, awaited: str, deadline: Deadline, *remarks: str, **details: Any) -> ReplDriveError:
-        """For a wait that came to nothing, because of the exit or else the time."""
-        if self.exited:
-            message = f"{self.name!r} {how_it_ended(self.exit_code)} while we waited for {awaited}."
-            return self.error(ExitedError, sentences(message, *remarks), exit_code=self.exit_code, **details)
-        message = f"{self.name!r}: waited {deadline} for {awaited}."
-        return self.error(WaitTimeoutError, sentences(message, *remarks), **details)
+        verdict = self.monitor.verdict()
+        return "" if self.exited else f"The phase is {verdict.phase}: {verdict.evidence}."

@@ -8,13 +8,14 @@ import os
 import weakref
 from functools import partial
 
+from repldrive.engine.io.trace_file import open_trace, trace_header
 from repldrive.engine.io.tracer import FileTracer, Tracer
 from repldrive.engine.runtime.log import log
 from repldrive.engine.session import Session
-from repldrive.engine.starting import open_trace, plan, trace_header
 from repldrive.errors import LimitError, NoSuchSessionError, SessionExistsError
 from repldrive.formats.asciicast import Recorder
 from repldrive.process.spawning import spawn
+from repldrive.programs.starting import plan
 from repldrive.protocol.requests import New
 from repldrive.protocol.results import SessionRef
 from repldrive.threads import in_thread

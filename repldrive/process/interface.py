@@ -34,6 +34,10 @@ class TerminalView(NamedTuple):
     #: The kernel changes no byte in either direction, which is how ssh and other relays set a terminal.
     is_transparent: bool = False
 
+    @property
+    def modes(self) -> tuple[bool | None, bool | None, bool]:
+        return self.canonical, self.echo, self.line_editor
+
 
 class Process(Protocol):
     """Every method is called on the engine's loop, and none blocks it."""

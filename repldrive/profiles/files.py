@@ -30,10 +30,12 @@ def read(path: Path, name: str) -> Profile:
 
 
 def inherit(base: Profile, profile: Profile) -> Profile:
+    # One that takes the place of a profile of the same name is recognised as that was.
+    own = {"version", "name", "extends", "dialogs"} if profile.name == base.name else _NOT_INHERITED
     fields = {
         field: getattr(base, field)
         for field in Profile.__struct_fields__
-        if field not in _NOT_INHERITED and getattr(profile, field) is None
+        if field not in own and (getattr(profile, field) is None or (field == "programs" and not profile.programs))
     }
     fields |= {field: None for field in OPTIONAL_FIELDS if getattr(profile, field) == "none"}
     if profile.kind is None and (profile.input_box or profile.status_probe or profile.hooks not in (None, "none")):

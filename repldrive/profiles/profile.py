@@ -22,7 +22,7 @@ OPTIONAL_FIELDS = ("hooks", "journal", "syntax")
 
 _PATTERN_FIELDS = (
     "signature process ready busy busy_title background_report input_box provisional prompt continuation question "
-    "password editor_prompt line_by_line reads_as_command mention unsent error notice status_reader "
+    "password pager editor_prompt line_by_line reads_as_command mention unsent error notice status_reader "
     "answer_start not_answer"
 ).split()
 _CHOICES = {"kind": get_args(Kind), "syntax": ("python", "none")}
@@ -109,6 +109,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     continuation: str | None = None
     question: str | None = None
     password: str | None = None
+    #: How it ends where a pager, or anything else, waits for a single key.
+    pager: str | None = None
     #: It has no prompts but those in `editor_prompt`, so any other is a question.
     fixed_prompt: bool | None = None
 

@@ -8,6 +8,8 @@ from typing import Literal
 from msgspec import Struct
 
 Access = Literal["collaborate", "observe", "sealed"]
+#: The program said so; the system showed it; the screen suggests it; or only time does.
+Certainty = Literal["reported", "observed", "inferred", "guessed"]
 
 
 class Phase(StrEnum):
@@ -37,6 +39,7 @@ class Info(Struct, frozen=True, kw_only=True):
     pid: None, with most other facts, if the session is sealed.
     cwd: The folder that it is in now, as far as that can be told.
     evidence: Why the phase is what it is. It starts with "guess" when nothing better was to be had.
+    certainty: How sure that is: "reported" by the program, "observed" by the system, "inferred" or "guessed".
     exit_code: None while it runs, or if it cannot be known; negative for a signal.
     profile: The name of the one in use.
     scrubbed: The caller's variables that the child did not get.
@@ -53,6 +56,7 @@ class Info(Struct, frozen=True, kw_only=True):
     cols: int
     phase: Phase
     evidence: str
+    certainty: Certainty = "inferred"
     exit_code: int | None
     title: str
     profile: str
@@ -148,20 +152,23 @@ class Result(Struct, frozen=True, kw_only=True):
     """One finished turn.
 
     output: No echo, prompt or escapes; soft wraps undone; no final newline.
+    ok: True if the program or its profile says that it succeeded, False for a known failure, else None.
     exit_code: From a shell with hooks; else None.
-    error: What went wrong, when it is not `ok`.
+    error: What went wrong, when `ok` is False.
     truncated: The start of the output is missing.
     evidence: Why the turn was judged over. It starts with "guess" when nothing better was to be had.
+    certainty: How sure that is: "reported" by the program, "observed" by the system, "inferred" or "guessed".
     duration: Seconds from the submission to the end.
     pane: The screen at the end.
     """
 
     output: str
-    ok: bool
+    ok: bool | None
     exit_code: int | None
     error: str | None
     truncated: bool
     evidence: str
+    certainty: Certainty = "inferred"
     duration: float
     pane: str
 

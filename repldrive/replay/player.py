@@ -17,18 +17,20 @@ from typing import Any, TypeVar
 import msgspec
 
 from repldrive.engine import engine
+from repldrive.engine.detect.verdict import Verdict
 from repldrive.engine.io import trace
-from repldrive.engine.io.tracer import TRACED_CALLS, UNDISCLOSED, Tracer, quoted, summary
-from repldrive.engine.runtime import clock
+from repldrive.engine.io.tracer import Tracer, quoted, summary
+from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import Deadline, Watchers
 from repldrive.engine.session import Session
 from repldrive.engine.sharing.calls import Call
-from repldrive.engine.starting import Start
 from repldrive.errors import InputError, ReplDriveError
 from repldrive.formats.text import capture
 from repldrive.profiles.profile import Profile
 from repldrive.programs import registry
+from repldrive.programs.starting import Start
 from repldrive.protocol import requests as r
+from repldrive.replay import calls
 from repldrive.replay.process import ReplayedProcess
 from repldrive.replay.story import Story
 
@@ -38,8 +40,6 @@ T = TypeVar("T")
 #: two count as parted.
 GRACE = 0.3
 PATIENCE = 60.0
-
-_REQUESTS = {kind.__name__: kind for kind in TRACED_CALLS}
 
 
 def replay(recorded: trace.Trace, screen_at: float | None = None) -> Story:
@@ -66,28 +66,42 @@ class _Player(Tracer):
         self._written: deque[str] = deque()
         self._has_replied = self._is_typing = False
         self._answers: dict[str, Any] = {}
-        self._disclosures: dict[int, list[dict[str, Any]]] = {}
-        for event in self._events:
-            if isinstance(event, trace.Disclosure):
-                self._disclosures.setdefault(event.call, []).append(event.fields)
+        self._traced = calls.gather(self._events)
+        #: Calls that a person held up, who is not in the trace. Each is made when the trace has it write.
+        self._held_up: dict[int, Call] = {}
 
     async def play(self) -> Story:
         self._loop_time = clock.now()
         self._session = self._start()
+        self._story.recorded_outcomes = {number: call.outcome for number, call in self._traced.items() if call.outcome}
         for index, event in enumerate(self._events):
             self._next = index
             if event.at > self._screen_at:
                 await self._take_screen()
             if event.at > self._time:
-                await asyncio.sleep(event.at - self._time)
+                await self._let_pass(event.at - self._time)
                 self._time, self._loop_time = event.at, clock.now()
             await self._apply(event)
         await self._until_done(self._due, PATIENCE)
         await self._take_screen()
+        await self._let_pass(timing.BLINK)
         while self._written:
             self._story.parted(f"it writes {quoted(self._written.popleft())}, which is not in the trace")
-        self._story.end([call for call, task in self._calls.items() if not task.done()], self._session.observer.look())
+        self._story.end(
+            [number for number, task in self._calls.items() if not task.done()], self._session.monitor.verdict()
+        )
         return self._story
+
+    async def _let_pass(self, seconds: float) -> None:
+        """Meanwhile the story follows the phase, even if no call does. No rule waits longer than it is watched."""
+        session, end = self._session, Deadline(seconds)
+
+        def follow() -> None:
+            if not session.sharing.calls and (verdict := session.monitor.peek()):
+                self._story.verdict(verdict)
+
+        await session.watchers.until(follow, end.within(2 * timing.SLOW_START), poll=True)
+        await asyncio.sleep(end.remaining)
 
     def _start(self) -> Session:
         header, programs = self._header, registry.current()
@@ -110,7 +124,13 @@ class _Player(Tracer):
             access="collaborate",
         )
         hook = programs.hook(profile.hooks if header.nonce else None)
-        return Session(request, Start(launch, profile, programs, hook, header.nonce), self._process, None, self)
+        return Session(
+            request,
+            Start(launch, profile, programs, hook, header.nonce, header.is_profile_given and not header.nonce),
+            self._process,
+            None,
+            self,
+        )
 
     def _now(self) -> float:
         """In the trace's own time, which stands still while the player waits for the engine."""
@@ -142,11 +162,12 @@ class _Player(Tracer):
                 await self._until_done(self._due, PATIENCE)
                 await self._call(event)
             case trace.Return() if task := self._calls.get(event.call):
-                self._story.recorded_outcomes[event.call] = event.outcome
-                await self._until_done([task], GRACE)
                 if event.outcome == summary(asyncio.CancelledError()):
                     task.cancel()
+                await self._until_done([task], GRACE)
                 self._due = [*(due for due in self._due if not due.done()), task]
+            case trace.Return() if self._held_up.pop(event.call, None):
+                self._story.recorded_outcome(event.call, "not replayed, since it waited for a person")
             case trace.Exit():
                 await self._until_done(self._due, PATIENCE)
                 self._process.exit(event.code)
@@ -156,22 +177,18 @@ class _Player(Tracer):
             await asyncio.wait(tasks, timeout=seconds)
 
     async def _call(self, event: trace.Call) -> None:
-        fields = {"session": self._header.name, **event.request}
-        try:
-            kind = _REQUESTS[fields["type"]]
-            unknown = {"text": UNDISCLOSED, "keys": ["?"]}
-            fields = {name: unknown[name] for name in kind.__struct_fields__ if name in unknown} | fields
-            for disclosed in self._disclosures.get(event.id, ()):
-                fields |= {
-                    name: fields[name] | value if name == "answers" else value for name, value in disclosed.items()
-                }
-            call = Call(r.Actor.AGENT, msgspec.convert(fields, kind))
-        except (LookupError, TypeError, msgspec.ValidationError, InputError) as error:
-            self._story.parted(f"a call is damaged, and is left out ({error})")
+        traced = self._traced[event.id]
+        if (call := traced.build(self._header.name)) is None:
+            self._story.parted("a call is damaged, and is left out")
             return
         self._story.call(event.id, call)
-        self._calls[event.id] = asyncio.create_task(self._serve(event.id, call))
-        await asyncio.sleep(0)
+        if traced.was_queued:
+            self._held_up[event.id] = call
+        elif traced.depends_on_lost_text(call):
+            self._story.recorded_outcome(event.id, "not replayed, since its text is not in the trace")
+        else:
+            self._calls[event.id] = asyncio.create_task(self._serve(event.id, call))
+            await asyncio.sleep(0)
 
     async def _serve(self, number: int, call: Call) -> None:
         try:
@@ -182,9 +199,11 @@ class _Player(Tracer):
             self._changes.notify()
 
     async def _input(self, event: trace.Input | trace.HiddenInput) -> None:
+        if isinstance(event, trace.Input) and event.call in self._held_up:
+            self._calls[event.call] = asyncio.create_task(self._serve(event.call, self._held_up.pop(event.call)))
         if isinstance(event, trace.HiddenInput):
             await self._until_done(self._due, PATIENCE)
-            self._story.hidden_input()
+            self._story.input(None)
             await self._type("\r" if event.ends_line else "\0")
         elif (task := self._calls.get(event.call or -1)) is None:
             await self._until_done(self._due, PATIENCE)
@@ -199,8 +218,8 @@ class _Player(Tracer):
                 self._story.input(event.text)
                 await self._type(event.text)
         self._answers.clear()
-        self._process.is_behind = bool(self._written)
-        self._process.take_input()
+        self._process.unmatched = "".join(self._written)
+        self._process.take_input(event.text if isinstance(event, trace.Input) else "\r")
 
     async def _type(self, text: str) -> None:
         self._is_typing = True
@@ -215,7 +234,7 @@ class _Player(Tracer):
     def input(self, data: bytes, call: int, *, is_hidden: bool) -> None:
         if not (self._is_typing or is_hidden):
             self._written.append(trace.to_text(data))
-            self._process.is_behind = True
+            self._process.unmatched += self._written[-1]
             self._story.input(self._written[-1])
             self._changes.notify()
 
@@ -223,7 +242,7 @@ class _Player(Tracer):
         self._has_replied = True
         self._changes.notify()
 
-    def verdict(self, verdict: Any) -> None:
+    def verdict(self, verdict: Verdict) -> None:
         self._story.verdict(verdict)
 
     def look_up(self, question: str, find: Callable[[], T]) -> T:

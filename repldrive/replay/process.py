@@ -15,8 +15,8 @@ class ReplayedProcess:
         self.pid, self.line_limit, self.keeps_wraps = header.pid, header.line_limit, header.keeps_wraps
         self._view = TerminalView()
         self._has_output = False
-        #: The engine has written something that the trace has not come to yet.
-        self.is_behind = False
+        #: What the engine has written, and the trace has not come to yet.
+        self.unmatched = ""
 
     def start(self, on_output: Callable[[bytes], None], on_exit: Callable[[int | None], None]) -> None:
         self._on_output, self.exit = on_output, on_exit
@@ -29,14 +29,14 @@ class ReplayedProcess:
     def output(self, data: bytes) -> None:
         self._on_output(data)
 
-    def take_input(self) -> None:
+    def take_input(self, text: str) -> None:
         """Until the trace shows the system again, the program is taken not to have dealt with it."""
-        self._view = _woken(self._view)
+        self._view = _woken(self._view, text)
 
     # What the engine asks
 
     def view(self, *, activity: bool = True) -> TerminalView:
-        return _woken(self._view) if self.is_behind else self._view
+        return _woken(self._view, self.unmatched)
 
     def has_output(self) -> bool:
         return self._has_output
@@ -73,6 +73,8 @@ class ReplayedProcess:
     def discard_input(self) -> None: ...
 
 
-def _woken(terminal: TerminalView) -> TerminalView:
+def _woken(terminal: TerminalView, text: str) -> TerminalView:
+    if not text or (terminal.canonical and text.isprintable()):  # the kernel keeps half a line to itself
+        return terminal
     activity = terminal.activity if terminal.activity is Activity.UNKNOWN else Activity.WORKING
     return terminal._replace(unread=None if terminal.unread is None else True, activity=activity)

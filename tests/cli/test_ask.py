@@ -39,7 +39,17 @@ def test_json_has_whole_results_and_a_failure_stops_the_rest(command):
     code, out, err = command("ask", "--json", "-p", "echo a", "-p", "(exit 9)", "-p", "echo b", "--", *BASH)
     results = [json.loads(line) for line in out.splitlines()]
     assert [(result["output"], result["exit_code"]) for result in results] == [("a", 0), ("", 9)]
-    assert set(results[0]) == {"output", "ok", "exit_code", "error", "truncated", "evidence", "duration", "pane"}
+    assert set(results[0]) == {
+        "output",
+        "ok",
+        "exit_code",
+        "error",
+        "truncated",
+        "certainty",
+        "evidence",
+        "duration",
+        "pane",
+    }
     assert (code, err) == (1, "repldrive: exit code 9; later prompts not sent: 1\n")
 
 

@@ -123,7 +123,7 @@ def test_waits_and_history(served, start):
         ("new s python3", 2, "put -- before the program"),
         ("new s -- no-such-program", 127, "not on PATH"),
         ("new s -- /dev/null", 126, "not an executable file"),
-        ("new s --profile /dev/zero", 2, "neither a file nor built in"),
+        ("new s --profile /dev/zero", 2, "neither a file nor one of"),
         ("new s --rows 0", 2, "rows must be"),
         ("new s --env A", 2, "NAME=VALUE"),
         ("new cat", 125, "already running"),

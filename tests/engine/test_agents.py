@@ -8,8 +8,7 @@ import psutil
 import pytest
 
 import repldrive as rd
-from repldrive.engine.drivers import shell_probes
-from repldrive.engine.runtime.waiter import Deadline
+from repldrive.engine.drivers.repl import ReplDriver
 from tests.support import program, python
 
 
@@ -107,7 +106,10 @@ def test_an_error_says_whether_there_is_a_turn_to_finish(agent):
 
 @pytest.mark.parametrize(
     ("real", "answer"),
-    [(program("menu", 0, "Do you trust this folder?", "1. Yes", "2. No"), "got say hi"), (program("agent"), "HI")],
+    [
+        (program("menu", 0, "Trust this folder?", "Yes, I trust this folder", "No"), "got say hi"),
+        (program("agent"), "HI"),
+    ],
     ids=["dialog", "input box"],
 )
 def test_a_run_starts_over_if_start_up_goes_on_just_before_it_writes(real, answer, start, monkeypatch):
@@ -119,13 +121,13 @@ def test_a_run_starts_over_if_start_up_goes_on_just_before_it_writes(real, answe
     """
     session = start(python(loader, *real), rows=20, cols=60)
 
-    async def load(inner, look, _):
-        if look.facts.profile.name != "claude":
-            os.kill(inner.process.pid, signal.SIGUSR1)
-            await inner.until_look(lambda now: now.facts.profile.name == "claude", Deadline(None))
+    async def load(driver, text, verdict, deadline):
+        if verdict.seen.profile.name != "claude":
+            os.kill(driver.session.process.pid, signal.SIGUSR1)
+            await driver.session.until(lambda now: now.seen.profile.name == "claude", deadline)
 
-    # This step comes between the look that finds the program ready and the write.
-    monkeypatch.setattr(shell_probes, "reset_status", load)
+    # This step comes between the verdict that the program is ready and the write.
+    monkeypatch.setattr(ReplDriver, "prepare", load)
     assert session.run("say hi").output == answer
 
 
@@ -133,7 +135,7 @@ def test_gemini_is_known_by_what_it_shows_while_it_loads(start):
     source = """
         import os, signal, tty
         tty.setraw(0)
-        os.write(1, "│ ⠋ Waiting for authentication... (Press Esc or Ctrl+C to cancel) │\\r\\n".encode())
+        os.write(1, "\\33[?25l│ ⠋ Waiting for authentication... (Press Esc or Ctrl+C to cancel) │\\r\\n".encode())
         signal.pause()
     """
     session = start(python(source))

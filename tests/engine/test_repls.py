@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 import repldrive as rd
-from repldrive.engine.drivers.entries import python_lines
+from repldrive.engine.drivers.python_lines import python_lines
 from tests.support import PYTHON, linux_only, missing, need, python
 
 NUMBERS = "\n".join(map(str, range(1, 5001)))

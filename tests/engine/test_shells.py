@@ -249,7 +249,7 @@ def test_a_nested_zsh_leaves_no_sign_of_its_own(bash):
 
 
 def test_a_shell_that_is_asleep_before_its_output_is_in_is_not_taken_to_ask(bash, monkeypatch):
-    monkeypatch.setattr("repldrive.engine.io.observer.UNSETTLED_LIMIT", 0)  # as on a machine that is very busy
+    monkeypatch.setattr("repldrive.engine.runtime.timing.SETTLE", 0)  # as on a machine that is very busy
     monkeypatch.setattr("repldrive.engine.io.pump.GATHER_TIME", 0.05)
     for _ in range(5):
         assert bash.run("seq 9000").output.endswith("\n9000")

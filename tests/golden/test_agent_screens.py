@@ -16,13 +16,13 @@ pytestmark = pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
 @pytest.fixture
 def play(start, name):
     recording = Path(__file__).parent / "agents" / f"{name}.cast"
-    return lambda *screens: start(program("screens", recording, *screens), rows=30, cols=100)
+    return lambda *screens, **options: start(program("screens", recording, *screens), rows=30, cols=100, **options)
 
 
 @pytest.fixture
-def turn(play):
+def turn(play, name):
     def take(kind, prompt):
-        session = play(*(f"{kind}: {step}" for step in ("ready", "draft", "busy", "end")))
+        session = play(*(f"{kind}: {step}" for step in ("ready", "draft", "busy", "end")), profile=name)
         session.wait_for_ready()
         session.send_command(prompt)
         assert session.info().phase == "busy"

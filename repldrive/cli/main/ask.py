@@ -46,7 +46,7 @@ def ask(arguments: Namespace) -> int:
                         status.write(error.output + "\n")
                     raise
             _print(result, arguments.json)
-            if not result.ok:
+            if result.ok is False:
                 left = len(prompts) - number
                 status.warn(PROGRAM, f"{result.error}" + f"; later prompts not sent: {left}" * bool(left))
                 return status.NO

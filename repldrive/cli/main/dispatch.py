@@ -20,7 +20,7 @@ from repldrive.transport.dialing import Dialed, dial
 STARTED_LINGER = 3600.0
 
 #: The commands that run in this process. Each is a module here, with a function of the same name.
-_LOCAL = ("ask", "doctor", "mcp", "web", "tmux_shim")
+_LOCAL = ("ask", "doctor", "explain", "mcp", "web", "tmux_shim")
 
 
 def dispatch(words: list[str]) -> int:

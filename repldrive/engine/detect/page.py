@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from repldrive.engine.text import winpty_repair
@@ -10,6 +11,7 @@ from repldrive.vt.cells import to_text
 from repldrive.vt.modes import Mode
 from repldrive.vt.row import text_of
 from repldrive.vt.screen import Screen
+from repldrive.vt.style import Style
 
 
 class Page:
@@ -86,3 +88,23 @@ class Page:
         """Nothing follows the cursor but a hint, or a second prompt set well apart on the right."""
         after = self.solid(self.cursor_y)[len(self.before_cursor) :]
         return not after[:4].strip()
+
+    def is_coloured(self, y: int) -> bool:
+        return any(style.fg is not None or _is_highlight(style) for style in self._rows[y].styles)
+
+    def has_highlight(self, rows: Iterable[int]) -> bool:
+        return any(_is_highlight(style) for y in rows for style in self._rows[y].styles)
+
+    @property
+    def is_reversed_to_cursor(self) -> bool:
+        styles = self._rows[self.cursor_y].styles[: len(self.before_cursor)]
+        return bool(self.before_cursor.strip()) and bool(styles) and all(style.reverse for style in styles)
+
+    @cached_property
+    def draws_own_cursor(self) -> bool:
+        """Ink and Bubble Tea hide the terminal's, and reverse one cell in its place."""
+        return sum(style.reverse for row in self._rows for style in row.styles) == 1
+
+
+def _is_highlight(style: Style) -> bool:
+    return style.reverse or style.bg is not None

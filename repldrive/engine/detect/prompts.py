@@ -1,4 +1,4 @@
-"""What the text at the cursor is: a prompt, the same prompt as before, a continuation or a question."""
+"""What the text at the cursor is: a prompt, the same prompt as before, a continuation, a question or a password."""
 
 from __future__ import annotations
 
@@ -6,16 +6,15 @@ import re
 from functools import lru_cache
 
 from repldrive.constants import READY_GLYPH
-from repldrive.engine.detect.facts import Facts, Stance
+from repldrive.engine.detect.observation import Observation, Prompt
 from repldrive.engine.detect.page import Page
+from repldrive.engine.runtime import timing
 from repldrive.engine.text.echo import Typed, squash
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity
 
 #: Characters at the end of a text that are looked for on the screen.
 TAIL = 24
-#: Seconds of quiet after which a program that watches the terminal is taken to have nothing more to say.
-POLLING_HOLD = 0.05
 
 # "+ ", "?- ", "irb:2* ": no sentence or question ends like that.
 _ENDS_IN_SYMBOL = re.compile(r"[^\w\s:?.,!…] *$").search
@@ -30,184 +29,231 @@ def _like(prompt: str) -> re.Pattern[str]:
     return re.compile(r"\d+".join(map(re.escape, re.split(r"\d+", prompt))) + r"\Z")
 
 
-def familiar(facts: Facts) -> str | None:
+def usual_prompt_at_cursor(seen: Observation) -> str | None:
     """The last prompt, as it stands at the cursor again, maybe after output that has no final newline."""
-    stance, line = facts.stance, facts.page.line_before_cursor
-    if not (stance and stance.prompt and stance.foreground == facts.terminal.foreground):
+    last, line = seen.last_prompt, seen.page.line_before_cursor
+    if not (last and last.text and last.foreground == seen.terminal.foreground):
         return None
-    found = _like(stance.prompt).search(line)
-    if not found and line != facts.page.before_cursor:  # an editor misplaces the cursor in a prompt that has wrapped
-        found = _like(stance.prompt).search(line.rstrip(" ") + " ")
-    if not found and _may_misplace_cursor(facts):
-        found = _like(stance.prompt).search(facts.page.lines[facts.page.cursor_y].rstrip(" ") + " ")
-    if found and found.start() and set(line[: found.start()]) <= set(stance.prompt.strip()):  # ">> " after "> "
+    found = _like(last.text).search(line)
+    if not found and line != seen.page.before_cursor:  # an editor misplaces the cursor in a prompt that has wrapped
+        found = _like(last.text).search(line.rstrip(" ") + " ")
+    if not found and _may_misplace_cursor(seen):
+        found = _like(last.text).search(seen.page.lines[seen.page.cursor_y].rstrip(" ") + " ")
+    if found and found.start() and set(line[: found.start()]) <= set(last.text.strip()):  # ">> " after "> "
         return line
     return found[0] if found else None
 
 
-def _may_misplace_cursor(facts: Facts) -> bool:
+def _may_misplace_cursor(seen: Observation) -> bool:
     """An editor does not know of output on its first row, and a console may count a wide character as one cell."""
-    return has_new_editor(facts) or (facts.terminal.canonical is None and not facts.page.before_cursor.isascii())
+    return has_new_editor(seen) or (seen.terminal.canonical is None and not seen.page.before_cursor.isascii())
 
 
-def is_at_prompt(facts: Facts) -> bool:
-    page = facts.page
-    terminal = facts.terminal
-    if familiar(facts) and (page.cursor_ends_row or _may_misplace_cursor(facts)):
+def is_at_prompt(seen: Observation) -> bool:
+    page = seen.page
+    terminal = seen.terminal
+    if usual_prompt_at_cursor(seen) and (page.cursor_ends_row or _may_misplace_cursor(seen)):
         return True
-    if not page.cursor_ends_row or _is_foreign(facts):
+    if not page.cursor_ends_row or _is_foreign(seen):
         return False
     row = page.before_cursor if terminal.canonical else _INDENT.sub("", page.before_cursor)
-    if search(facts.profile.prompt, row):
+    if search(seen.profile.prompt, row):
         return True
     # A line editor draws nothing but prompts, and a second prompt is commonly as wide as the first.
-    is_likely = terminal.line_editor or len(row) == len(facts.last_prompt or "")
-    is_waiting = terminal.activity is Activity.POLLING and (terminal.canonical or facts.stance is None)
-    return (is_likely or (is_waiting and has_same_reader(facts))) and could_be_prompt(facts)
+    is_likely = terminal.line_editor or len(row) == len(seen.prompt_text or "")
+    is_waiting = terminal.activity is Activity.POLLING and (terminal.canonical or seen.last_prompt is None)
+    return (is_likely or (is_waiting and has_same_reader(seen))) and could_be_prompt(seen)
 
 
-def _is_foreign(facts: Facts) -> bool:
+def is_at_new_prompt(seen: Observation) -> bool:
+    return cursor_row_is_new(seen) and is_at_prompt(seen)
+
+
+def _is_foreign(seen: Observation) -> bool:
     """A REPL whose prompts are known shows some other. That is a question, unless it comes back once answered."""
-    page, stance = facts.page, facts.stance
-    if not (facts.profile.fixed_prompt and stance and stance.foreground == facts.terminal.foreground):
+    page, last = seen.page, seen.last_prompt
+    if not (seen.profile.fixed_prompt and last and last.foreground == seen.terminal.foreground):
         return False
-    if facts.typed and facts.typed.prompt == page.before_cursor and search(facts.profile.prompt, page.before_cursor):
+    if seen.typed and seen.typed.prompt == page.before_cursor and search(seen.profile.prompt, page.before_cursor):
         return False
-    known = (profile.signature for profile in facts.programs.profiles.values() if not profile.input_box)
+    known = (profile.signature for profile in seen.programs.profiles.values() if profile.kind != "agent")
     text = page.up_to_cursor
-    return not (search(facts.profile.editor_prompt, page.before_cursor) or any(search(sign, text) for sign in known))
+    return not (search(seen.profile.editor_prompt, page.before_cursor) or any(search(sign, text) for sign in known))
 
 
-def could_be_prompt(facts: Facts) -> bool:
-    page = facts.page
-    return is_short(facts) and bool(_ENDS_IN_SYMBOL(page.before_cursor)) and not is_at_question(facts)
+def could_be_prompt(seen: Observation) -> bool:
+    page = seen.page
+    return is_short(seen) and bool(_ENDS_IN_SYMBOL(page.before_cursor)) and not is_at_question(seen)
 
 
-def is_short(facts: Facts) -> bool:
-    return facts.page.cursor_ends_row and not (_IS_SENTENCE(facts.page.before_cursor) or _is_foreign(facts))
+def is_short(seen: Observation) -> bool:
+    return seen.page.cursor_ends_row and not (_IS_SENTENCE(seen.page.before_cursor) or _is_foreign(seen))
 
 
-def is_at_question(facts: Facts) -> bool:
-    return facts.page.cursor_ends_row and bool(search(facts.profile.question, facts.page.before_cursor))
+def is_at_question(seen: Observation) -> bool:
+    return seen.page.cursor_ends_row and bool(search(seen.profile.question, seen.page.before_cursor))
 
 
-def is_at_continuation(facts: Facts) -> bool:
+def is_at_continuation(seen: Observation) -> bool:
     """The same reader shows its continuation prompt, straight after the line that it was given."""
-    page, typed = facts.page, facts.typed
-    if not page.cursor_ends_row or is_on_entered_line(facts):
+    page, typed = seen.page, seen.typed
+    if not page.cursor_ends_row or is_on_entered_line(seen):
         return False
-    if not (_shows_continuation(facts) or _wants_next_line(facts)):
+    if not (_shows_continuation(seen) or _wants_next_line(seen)):
         return False
-    if page.takes_paste and page.edit_ended < facts.entered_version:
+    if page.takes_paste and page.edit_ended < seen.entered_version:
         return True
-    return facts.entered_version >= 0 and _tail(typed) in _above_cursor(page)[-4 * TAIL :]
+    return seen.entered_version >= 0 and tail_of(typed) in _above_cursor(page)[-4 * TAIL :]
 
 
-def _shows_continuation(facts: Facts) -> bool:
-    return bool(search(facts.profile.continuation, facts.page.before_cursor)) and keeps_stance(facts)
+def is_at_new_continuation(seen: Observation) -> bool:
+    return is_at_continuation(seen) and (cursor_row_is_new(seen) or not seen.page.before_cursor)
 
 
-def _wants_next_line(facts: Facts) -> bool:
+def _shows_continuation(seen: Observation) -> bool:
+    return bool(search(seen.profile.continuation, seen.page.before_cursor)) and keeps_modes(seen)
+
+
+def _wants_next_line(seen: Observation) -> bool:
     """Many REPLs have no continuation prompt, or one that nothing describes. They read on, and have said nothing."""
-    terminal, row = facts.terminal, facts.page.before_cursor
-    if not facts.has_more_lines or facts.profile.fixed_prompt or (facts.stance and facts.stance.is_marked):
+    terminal, row = seen.terminal, seen.page.before_cursor
+    if not seen.has_more_lines or seen.profile.fixed_prompt or (seen.last_prompt and seen.last_prompt.is_marked):
         return False
     if terminal.activity is Activity.POLLING:
-        is_waiting = facts.quiet_for >= POLLING_HOLD and (terminal.canonical or could_be_prompt(facts))
+        is_waiting = seen.quiet_for >= timing.BLINK and (terminal.canonical or could_be_prompt(seen))
     else:
         is_waiting = terminal.activity is Activity.READING
-    is_first_prompt = familiar(facts) or is_at_own_prompt(facts)
-    return is_waiting and has_same_reader(facts) and not is_first_prompt and (not row.strip() or could_be_prompt(facts))
+    is_first_prompt = usual_prompt_at_cursor(seen) or is_at_own_prompt(seen)
+    return is_waiting and has_same_reader(seen) and not is_first_prompt and (not row.strip() or could_be_prompt(seen))
 
 
-def is_at_own_prompt(facts: Facts) -> bool:
+def is_at_own_prompt(seen: Observation) -> bool:
     """By the profile's `ready`. In a scrolling program only the last row counts, or an old prompt would."""
-    page = facts.page
+    page = seen.page
+    if seen.profile.ready is None:
+        return False
     anywhere = page.full_screen or not page.cursor_visible
     start = 0
-    while start <= len(page.text) and (found := search(facts.profile.ready, page.text, start)):
+    while start <= len(page.text) and (found := search(seen.profile.ready, page.text, start)):
         y = page.row_of(max(found.end() - 1, 0))
-        if anywhere and page.version > facts.entered_version:
+        if anywhere and page.version > seen.entered_version:
             return True
-        if y == page.cursor_y and cursor_row_is_new(facts):
+        if y == page.cursor_y and cursor_row_is_new(seen):
             return True
-        if y == page.last_y != page.cursor_y and page.row_version(y) > facts.entered_version:
-            if not (facts.typed and squash(page.lines[y]).endswith(squash(facts.typed.text))):
+        if y == page.last_y != page.cursor_y and page.row_version(y) > seen.entered_version:
+            if not (seen.typed and squash(page.lines[y]).endswith(squash(seen.typed.text))):
                 return True
         start = max(found.end(), start + 1)
-    return bool(search(facts.profile.ready, page.before_cursor)) and cursor_row_is_new(facts)
+    return bool(search(seen.profile.ready, page.before_cursor)) and cursor_row_is_new(seen)
+
+
+def reads_hidden_line(seen: Observation) -> bool:
+    terminal = seen.terminal
+    if not terminal.canonical or terminal.echo or terminal.unread:
+        return False
+    is_own_prompt = seen.page.before_cursor == seen.prompt_text  # after `stty -echo`
+    return asks_for_password(seen) or not (is_own_prompt or terminal.activity is Activity.WORKING)
+
+
+def masks_a_password(seen: Observation) -> bool:
+    """Behind ssh, or with a program that masks by itself, the terminal is raw and only the words tell."""
+    terminal = seen.terminal
+    is_excluded = terminal.canonical or terminal.line_editor or terminal.activity is Activity.WORKING
+    return not is_excluded and asks_for_password(seen)
+
+
+def asks_for_password(seen: Observation) -> bool:
+    return bool(search(seen.profile.password, seen.page.before_cursor)) and cursor_row_is_new(seen)
+
+
+def shows_draft(seen: Observation) -> bool:
+    """Text that has not been entered stands before the cursor."""
+    tail = tail_of(seen.typed) if seen.has_draft else ""
+    return bool(tail) and squash(seen.page.line_before_cursor).endswith(tail)
+
+
+def starts_with_glyph(seen: Observation) -> bool:
+    """A script that stands in for an agent may print its glyph, and never read."""
+    is_untried = not (seen.has_had_input or seen.awaits_first_mark) and seen.box is None
+    return is_untried and has_lone_glyph(seen) and not seen.looks_busy
+
+
+def has_lone_glyph(seen: Observation) -> bool:
+    page = seen.page
+    rows = enumerate(page.lines) if READY_GLYPH in page.text else ()
+    return any(is_lone_glyph(page, y) for y, line in rows if READY_GLYPH in line)
 
 
 def is_lone_glyph(page: Page, y: int) -> bool:
     return page.solid(y).strip() == READY_GLYPH
 
 
-def cursor_row_is_new(facts: Facts) -> bool:
+def cursor_row_is_new(seen: Observation) -> bool:
     """It was drawn after the last Enter, and is not the old prompt with an echo arriving behind it."""
-    page, typed = facts.page, facts.typed
-    if page.row_version(page.cursor_y) <= facts.entered_version:
+    page, typed = seen.page, seen.typed
+    if page.row_version(page.cursor_y) <= seen.entered_version:
         return False
     if typed is None:
         return True
-    if is_on_entered_line(facts) and page.line_before_cursor.startswith(typed.prompt + " "):  # an indented echo
+    if is_on_entered_line(seen) and page.line_before_cursor.startswith(typed.prompt + " "):  # an indented echo
         return False
     row, prompt = squash(page.before_cursor), squash(typed.prompt)
     return row == prompt or not (prompt + squash(typed.text[: 2 * len(page.before_cursor)])).startswith(row)
 
 
-def is_on_entered_line(facts: Facts) -> bool:
-    page, typed = facts.page, facts.typed
-    if typed is None or facts.has_draft or page.full_screen or page.cleared >= facts.entered_version:
+def is_on_entered_line(seen: Observation) -> bool:
+    page, typed = seen.page, seen.typed
+    if typed is None or seen.has_draft or page.full_screen or page.cleared >= seen.entered_version:
         return False
     # After an echo that ends at the margin, readline lets the terminal wrap, and writes no newline.
     has_wrapped = page.line_before_cursor != page.before_cursor
-    return page.cursor_line == typed.line and not (has_wrapped and _above_cursor(page).endswith(_tail(typed)))
+    return page.cursor_line == typed.line and not (has_wrapped and _above_cursor(page).endswith(tail_of(typed)))
 
 
 def _above_cursor(page: Page) -> str:
     return squash("".join(page.lines[: page.cursor_y]))
 
 
-def _tail(typed: Typed | None) -> str:
+def tail_of(typed: Typed | None) -> str:
     return squash(typed.text.rstrip().rpartition("\n")[2])[-TAIL:] if typed else ""
 
 
-def has_same_reader(facts: Facts) -> bool:
-    stance, terminal = facts.stance, facts.terminal
-    return stance is None or (stance.foreground, stance.canonical) == (terminal.foreground, terminal.canonical)
+def has_same_reader(seen: Observation) -> bool:
+    last, terminal = seen.last_prompt, seen.terminal
+    return last is None or (last.foreground, last.canonical) == (terminal.foreground, terminal.canonical)
 
 
-def keeps_stance(facts: Facts) -> bool:
-    """The program stands as it did at its last prompt, whatever the text."""
-    stance, page = facts.stance, facts.page
-    if stance is None:
+def keeps_modes(seen: Observation) -> bool:
+    """The terminal is as it was at the last prompt, whatever the text."""
+    last, page = seen.last_prompt, seen.page
+    if last is None:
         return True
-    is_drawn_alike = page.takes_paste >= stance.takes_paste and not (stance.ends_in_control and page.just_drew)
-    return has_same_reader(facts) and is_drawn_alike
+    is_drawn_alike = page.takes_paste >= last.takes_paste and not (last.ends_in_control and page.just_drew)
+    return has_same_reader(seen) and is_drawn_alike
 
 
-def has_new_editor(facts: Facts) -> bool:
+def has_new_editor(seen: Observation) -> bool:
     """The same program has accepted a text, and has since begun to edit another."""
-    page = facts.page
-    is_editing = page.takes_paste and page.cursor_visible and not (page.full_screen or facts.terminal.canonical)
-    has_accepted = page.edit_ended >= facts.entered_version >= 0
-    return is_editing and has_accepted and edit_began_below(facts) and has_same_reader(facts)
+    page = seen.page
+    is_editing = page.takes_paste and page.cursor_visible and not (page.full_screen or seen.terminal.canonical)
+    has_accepted = page.edit_ended >= seen.entered_version >= 0
+    return is_editing and has_accepted and edit_began_below(seen) and has_same_reader(seen)
 
 
-def edit_began_below(facts: Facts) -> bool:
+def edit_began_below(seen: Observation) -> bool:
     """A wrapper such as rlwrap begins again at once, on the line that it has just passed on."""
-    return facts.typed is None or facts.edit_line != facts.typed.line or facts.page.cleared >= facts.entered_version
+    return seen.typed is None or seen.edit_line != seen.typed.line or seen.page.cleared >= seen.entered_version
 
 
-def stance_at(facts: Facts, is_marked: bool) -> Stance:
-    """For a program that is ready."""
-    page, terminal, last = facts.page, facts.terminal, facts.stance
-    prompt = familiar(facts) or page.before_cursor
+def prompt_at(seen: Observation, is_marked: bool) -> Prompt:
+    """What to remember of a program that is ready."""
+    page, terminal, last = seen.page, seen.terminal, seen.last_prompt
+    prompt = usual_prompt_at_cursor(seen) or page.before_cursor
     # What stands at the cursor of a program that has no prompt is output.
-    is_promptless = last is not None and not last.prompt and has_same_reader(facts)
-    if not prompt.strip() or (is_promptless and not (is_at_prompt(facts) or is_at_question(facts))):
+    is_promptless = last is not None and not last.text and has_same_reader(seen)
+    if not prompt.strip() or (is_promptless and not (is_at_prompt(seen) or is_at_question(seen))):
         prompt = ""
-    return Stance(
+    return Prompt(
         prompt,
         terminal.foreground,
         terminal.canonical,

@@ -1,49 +1,72 @@
-"""Which profile fits whatever has the terminal now. Behind a wrapper, a shell or ssh, argv does not tell."""
+"""Which profile fits whatever has the terminal now. Behind a wrapper, a shell or ssh, argv does not tell.
+
+A wrong profile answers dialogs and vouches for success. So only a signature counts, which no other program shows: never
+the shape of an input box or the words of a dialog, which agents copy from each other.
+"""
 
 from __future__ import annotations
 
-from repldrive.engine.detect import prompts, questions
-from repldrive.engine.detect.facts import Facts
+from collections.abc import Callable
+
+from repldrive.engine.detect import dialogs, prompts
+from repldrive.engine.detect.observation import Observation
 from repldrive.engine.text.patterns import search
 from repldrive.profiles.profile import Profile
+from repldrive.programs.starting import Start
+from repldrive.vt.status import Report
 
 
-def agent(facts: Facts) -> Profile:
-    """Asked before the phase is decided, since a program with an input box has rules of its own for that."""
-    current, page, terminal = facts.profile, facts.page, facts.terminal
-    generic = facts.programs.generic
-    if facts.shell and not facts.shell_is_running:
-        return generic if current.input_box else current
-    if facts.report and facts.report.app:
+def by_report(report: Report, current: Profile, start: Start) -> Profile:
+    """A program that gives a name which no profile has is none of them, unless it was started as one."""
+    if report.app in (None, current.app):
+        return current
+    is_refuted = current.app is not None and current is not start.profile
+    return start.programs.for_app(report.app) or (start.programs.generic if is_refuted else current)
+
+
+def by_screen(seen: Observation, first: Profile) -> Profile:
+    """Asked before each verdict, for a program that draws a screen of its own. `first` is the one that was started."""
+    current, page, generic = seen.profile, seen.page, seen.programs.generic
+    if seen.shell_mark and not seen.shell_is_running:
+        return first
+    if seen.report and seen.report.app:
         return current
     if current.input_box:
         # One that was killed leaves its box on the screen, and its cursor hidden.
-        is_covered = terminal.line_editor or (page.cursor_visible and facts.box is None)
+        is_covered = seen.terminal.line_editor or (page.cursor_visible and seen.box is None)
         is_gone = is_covered and search(generic.editor_prompt, page.before_cursor)
         return generic if is_gone and not search(current.ready, page.before_cursor) else current
-    agents = [profile for profile in facts.programs.profiles.values() if profile.input_box]
-    if not (terminal.canonical or terminal.line_editor):
-        for profile in agents:
-            if search(profile.signature or profile.input_box, page.text):
-                return profile
-    if not terminal.line_editor and (menu := questions.waiting_menu(facts)):
-        # Their dialogs are worded alike, so the one that knows an option wins.
-        for profile in agents:
-            rule = questions.dialog_rule(profile, menu)
-            if rule and (rule.key or any(search(rule.answer, option) for option in menu.options)):
-                return profile
-    return current
-
-
-def repl(facts: Facts, first: Profile) -> Profile:
-    """Asked at a prompt that is believed, so that no output can change the answer."""
-    current, page = facts.profile, facts.page
-    if current.input_box or prompts.familiar(facts):
+    if seen.terminal.line_editor:
         return current
+    menu = dialogs.waiting_menu(seen)
+    if seen.terminal.canonical and not menu:
+        return current
+
+    def fits(profile: Profile) -> bool:
+        """The signature may be only text in a file that vim shows, so the program must look the part too."""
+        is_dialog = menu is not None and dialogs.dialog_rule(profile, menu) is not None
+        if (seen.terminal.canonical and not is_dialog) or not search(profile.signature, page.text):
+            return False
+        is_own_screen = not page.cursor_visible or (profile.kind == "screen" and page.full_screen)
+        return is_dialog or is_own_screen or bool(search(profile.input_box, page.text))
+
+    fitting = [each for each in seen.programs.profiles.values() if each.kind in ("agent", "screen") and fits(each)]
+    return fitting[0] if len(fitting) == 1 else current
+
+
+def by_prompt(seen: Observation, first: Profile, has_process: Callable[[str], bool | None]) -> Profile:
+    """Asked at a prompt that is believed, so that no output can change the answer."""
+    current, page, generic = seen.profile, seen.page, seen.programs.generic
+    if current.input_box or (current.kind == "screen" and page.full_screen) or prompts.usual_prompt_at_cursor(seen):
+        return current
+    is_first_program = seen.first_prompt is None or seen.first_prompt.foreground == seen.terminal.foreground
+    if is_first_program and first.programs and first.kind != "shell" and not first.input_box:
+        return first  # it was started by its name
     text = page.up_to_cursor
-    for profile in (first, *facts.programs.profiles.values()):
+    for profile in (first, *seen.programs.profiles.values()):
         if not profile.input_box and search(profile.signature, text):
-            return profile
+            can_be_checked = profile.process and profile is not current and not seen.terminal.is_transparent
+            if not can_be_checked or has_process(profile.process or "") is not False:
+                return profile
     # A signature may be a banner, which has scrolled away since.
-    is_still_there = current.signature and search(current.editor_prompt, page.before_cursor)
-    return current if is_still_there else facts.programs.generic
+    return current if current.signature and search(current.editor_prompt, page.before_cursor) else generic

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from repldrive import advice
 from repldrive.advice import Message
-from repldrive.constants import PROMPT_SETTLE
-from repldrive.engine.detect import phase
-from repldrive.engine.detect.prompts import TAIL
+from repldrive.engine.detect import prompts
+from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.unforeseen import CallersView
-from repldrive.engine.io.observer import Look
 from repldrive.engine.refusals import blocked, not_ready
-from repldrive.engine.runtime import clock
+from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.sharing import calls
@@ -20,9 +18,6 @@ from repldrive.errors import NotSubmittedError
 from repldrive.process.interface import Activity
 from repldrive.protocol.results import Phase
 
-BLOCKED = (Phase.DIALOG, Phase.PASSWORD)
-TAKES_INPUT = (Phase.READY, Phase.INPUT)
-
 
 class StillStartingError(Exception):
     """A turn was planned for a program that only seemed ready. Nothing of it has been written."""
@@ -30,121 +25,110 @@ class StillStartingError(Exception):
 
 class ReaderSearch:
     def __init__(
-        self,
-        session: Session,
-        text: str,
-        deadline: Deadline,
-        *,
-        type_ahead: bool,
-        turn: Turn | None,
-        question: str | None,
+        self, session: Session, deadline: Deadline, *, type_ahead: bool, turn: Turn | None, question: str | None
     ) -> None:
-        """With `turn`, it raises unless the program is at its prompt: the text is not typed ahead, nor an answer.
-
-        With `question`, it raises if a person has answered that meanwhile.
-        """
+        """A `turn` goes only to a prompt. The answer to a `question` is dropped if a person answers first."""
         self._call = calls.current()
         self._session = session
-        #: What is to be typed next.
-        self.text = text
         self._deadline = deadline
         self._type_ahead = type_ahead
         self._turn = turn
         self._question = question
-        self._callers_view = None if type_ahead or turn or question else CallersView(session.observer.page())
+        self._callers_view = (
+            None if type_ahead or turn or question else CallersView(session.tracker.page(), clock.now())
+        )
 
-    async def find(self, seen: Look | None) -> Look:
-        """Waits until text would reach the program that it is meant for."""
-        session, keyboard = self._session, self._session.keyboard
-        if seen and session.is_current(seen) and self.can_type(seen):
-            look = seen
+    async def find(self, text: str, known: Verdict | None) -> Verdict:
+        """`known` is a verdict that the caller has just had."""
+        session, began = self._session, clock.now()
+
+        def is_decided(verdict: Verdict) -> bool:
+            if verdict.seen.now - began > timing.SETTLE and self._callers_view and verdict.seen.has_started:
+                session.sharing.let_keys_pass(self._call)
+            return self._is_outdated(verdict) or self._ends_wait(verdict, text)
+
+        if known and session.monitor.still_holds(known) and self._ends_wait(known, text):
+            verdict = known
         else:
-            look = await self._wait() or session.observer.look()
-        if self._is_outdated(look):
-            raise StillStartingError
-        if look.phase is Phase.EXITED:
-            raise session.failure("it to take a command; nothing was written", self._deadline)
-        if look.phase in BLOCKED or (self._turn and look.phase is Phase.INPUT and not look.state.is_incomplete):
-            raise blocked(session, look, "Nothing was written.")
-        if not self.can_type(look):
-            may_type_ahead = self._callers_view and look.phase is not Phase.STARTING
-            or_else = Message(" ", advice.TYPE_AHEAD, " would write without waiting.") if may_type_ahead else ""
-            raise not_ready(session, look, self._deadline, Message("Nothing was written.", or_else))
-        if self._callers_view and self._callers_view.has_missed_question(look):
-            raise blocked(session, look, "That began after this call. Nothing was written.")
-        if session.sharing.has_other_reader(self._call, look):
-            message = f"while this was queued, a person started or left a program in {session.name!r}"
-            raise session.error(NotSubmittedError, f"{message}. Nothing was written.")
-        if self._question not in (None, look.facts.page.before_cursor) and session.sharing.line.is_theirs:
-            raise session.error(NotSubmittedError, f"a person has answered {session.name!r}. Nothing was written.")
-        box = look.facts.box
-        is_leftover = box and not keyboard.draft and self._is_leftover(box)
-        if (keyboard.stranded and box != "") or is_leftover or (self._turn and self._shows_draft(look)):
-            problem = f"{session.name!r} has unsent text on its input line, which this would be joined to."
-            way_on = "Clear the line with ", advice.INTERRUPT, ", or submit it with ", advice.ENTER, "."
-            raise session.error(NotSubmittedError, Message(problem, " Nothing was written. ", *way_on))
-        return look
+            verdict = await session.until(is_decided, self._deadline) or session.monitor.verdict()
+        self._check_program(verdict, text)
+        self._check_line(verdict)
+        return verdict
 
-    async def find_for_next_line(self, line: str, *, may_answer: bool) -> Look | None:
+    async def find_for_next_line(self, line: str, *, may_answer: bool) -> Verdict | None:
         """For a text that goes in a line at a time. None if something else comes, or another caller interrupts."""
-        session, self.text = self._session, line
+        session = self._session
 
         def is_interrupted() -> bool:
             return any(ticket.clears_line for ticket in session.sharing.arbiter.contenders())
 
-        look = await session.until_look(lambda now: self.can_type(now) or is_interrupted(), self._deadline)
-        if look is None or look.phase in (*BLOCKED, Phase.EXITED) or not self.can_type(look):
+        verdict = await session.until(lambda now: self._ends_wait(now, line) or is_interrupted(), self._deadline)
+        if verdict is None or verdict.refuses_text or session.exited or not self._ends_wait(verdict, line):
             return None
-        is_asking = look.phase is Phase.INPUT and not look.state.is_incomplete
-        return None if is_asking and not (may_answer or self._type_ahead) else look
+        return None if verdict.wants is Wants.ANSWER and not (may_answer or self._type_ahead) else verdict
 
-    async def _wait(self) -> Look | None:
-        def is_decided(look: Look) -> bool:
-            if clock.now() - began > PROMPT_SETTLE and self._callers_view and look.phase is not Phase.STARTING:
-                self._session.sharing.let_keys_pass(self._call)
-            return self._is_outdated(look) or self.can_type(look)
+    def _check_program(self, verdict: Verdict, text: str) -> None:
+        session = self._session
+        if self._is_outdated(verdict):
+            raise StillStartingError
+        if verdict.phase is Phase.EXITED:
+            raise session.failure("it to take a command; nothing was written", self._deadline)
+        is_callers_key = verdict.wants is Wants.KEYS and self._question is not None
+        if (verdict.refuses_text and not is_callers_key) or (self._turn and verdict.wants is Wants.ANSWER):
+            raise blocked(session, verdict, "Nothing was written.")
+        if not self._ends_wait(verdict, text):
+            may_type_ahead = self._callers_view and verdict.seen.has_started
+            or_else = Message(" ", advice.TYPE_AHEAD, " would write without waiting.") if may_type_ahead else ""
+            raise not_ready(session, verdict, self._deadline, Message("Nothing was written.", or_else))
+        if self._callers_view and self._callers_view.has_missed_question(verdict):
+            raise blocked(session, verdict, "That began after this call. Nothing was written.")
+        if session.sharing.has_other_reader(self._call, verdict):
+            message = f"while this was queued, a person started or left a program in {session.name!r}"
+            raise session.error(NotSubmittedError, f"{message}. Nothing was written.")
+        if self._question not in (None, verdict.seen.page.before_cursor) and session.sharing.line.is_theirs:
+            raise session.error(NotSubmittedError, f"a person has answered {session.name!r}. Nothing was written.")
 
-        began = clock.now()
-        return await self._session.until_look(is_decided, self._deadline)
+    def _check_line(self, verdict: Verdict) -> None:
+        seen, typing = verdict.seen, self._session.typing
+        # An agent that is interrupted puts the last prompt back into its box.
+        entered = typing.entered.typed if typing.entered and not typing.draft else []
+        is_put_back = seen.box and any(squash(seen.box) in squash(typed.text) for typed in entered)
+        has_draft = seen.has_draft and (seen.box or prompts.shows_draft(seen))
+        if (typing.has_unsent_text and seen.box != "") or is_put_back or (self._turn and has_draft):
+            problem = f"{self._session.name!r} has unsent text on its input line, which this would be joined to."
+            way_on = "Clear the line with ", advice.INTERRUPT, ", or submit it with ", advice.ENTER, "."
+            raise self._session.error(NotSubmittedError, Message(problem, " Nothing was written. ", *way_on))
 
-    def _is_outdated(self, look: Look) -> bool:
+    def _is_outdated(self, verdict: Verdict) -> bool:
         session, turn = self._session, self._turn
-        if not (turn and turn.is_tentative) or session.observer.engaged or session.sharing.line.is_theirs:
+        if not (turn and turn.is_tentative) or session.tracker.has_had_turn or session.sharing.line.is_theirs:
             return False
-        return look.phase is not Phase.READY or look.facts.profile is not turn.profile
+        return verdict.wants is not Wants.COMMAND or verdict.seen.profile is not turn.profile
 
-    def _shows_draft(self, look: Look) -> bool:
-        draft, facts = self._session.keyboard.draft, look.facts
-        if draft is None or not (tail := squash(draft.text)[-TAIL:]):
-            return False
-        return bool(facts.box) or squash(facts.page.line_before_cursor).endswith(tail)
-
-    def _is_leftover(self, box: str) -> bool:
-        """An agent that is interrupted puts the prompt back into its box."""
-        entered = self._session.keyboard.entered
-        return entered is not None and any(squash(box) in squash(typed.text) for typed in entered.typed)
-
-    def can_type(self, look: Look) -> bool:
-        session, facts = self._session, look.facts
-        if self._turn and facts.has_draft and facts.box == "" and facts.untouched_for < phase.SILENCE:
+    def _ends_wait(self, verdict: Verdict, text: str) -> bool:
+        """The program has stopped, or this caller need not wait for that."""
+        seen = verdict.seen
+        if self._turn and seen.has_draft and seen.box == "" and seen.untouched_for < timing.SILENCE:
             return False  # the box has yet to show what was typed
-        if look.phase in (*TAKES_INPUT, *BLOCKED, Phase.EXITED):
+        if verdict.has_stopped:
             return True
-        if self._turn or session.sharing.has_other_reader(self._call, look):
+        if self._turn or verdict.refuses_text or self._session.sharing.has_other_reader(self._call, verdict):
             return False
-        if facts.profile.input_box and (facts.box is not None or not facts.terminal.canonical):
-            return facts.box is not None and look.phase is not Phase.STARTING  # an agent queues its prompts
-        if not self._type_ahead:
-            return False
-        if look.phase is Phase.STARTING:
-            is_blind = facts.terminal.activity is Activity.UNKNOWN and not (
-                facts.profile.input_box or facts.awaits_first_mark
-            )
-            return is_blind and clock.now() - session.observer.started_at > phase.SILENCE
-        if facts.home and not facts.home.canonical:
-            # Typed ahead, a tab would complete and a long line would be cut; those wait for the editor to be back.
-            if "\t" in self.text or session.keyboard.longest_line(self.text.encode()) > session.process.line_limit:
-                return not facts.terminal.canonical and not facts.home.line_editor
-            # Most commands end, or ask their question, in a moment. Until then the modes are in flux.
-            return clock.now() - session.keyboard.entered_at > PROMPT_SETTLE
-        return True
+        if verdict.wants is Wants.PERHAPS_ANSWER and not self._type_ahead:
+            return self._callers_view is None or self._callers_view.shows_question(seen)
+        if seen.is_agent and (seen.box is not None or not seen.terminal.canonical):
+            return seen.box is not None and seen.has_started  # an agent queues its prompts
+        return self._type_ahead and self._can_type_ahead(verdict, text)
+
+    def _can_type_ahead(self, verdict: Verdict, text: str) -> bool:
+        session, seen, first = self._session, verdict.seen, verdict.seen.first_prompt
+        if not seen.has_started:
+            is_blind = seen.terminal.activity is Activity.UNKNOWN and not (seen.is_agent or seen.awaits_first_mark)
+            return is_blind and seen.now - session.tracker.started_at > timing.SILENCE
+        if first is None or first.canonical:
+            return True
+        # Typed ahead, a tab would complete and a long line would be cut; those wait for the editor to be back.
+        if "\t" in text or session.keyboard.longest_line(text.encode()) > session.process.line_limit:
+            return not seen.terminal.canonical and not first.line_editor
+        # Most commands end, or ask their question, in a moment. Until then the modes are in flux.
+        return seen.untouched_for > timing.SETTLE

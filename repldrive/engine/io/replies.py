@@ -10,20 +10,19 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from repldrive.constants import READY_POLL_INTERVAL
 from repldrive.engine.detect.boundaries import Boundaries
 from repldrive.engine.io.keyboard import CLEAR_LINE, MAX_QUEUED_REPLIES, Keyboard
+from repldrive.engine.io.pump import Pump
 from repldrive.engine.io.tracer import Tracer
-from repldrive.engine.runtime import clock
+from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import FIRST_INTERVAL, INTERVAL_GROWTH
 from repldrive.process.interface import Activity, Process, TerminalView
+from repldrive.programs.hook import Hook
 from repldrive.vt.screen import Position, Screen
 
-#: Seconds that an answer waits for a raw terminal to be read. A program that only peeks is never seen to read.
-PATIENCE = 0.25
 #: Characters of the latest answers that are kept, to be recognised on a line.
 KEPT = 1024
 
@@ -45,24 +44,18 @@ class Replies:
         self,
         process: Process,
         screen: Screen,
+        pump: Pump,
         keyboard: Keyboard,
         boundaries: Boundaries,
+        hook: Hook,
         tracer: Tracer,
-        has_backlog: Callable[[], bool],
-        *,
-        shell_asks_too: bool,
     ) -> None:
-        """`shell_asks_too` is for PowerShell, which asks where the cursor is before it marks a command's end."""
-        self._boundaries = boundaries
-        self._tracer = tracer
-        self._shell_asks_too = shell_asks_too
-        self._process = process
-        self._screen = screen
-        self._keyboard = keyboard
-        self._has_backlog = has_backlog
+        self._process, self._screen, self._pump, self._boundaries = process, screen, pump, boundaries
+        self._keyboard, self._typing, self._hook, self._tracer = keyboard, keyboard.typing, hook, tracer
         self._held: list[_Held] = []
         self._held_size = 0
-        self._held_at = self._asked_at = 0.0
+        self._held_at = 0.0
+        self._entered_when_asked: object = None
         self._timer: asyncio.TimerHandle | None = None
         self._given = ""
         self._given_at = 0.0
@@ -75,9 +68,9 @@ class Replies:
     def collect(self) -> None:
         """Takes the answers that the screen has made."""
         answers, self._screen.replies = self._screen.replies, []
-        self._asked_at = clock.now()
+        self._entered_when_asked = self._typing.entered
         if not self._held:
-            self._held_at, self._held_size = self._asked_at, 0
+            self._held_at, self._held_size = clock.now(), 0
         for text, position in answers:
             self._held_size += len(text)
             if self._held_size <= MAX_QUEUED_REPLIES:
@@ -94,7 +87,7 @@ class Replies:
         """Ctrl-U may not undo that: dash has taken the text already, and an editor may have changed its mode."""
         if terminal.is_transparent:  # all that shows from afar is that the editor did not like it
             return self._screen.bells > self._bells_before
-        return self._unread_for is not None and bool(terminal.canonical or self._unread_for >= PATIENCE / 4)
+        return self._unread_for is not None and bool(terminal.canonical or self._unread_for >= timing.BLINK)
 
     def _tend(self, interval: float) -> None:
         if self._timer:
@@ -104,6 +97,7 @@ class Replies:
             self._see_if_read()
         if self._held:
             self._give_if_wanted()
+            interval = interval if self._held else FIRST_INTERVAL  # whether it is read shows at once, or never
         if self._held or self._is_watching:
             following = min(interval * INTERVAL_GROWTH, READY_POLL_INTERVAL)
             self._timer = asyncio.get_running_loop().call_later(interval, self._tend, following)
@@ -112,7 +106,7 @@ class Replies:
         terminal = self._process.view()
         if terminal.canonical:  # too late to tell: a shell may be what has read it
             self._is_watching = False
-        elif terminal.unread and self._keyboard.has_just_replied:
+        elif terminal.unread and self._typing.has_just_replied:
             self._unread_for = clock.now() - self._given_at
         else:
             self._is_watching, self._unread_for = False, None
@@ -121,20 +115,20 @@ class Replies:
         # The kernel is asked first, so that all which the program wrote before it came to this state is seen below.
         terminal, now = self._process.view(), clock.now()
         if terminal.canonical:  # an answer has no newline, so it cannot be read yet
-            if self._keyboard.entered_at > self._asked_at:
+            if self._typing.entered is not self._entered_when_asked:
                 self._held.clear()
             for held in self._held:
                 held.saw_canonical = True
             self._held_at = now
             return
         if terminal.canonical is not None:
-            is_unsettled = self._has_backlog() or self._process.has_output() or terminal.activity is Activity.WORKING
-            if is_unsettled and now - self._held_at < PATIENCE:
+            is_unsettled = self._pump.has_backlog or self._process.has_output() or terminal.activity is Activity.WORKING
+            if is_unsettled and now - self._held_at < timing.SETTLE:  # a program that only peeks is never seen to read
                 return
         text = "".join(held.text for held in self._held if not self._is_unwanted(held, terminal))
         self._held.clear()
         if text:
-            earlier = self._given if self._keyboard.has_just_replied else ""
+            earlier = self._given if self._typing.has_just_replied else ""
             self._given = (earlier + text.translate(_AS_ECHOED))[-KEPT:]
             self._bells_before = self._bells_before if earlier else self._screen.bells
             self._is_watching = terminal.activity in (Activity.WORKING, Activity.UNKNOWN)
@@ -146,9 +140,9 @@ class Replies:
         has_moved_on = self._screen.position() != held.asked_at
         is_left_behind = held.saw_canonical or has_moved_on
         is_readline = terminal.line_editor and not self._screen.on_alternate
-        if is_readline or (self._shell_asks_too and is_left_behind and self._is_shell_alone()):
+        if is_readline or (self._hook.asks_for_cursor and is_left_behind and self._is_shell_alone()):
             return is_left_behind
-        prompt = self._keyboard.usual_prompt or ""
+        prompt = self._typing.usual_prompt or ""
         if not (has_moved_on and prompt.strip() and self._before_cursor().endswith(prompt)):
             return False
         is_above_editor = held.asked_at.line < self._boundaries.edit_line and not self._screen.cursor.hidden
@@ -159,9 +153,9 @@ class Replies:
 
     def screen_changed(self) -> None:
         """With an answer typed after it, a prompt would not be recognised, and nothing would come to clear it."""
-        if not self._keyboard.has_just_replied or self._screen.on_alternate or self._keyboard.draft:
+        if not self._typing.has_just_replied or self._screen.on_alternate or self._typing.draft:
             return
-        row, prompt = self._before_cursor(), self._keyboard.usual_prompt or ""
+        row, prompt = self._before_cursor(), self._typing.usual_prompt or ""
         if row[-1:] not in _LAST_CHARACTER.findall(self._given) or self._cleared == (self._given_at, row):
             return
         if prompt.strip() and prompt in row:

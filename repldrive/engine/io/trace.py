@@ -17,6 +17,7 @@ from repldrive import checks
 from repldrive.errors import InputError
 from repldrive.formats.textfile import encoding_of
 from repldrive.process.interface import Activity, TerminalView
+from repldrive.protocol.requests import Actor
 
 VERSION = 1
 #: Bytes after which tracing stops. A reader holds a whole trace in memory.
@@ -99,6 +100,13 @@ class Call(Event, frozen=True, tag="call"):
 
     id: int
     request: dict[str, Any]
+    actor: Actor = Actor.AGENT
+
+
+class Queued(Event, frozen=True, tag="queued"):
+    """A call had to wait for a person."""
+
+    call: int
 
 
 class Disclosure(Event, frozen=True, tag="text"):
@@ -125,7 +133,19 @@ class Overflow(Event, frozen=True, tag="overflow"):
 
 
 _AnyEvent = (
-    Output | Input | HiddenInput | Reply | System | Resize | Exit | Call | Disclosure | Return | Lookup | Overflow
+    Output
+    | Input
+    | HiddenInput
+    | Reply
+    | System
+    | Resize
+    | Exit
+    | Call
+    | Queued
+    | Disclosure
+    | Return
+    | Lookup
+    | Overflow
 )
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
+from repldrive.engine.detect.verdict import Verdict
 from repldrive.engine.io import trace
 from repldrive.engine.runtime import clock
 from repldrive.engine.runtime.log import log
@@ -51,13 +52,15 @@ class Tracer:
 
     def exit(self, code: int | None) -> None: ...
 
-    def verdict(self, verdict: Any) -> None:
+    def verdict(self, verdict: Verdict) -> None:
         """A trace holds none, since a replay arrives at them again."""
+
+    def queued(self, call: int) -> None: ...
 
     def disclose_answer(self, call: int, words: str, answer: str) -> None:
         """An entry of a call's `answers` has been given."""
 
-    def call(self, call: int, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> Awaitable[T]:
+    def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> Awaitable[T]:
         return outcome
 
     def look_up(self, question: str, find: Callable[[], T]) -> T:
@@ -127,21 +130,27 @@ class FileTracer(Tracer):
         self._has_exited = True
         self._close_if_over()
 
+    def queued(self, call: int) -> None:
+        if call in self._withheld:
+            self._write(trace.Queued(self._now(), call))
+
     def disclose_answer(self, call: int, words: str, answer: str) -> None:
         if call in self._withheld:
             self._write(trace.Disclosure(self._now(), call, {"answers": {words: answer}}))
 
-    def call(self, call: int, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> Awaitable[T]:
-        return self._traced(call, request, outcome) if self._is_open and type(request) in TRACED_CALLS else outcome
+    def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> Awaitable[T]:
+        return (
+            self._traced(call, actor, request, outcome) if self._is_open and type(request) in TRACED_CALLS else outcome
+        )
 
-    async def _traced(self, call: int, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> T:
+    async def _traced(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> T:
         fields = msgspec.to_builtins(request)
         del fields["session"]
         self._withheld[call] = {name: fields.pop(name) for name in ("text", "keys") if name in fields}
         if "answers" in fields:
             fields["answers"] = dict.fromkeys(fields["answers"], UNDISCLOSED)
         self.view(at := self._now())
-        self._write(trace.Call(at, call, fields))
+        self._write(trace.Call(at, call, fields, actor))
         result: Any = None
         try:
             result = await outcome

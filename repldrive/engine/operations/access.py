@@ -36,7 +36,7 @@ def check_kill(session: Session, actor: r.Actor) -> None:
 
 async def listed(session: Session, actor: r.Actor) -> Info:
     if actor is r.Actor.HUMAN or session.access != "sealed":
-        info = session.info(await session.look())
+        info = session.info(await session.verdict())
         if actor is r.Actor.HUMAN or info.access != "sealed":  # it may have been sealed meanwhile
             return info
     return Info(
@@ -48,6 +48,7 @@ async def listed(session: Session, actor: r.Actor) -> Info:
         cols=session.screen.columns,
         phase=Phase.EXITED if session.exited else Phase.UNKNOWN,
         evidence="the session is sealed",
+        certainty="observed",
         exit_code=None,
         title="",
         profile="",

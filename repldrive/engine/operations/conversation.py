@@ -47,13 +47,13 @@ class Conversation:
         def on_end(job: asyncio.Task[Any]) -> None:
             del self.jobs[job]
             error = None if job.cancelled() else job.exception()
-            if error and call.situation is not None and not call.has_written:
+            if error and call.question_when_queued is not None and not call.has_written:
                 self.note_queued(call, f"failed: {in_tools(parts_of(error))}")
             elif error and call.has_written and not isinstance(error, ExitedError):
-                if not isinstance(error, BlockedError) or session.keyboard.stranded:  # the outcome says the rest
+                if not isinstance(error, BlockedError) or session.typing.has_unsent_text:  # the outcome says the rest
                     self.notes.append(in_tools(parts_of(error)))
 
-        job = asyncio.create_task(session.sharing.serve(call, handle))
+        job = asyncio.create_task(session.serve(call, handle))
         self.jobs[job] = call
         job.add_done_callback(on_end)
         return job

@@ -21,7 +21,7 @@ _quoted: weakref.WeakKeyDictionary[Session, dict[int, list[str]]] = weakref.Weak
 
 async def quote(session: Session, request: Quote) -> Excerpt:
     await session.whole_frame()
-    look, screen = await session.look(), session.screen
+    verdict, screen = await session.verdict(), session.screen
     if request.since is not None and request.since > screen.version:
         raise InputError(f"since={request.since} is no version of {session.name!r}, whose latest is {screen.version}")
     rows, earlier = [row.text.rstrip(" ") for row in screen.rows], _quoted.setdefault(session, {})
@@ -39,7 +39,7 @@ async def quote(session: Session, request: Quote) -> Excerpt:
         if len(earlier) > KEPT_SCREENS:
             del earlier[next(iter(earlier))]
     notes = conversation.of(session).take_notes()
-    return Excerpt(info=session.info(look), dialog=look.state.dialog, version=screen.version, notes=notes, **fields)
+    return Excerpt(info=session.info(verdict), dialog=verdict.dialog, version=screen.version, notes=notes, **fields)
 
 
 def _lines(screen: Screen, request: Quote) -> dict[str, Any]:

@@ -6,8 +6,8 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from repldrive.engine.detect.phase import SILENCE
 from repldrive.engine.io.tap import Tap
+from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.log import log
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
@@ -101,7 +101,7 @@ async def _read_tap(session: Session, _: p.ReadTap) -> bytes:
 async def _time_to_refuse(session: Session, request: p.TimeToRefuse) -> float:
     process = session.process
     is_canonical = bool(process.view(activity=False).canonical)
-    return SILENCE * (is_canonical and session.keyboard.longest_line(request.data) > process.line_limit)
+    return timing.SILENCE * (is_canonical and session.keyboard.longest_line(request.data) > process.line_limit)
 
 
 HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {

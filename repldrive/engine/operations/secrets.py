@@ -11,9 +11,10 @@ from functools import partial
 
 from repldrive import advice
 from repldrive.advice import Message
+from repldrive.engine.detect import prompts
+from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.drivers.limits import room_for
 from repldrive.engine.io.keyboard import CLEAR_LINE
-from repldrive.engine.io.observer import Look
-from repldrive.engine.operations.sending import room_for
 from repldrive.engine.runtime import clock
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
@@ -37,34 +38,37 @@ async def send_secret(session: Session, request: SendSecret) -> int:
     deadline = Deadline(request.timeout)
     if any(char < " " or char == "\x7f" for char in request.text):
         raise InputError("the secret has a control character, such as a final newline. Nothing was written.")
-    with await session.hold_keyboard(deadline) as hold:
-        look = await _password_prompt(session, deadline)
+    with await session.lock_keyboard(deadline) as lock:
+        verdict = await _password_prompt(session, deadline)
         terminal = await room_for(session, request.text.encode() + b"\r", Deadline(0))
-        delivery = _Delivery(session, request.text, look, deadline)
+        delivery = _Delivery(session, request.text, verdict, deadline)
         steps = delivery.as_line() if terminal.canonical else delivery.as_keys()
-        await calls.current().shielded(steps, hold.hand_on())  # what was not read is taken back, whoever waits
-    return session.keyboard.last_mark.encode()
+        await calls.current().shielded(steps, lock.hand_on())  # what was not read is taken back, whoever waits
+    return session.typing.last_mark.encode()
 
 
-async def _password_prompt(session: Session, deadline: Deadline) -> Look:
-    def has_stopped(look: Look) -> bool:
-        is_unread = look.phase is Phase.PASSWORD and look.facts.terminal.activity is Activity.WORKING
-        return not (is_unread or look.phase in _MAY_YET_ASK)
+async def _password_prompt(session: Session, deadline: Deadline) -> Verdict:
+    def has_stopped(verdict: Verdict) -> bool:
+        is_unread = verdict.phase is Phase.PASSWORD and verdict.seen.terminal.activity is Activity.WORKING
+        would_echo = verdict.wants is Wants.PERHAPS_ANSWER and prompts.asks_for_password(verdict.seen)
+        return would_echo or not (is_unread or verdict.phase in _MAY_YET_ASK)
 
-    def has_stood(look: Look) -> bool:
-        age = min(look.facts.row_steady_for, look.facts.untouched_for)
-        return look.phase is not Phase.PASSWORD or age >= STANDING_TIME or _is_read(session, look.facts.terminal)
+    def has_stood(verdict: Verdict) -> bool:
+        age = min(verdict.seen.row_steady_for, verdict.seen.untouched_for)
+        return verdict.phase is not Phase.PASSWORD or age >= STANDING_TIME or _is_read(session, verdict.seen.terminal)
 
-    look = await session.until_look(has_stopped, deadline)
-    if look and not has_stood(look):
-        look = await session.until_look(has_stood, Deadline(2 * STANDING_TIME))
-    if look is None or look.phase is Phase.EXITED:
+    verdict = await session.until(has_stopped, deadline)
+    if verdict and not has_stood(verdict):
+        verdict = await session.until(has_stood, Deadline(2 * STANDING_TIME))
+    if verdict is None or verdict.phase is Phase.EXITED:
         raise session.failure("a password prompt that is being read; nothing was written", deadline)
-    if look.phase is not Phase.PASSWORD:
-        problem = f"{session.name!r} is not at a password prompt, and might show the secret; its phase is {look.phase}."
+    if verdict.phase is not Phase.PASSWORD:
+        problem = (
+            f"{session.name!r} is not at a password prompt, and might show the secret; its phase is {verdict.phase}."
+        )
         way_on = "If it is one, describe it with ", advice.PASSWORD_PROFILE, "."
         raise session.error(InputError, Message(problem, " Nothing was written. ", *way_on))
-    return look
+    return verdict
 
 
 def _is_read(session: Session, terminal: TerminalView) -> bool:
@@ -75,19 +79,19 @@ def _is_read(session: Session, terminal: TerminalView) -> bool:
 
 
 class _Delivery:
-    def __init__(self, session: Session, secret: str, look: Look, deadline: Deadline) -> None:
+    def __init__(self, session: Session, secret: str, verdict: Verdict, deadline: Deadline) -> None:
         self._session = session
         self._secret = secret
-        self._terminal = look.facts.terminal
-        self._question = look.facts.page.line_before_cursor
-        self._prompt = (look.facts.last_prompt or "").lstrip()
+        self._terminal = verdict.seen.terminal
+        self._question = verdict.seen.page.line_before_cursor
+        self._prompt = (verdict.seen.prompt_text or "").lstrip()
         self._deadline = deadline
         self._is_read = _is_read(session, self._terminal)
         self._lag = min(session.echo_lag, TAKING_TIME)
 
     async def as_line(self) -> None:
         """The kernel gathers it, shows nothing, and can tell whether it has been read."""
-        self._session.keyboard.note(None, self._terminal, enter=True)
+        self._session.typing.note(None, self._terminal, enter=True)
         async with contextlib.nullcontext() if self._is_read else self._watching_for_shell():
             await self._write(self._secret + "\r")
             await self._see_read()
@@ -107,7 +111,7 @@ class _Delivery:
             has_masked = censor.has_output
         finally:
             censor.release()
-        session.keyboard.note(None, self._terminal, enter=True)
+        session.typing.note(None, self._terminal, enter=True)
         if await self._has_moved_on():
             return
         is_local = self._terminal.canonical is not None and not self._terminal.is_transparent
@@ -117,9 +121,9 @@ class _Delivery:
         """A reader of so many keys, such as a PIN's, wants no Enter. It must not reach what the reader has left."""
         session = self._session
         await session.pump.catch_up()
-        terminal, row = session.process.view(), session.observer.page().before_cursor
+        terminal, row = session.process.view(), session.tracker.page().before_cursor
         is_at_prompt = self._prompt in row and self._prompt not in self._question
-        if not (is_at_prompt or session.exited or terminal[:3] != self._terminal[:3]):
+        if not (is_at_prompt or session.exited or terminal.modes != self._terminal.modes):
             return False
         if self._secret and row.endswith(self._secret[-1]) and not session.exited:
             await self._write(CLEAR_LINE)
@@ -162,7 +166,7 @@ class _Delivery:
 
         def is_decided() -> bool:
             terminal = process.view()
-            return not terminal.unread or terminal[:3] != self._terminal[:3]
+            return not terminal.unread or terminal.modes != self._terminal.modes
 
         await session.watchers.until(is_decided, Deadline(patience), poll=True)
         if process.view().unread and not session.exited:

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from functools import partial
 
 from repldrive import checks
-from repldrive.engine.detect.phase import SILENCE
+from repldrive.engine.drivers.limits import room_for
 from repldrive.engine.refusals import blocked, check_still_meant
+from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.sharing import calls
 from repldrive.engine.sharing.hidden_line import PromptGone
 from repldrive.engine.text.patterns import search
-from repldrive.errors import InputError, NotSubmittedError
+from repldrive.errors import NotSubmittedError
 from repldrive.process.interface import Activity, TerminalView
 from repldrive.protocol.requests import Actor, Click, Scroll, SendKeys, SendText, Type
 from repldrive.protocol.results import Phase
@@ -56,9 +57,9 @@ async def click(session: Session, request: Click) -> int:
         if data and not session.exited:
             await session.write(data, deadline, canonical=False)
 
-    with await session.hold_keyboard(deadline) as hold:
+    with await session.lock_keyboard(deadline) as lock:
         mark = await _write(session, deadline, lambda modes: encode(modes)[0], None)
-        await calls.current().shielded(release(encode(session.screen.mode)[1]), hold.hand_on())
+        await calls.current().shielded(release(encode(session.screen.mode)[1]), lock.hand_on())
     return mark
 
 
@@ -71,38 +72,44 @@ async def send_bytes(
     session: Session, deadline: Deadline, encode: Callable[[set[int]], bytes], text: str | None = None
 ) -> int:
     """`encode` is given the modes in force when it is this write's turn. `text` is what may be echoed."""
-    with await session.hold_keyboard(deadline):
+    with await session.lock_keyboard(deadline):
         return await _write(session, deadline, encode, text)
 
 
 async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int]], bytes], text: str | None) -> int:
-    screen, keyboard = session.screen, session.keyboard
+    screen, typing = session.screen, session.typing
     await session.pump.catch_up()
     if session.exited:
         raise session.failure("it to take input; nothing was written", deadline)
     if calls.current().actor is Actor.MODEL:
         await _check_for_model(session)
-    terminal = await room_for(session, encode(screen.mode), deadline.within(SILENCE))
+    terminal = await room_for(session, encode(screen.mode), deadline.within(timing.SILENCE))
     data = encode(screen.mode)
     if calls.current().is_human and not (data := await _unless_hidden(session, data, terminal)):
-        return keyboard.last_mark.encode()
+        return typing.last_mark.encode()
     enter = data.endswith((b"\r", b"\n"))
-    profile = session.observer.profile
+    profile = session.tracker.profile
     row = screen.rows[screen.cursor.y].text_before(screen.cursor.x)
     secret = (terminal.canonical and not terminal.echo) or (not terminal.echo and search(profile.password, row))
     secret = secret or session.sharing.line.is_secret
-    home = session.observer.home
-    ahead = bool(terminal.canonical and home and not home.canonical)
-    look = session.observer.settled_look() if enter or (text and text.isprintable()) else None
-    send = keyboard.note(None if secret else text, terminal, enter=enter, ahead=ahead, repaints=bool(profile.input_box))
-    if look:
-        session.turns.note_send(send, look, is_one_edit=False)
+    first = session.tracker.first_prompt
+    ahead = bool(terminal.canonical and first and not first.canonical)
+    verdict = session.monitor.settled_verdict() if enter or (text and text.isprintable()) else None
+    send = typing.note(
+        None if secret else text,
+        terminal,
+        enter=enter,
+        ahead=ahead,
+        repaints=profile.kind == "agent" or screen.on_alternate,
+    )
+    if verdict:
+        session.turns.note_send(send, verdict, is_one_edit=False)
     await session.write(data, deadline, canonical=terminal.canonical, secret=bool(secret))
     return send.mark.encode()
 
 
 async def _unless_hidden(session: Session, keys: bytes, terminal: TerminalView) -> bytes:
-    is_hidden = bool(terminal.canonical) and not terminal.echo and session.observer.look().phase is Phase.PASSWORD
+    is_hidden = bool(terminal.canonical) and not terminal.echo and session.monitor.verdict().phase is Phase.PASSWORD
     try:
         due = session.sharing.hidden_line.take(keys, is_hidden, session.process.foreground_group())
     except PromptGone:
@@ -118,37 +125,16 @@ async def _unless_hidden(session: Session, keys: bytes, terminal: TerminalView) 
 
 async def _is_read(session: Session, hidden: TerminalView) -> bool:
     process = session.process
-    await session.watchers.until(lambda: process.view().activity is not Activity.WORKING, Deadline(SILENCE), poll=True)
+    await session.watchers.until(
+        lambda: process.view().activity is not Activity.WORKING, Deadline(timing.SILENCE), poll=True
+    )
     terminal = process.view()
-    return terminal[:3] == hidden[:3] and terminal.activity is not Activity.WORKING
+    return terminal.modes == hidden.modes and terminal.activity is not Activity.WORKING
 
 
 async def _check_for_model(session: Session) -> None:
     if not calls.current().ticket.clears_line:
-        look = await session.look()
-        if look.phase is Phase.PASSWORD:
-            raise blocked(session, look, "Nothing was written.")
-        check_still_meant(session, look)
-
-
-async def room_for(session: Session, data: bytes, deadline: Deadline) -> TerminalView:
-    """The terminal's modes, once they let `data` through whole. In canonical mode the kernel cuts a long line."""
-    process = session.process
-    terminal = process.view(activity=False)
-    if not terminal.canonical or (length := session.keyboard.longest_line(data)) <= process.line_limit:
-        return terminal
-
-    def is_decided() -> bool:
-        # A program that is starting, or between two prompts, may be about to go raw.
-        view = process.view()
-        return not view.canonical or view.activity in (Activity.READING, Activity.POLLING)
-
-    await session.watchers.until(is_decided, deadline, poll=True)
-    terminal = process.view(activity=False)
-    if terminal.canonical:
-        raise session.error(
-            InputError,
-            f"a line of {length:,} bytes cannot reach {session.name!r} whole: its terminal is in canonical mode, where"
-            f" the kernel keeps {process.line_limit:,}. Nothing was written. Split the line, or pass it in a file.",
-        )
-    return terminal
+        verdict = await session.verdict()
+        if verdict.phase is Phase.PASSWORD:
+            raise blocked(session, verdict, "Nothing was written.")
+        check_still_meant(session, verdict)

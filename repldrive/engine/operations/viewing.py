@@ -19,15 +19,15 @@ TORRENT_INTERVAL = 1 / 4
 
 async def watch(session: Session, request: Watch) -> Frame:
     screen, after = session.screen, request.after
-    phase = after.status.phase if after else (await session.look()).phase
+    phase = after.status.phase if after else (await session.verdict()).phase
     if after and (early := after.next_at - clock.now()) > 0:
         await session.watchers.pause(Deadline(min(early, TORRENT_INTERVAL)))
 
     def news() -> Status | None:
         if session.pump.mid_frame or session.pump.is_mid_step:
             return None
-        look = session.observer.settled_look()
-        status = _status(session, look.phase if look else phase)
+        verdict = session.monitor.settled_verdict()
+        status = _status(session, verdict.phase if verdict else phase)
         return status if after is None or (screen.version, status) != (after.version, after.status) else None
 
     status = await session.watchers.until(news, Deadline(None), poll=True) or _status(session, Phase.EXITED)

@@ -24,9 +24,9 @@ _LOOKS_LIKE_PATTERN = re.compile(r"\\[dsw]|\.[*+]").search
 async def wait_for(session: Session, request: WaitFor) -> Match:
     deadline = Deadline(request.timeout)
     screen, wanted = session.screen, request.patterns
-    since = session.keyboard.last_mark if request.since is None else Mark.decode(request.since, screen)
-    sends = [send for send in session.keyboard.sends if send.mark.version >= since.version]
-    box = session.observer.profile.input_box
+    since = session.typing.last_mark if request.since is None else Mark.decode(request.since, screen)
+    sends = [send for send in session.typing.sends if send.mark.version >= since.version]
+    box = session.tracker.profile.input_box
     search: RepaintingSearch | ScrollingSearch
     if box and sends and sends[0].mark == since and sends[0].screen:
         search = RepaintingSearch(screen, wanted, since, sends, box)
@@ -34,8 +34,8 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
         # What was typed ahead before the mark, with no prompt seen since, may yet be echoed after it.
         queued = [
             send
-            for send in session.keyboard.sends
-            if session.observer.dealt_with_version < send.mark.version < since.version
+            for send in session.typing.sends
+            if session.tracker.dealt_with_version < send.mark.version < since.version
         ]
         search = ScrollingSearch(screen, wanted, since, queued + sends)
     lost = max(screen.history.first - since.line, 0)
@@ -99,7 +99,7 @@ async def wait_for_quiet(session: Session, request: WaitForQuiet) -> None:
     deadline = Deadline(request.timeout)
     while not session.exited:
         await session.pump.catch_up()
-        quiet_for = clock.now() - max(session.observer.output_at, session.keyboard.written_at)
+        quiet_for = clock.now() - max(session.tracker.output_at, session.typing.written_at)
         if quiet_for >= request.seconds and not session.process.has_output():
             return
         if not deadline.remaining:

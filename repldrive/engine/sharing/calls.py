@@ -44,7 +44,7 @@ class Call:
         #: It has been given the keyboard; it has written since then; it has written at all.
         self.is_holding = self.is_writing = self.has_written = False
         #: What the program was asking when this had to wait for a person; None if it has not had to.
-        self.situation: tuple[object, ...] | None = None
+        self.question_when_queued: tuple[object, ...] | None = None
         #: The programs that it can then have been meant for.
         self.readers: set[object] = set()
         #: It was made at a password prompt, so its text may be the password.

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 
-from repldrive.engine.io.observer import Look
+from repldrive.engine.detect.verdict import Verdict
+from repldrive.engine.runtime import timing
 from repldrive.protocol.results import Phase
 
-#: Seconds in which a program may not have shown a key yet.
-ECHO_LAG = 0.5
 #: Characters of the line's end that are kept, to be looked for on the screen.
 KEPT = 4096
 
@@ -33,15 +32,15 @@ class PersonsLine:
         self._text: str | None = ""
         self._in_paste = self._may_be_modal = False
         self._when_empty: set[str] = set()
-        self._last: Look | None = None
+        self._last: Verdict | None = None
 
-    def typed(self, keys: str, look: Look, usual_prompt: str | None, *, is_secret: bool) -> bool:
-        """`look` is from just before the keys. Returns whether they ended a line."""
-        if self._text != "" and not self.is_unfinished(look):
+    def typed(self, keys: str, verdict: Verdict, usual_prompt: str | None, *, is_secret: bool) -> bool:
+        """`verdict` is from just before the keys. Returns whether they ended a line."""
+        if self._text != "" and not self.is_unfinished(verdict):
             self.forget()
         if self._text == "":
-            self._when_empty = {_cursor_row(look), (usual_prompt or "").rstrip()} - {""}
-        self.is_theirs, self._last = True, look
+            self._when_empty = {_cursor_row(verdict), (usual_prompt or "").rstrip()} - {""}
+        self.is_theirs, self._last = True, verdict
         self.is_secret |= is_secret
         has_ended = False
         for key in _KEYS.finditer(keys):
@@ -51,7 +50,7 @@ class PersonsLine:
                 self._add("\0" * len(key[0]) if self.is_secret else key[0])
             elif key[0] in _ENDS_LINE or (key[0] == "\x04" and self._text == ""):
                 self._text, has_ended = "", has_ended or key[0] in "\r\n"
-            elif key[0] == "\x15" and (self._text is not None or look.facts.terminal.canonical):
+            elif key[0] == "\x15" and (self._text is not None or verdict.seen.terminal.canonical):
                 self._text = ""
             elif key[0] in "\x7f\b" and self._text is not None and len(self._text) < KEPT:
                 self._text = self._text[:-1]
@@ -70,32 +69,32 @@ class PersonsLine:
         self._text, self._last = "", None
         self.is_theirs = self.is_secret = self._in_paste = self._may_be_modal = False
 
-    def is_unfinished(self, look: Look) -> bool:
-        if self._last is None or look.phase is Phase.EXITED:
+    def is_unfinished(self, verdict: Verdict) -> bool:
+        if self._last is None or verdict.phase is Phase.EXITED:
             return False
-        facts, then, text = look.facts, self._last.facts, self._text
-        if look.state.is_incomplete or facts.box:
+        seen, then, text = verdict.seen, self._last.seen, self._text
+        if verdict.is_incomplete or seen.box:
             return True
         if text == "":
             return False
-        if facts.terminal.unread or facts.untouched_for < ECHO_LAG:
+        if seen.terminal.unread or seen.untouched_for < timing.REACTION:
             return True
-        if facts.box is not None:
+        if seen.box is not None:
             return False
         if self.is_secret:
-            return look.phase is not Phase.READY
-        if facts.terminal.canonical:  # the kernel has them, unless a program took them one by one
+            return verdict.phase is not Phase.READY
+        if seen.terminal.canonical:  # the kernel has them, unless a program took them one by one
             return bool(then.terminal.canonical)
-        if text and facts.page.line_before_cursor.endswith(text[-16:]):
+        if text and seen.page.line_before_cursor.endswith(text[-16:]):
             return True
         if then.page.full_screen or self._last.phase is Phase.DIALOG:
             return False  # they were commands
-        has_prompted_since = facts.shell and facts.shell.mark.version > then.page.version and look.state.is_marked
+        has_prompted_since = seen.shell_mark and seen.shell_mark.mark.version > then.page.version and verdict.is_marked
         if self._may_be_modal and not has_prompted_since:
             return True
-        return not (text and has_prompted_since) and _cursor_row(look) not in self._when_empty
+        return not (text and has_prompted_since) and _cursor_row(verdict) not in self._when_empty
 
 
-def _cursor_row(look: Look) -> str:
-    page = look.facts.page
+def _cursor_row(verdict: Verdict) -> str:
+    page = verdict.seen.page
     return page.solid(page.cursor_y).rstrip()

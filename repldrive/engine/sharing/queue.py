@@ -7,12 +7,14 @@ import contextlib
 import math
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from repldrive import advice
 from repldrive.advice import Message
-from repldrive.engine.io.observer import Look
-from repldrive.engine.runtime import clock
+from repldrive.engine.detect.verdict import Verdict
+from repldrive.engine.failures import Failures
+from repldrive.engine.io.monitor import Monitor
+from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.log import audit
 from repldrive.engine.runtime.waiter import Deadline, Turnstile, Watchers
 from repldrive.engine.sharing import calls
@@ -23,20 +25,15 @@ from repldrive.engine.sharing.persons_line import PersonsLine
 from repldrive.errors import LimitError, NotSubmittedError, ReadOnlyError, ReplDriveError, SealedError
 from repldrive.protocol.results import Access, Phase, Queued
 
-if TYPE_CHECKING:
-    from repldrive.engine.session import Session
-
 T = TypeVar("T")
 
 #: Seconds that a person's key waits for an agent's submission to end, before that is broken off.
 PATIENCE = 2.0
 #: Writes that may wait for a person. More would be a runaway, and nobody could review them.
 MAX_QUEUED = 100
-#: Seconds between looks at a line that a person may not have finished.
-LINE_INTERVAL = 0.05
 
 
-class Hold:
+class KeyboardLock:
     """The keyboard, until the end of a `with`."""
 
     def __init__(self, release: Callable[[], None]) -> None:
@@ -47,7 +44,7 @@ class Hold:
         release, self._release = self._release, lambda: None
         return release
 
-    def __enter__(self) -> Hold:
+    def __enter__(self) -> KeyboardLock:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -55,8 +52,9 @@ class Hold:
 
 
 class Sharing:
-    def __init__(self, session: Session, access: Access) -> None:
-        self._session = session
+    def __init__(self, access: Access, monitor: Monitor, watchers: Watchers, failures: Failures) -> None:
+        self._monitor, self._tracker, self._watchers = monitor, monitor.tracker, watchers
+        self._failures, self._name = failures, failures.name
         self.arbiter = Arbiter(access)
         self.line = PersonsLine()
         self.hidden_line = HiddenLine()
@@ -73,8 +71,7 @@ class Sharing:
         task = call.task = asyncio.current_task()
         assert task
         try:
-            tracer = self._session.tracer
-            result = await (handle() if call.is_human else tracer.call(call.ticket.id, call.request, handle()))
+            result = await handle()
         except (ReplDriveError, asyncio.CancelledError) as error:
             is_ours = call.is_broken_off and task.uncancel() == 0
             if is_ours or (call.ticket.refusal and isinstance(error, ReplDriveError)):
@@ -91,29 +88,33 @@ class Sharing:
         return result
 
     def refusal(self, call: Call) -> ReplDriveError:
-        session, name = self._session, self._session.name
+        name = self._name
         outcome = "Some of this call's input had been written." if call.has_written else "Nothing was written."
         match call.ticket.refusal or self.arbiter.access:
             case "sealed":
                 return SealedError(f"the session {name!r} is sealed; only a person can use it", name=name)
             case "observe":
-                return session.error(ReadOnlyError, f"{name!r} may be observed; only a person can write. {outcome}")
+                return self._failures.error(
+                    ReadOnlyError, f"{name!r} may be observed; only a person can write. {outcome}"
+                )
             case "cancelled":
-                return session.error(NotSubmittedError, f"a person cancelled this write to {name!r}. {outcome}")
-        return session.error(NotSubmittedError, f"a person took the keyboard of {name!r} in mid-write. {outcome}")
+                return self._failures.error(NotSubmittedError, f"a person cancelled this write to {name!r}. {outcome}")
+        return self._failures.error(
+            NotSubmittedError, f"a person took the keyboard of {name!r} in mid-write. {outcome}"
+        )
 
     # An agent's writes
 
-    async def hold(self, deadline: Deadline) -> Hold:
+    async def lock(self, deadline: Deadline) -> KeyboardLock:
         call = calls.current()
         if call.is_human:
             with contextlib.ExitStack() as steps:
-                await self._hold_as_person(steps, deadline)
-                return Hold(steps.pop_all().close)
-        with Hold(partial(self._give_up, call)) as hold:
+                await self._lock_as_person(steps, deadline)
+                return KeyboardLock(steps.pop_all().close)
+        with KeyboardLock(partial(self._give_up, call)) as lock:
             await self._wait(call, deadline, self.arbiter.try_to_hold)
             call.is_holding = True
-            return Hold(hold.hand_on())
+            return KeyboardLock(lock.hand_on())
 
     def _give_up(self, call: Call) -> None:
         call.is_holding = call.is_writing = False
@@ -127,7 +128,7 @@ class Sharing:
             self._decide(call, self.arbiter.is_next)
 
     async def await_place(self, deadline: Deadline) -> None:
-        if (call := calls.current()).situation is not None:
+        if (call := calls.current()).question_when_queued is not None:
             await self._wait(call, deadline, self.arbiter.is_next)
 
     def yielding(self, check: Callable[[], T | None]) -> Callable[[], T | None]:
@@ -138,7 +139,7 @@ class Sharing:
         call.ticket.is_firm = False
 
         def guarded() -> T | None:
-            if self._session.exited:
+            if self._tracker.has_exited:
                 return check()
             found = self._decide(call, self.arbiter.is_next) and check()
             return found if found and self.arbiter.try_to_hold(call.ticket, clock.now()) else None
@@ -151,49 +152,50 @@ class Sharing:
             call.ticket.is_stalled = True
             self._nudge(self.arbiter.contenders())
 
-    def check_hold(self, deadline: Deadline) -> None:
+    def check_lock(self, deadline: Deadline) -> None:
         """After a wait that was `yielding`, and that may have run out while a person had the keyboard."""
         call = calls.current_if_any()
-        if call and call.is_holding and not call.ticket.is_firm and not self._session.exited:
+        if call and call.is_holding and not call.ticket.is_firm and not self._tracker.has_exited:
             if not self._decide(call, self.arbiter.try_to_hold):
                 raise self._timed_out(call, deadline)
 
     async def _wait(self, call: Call, deadline: Deadline, decision: Callable[..., bool]) -> None:
         self._join(call)
         while not self._decide(call, decision):
-            if self._session.exited or not deadline.remaining:
+            if self._tracker.has_exited or not deadline.remaining:
                 raise self._timed_out(call, deadline)
             is_watching_line = self.line.is_theirs and call.ticket in self.arbiter.contenders()
             call.nudge = asyncio.Event()
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(min(deadline.remaining, LINE_INTERVAL if is_watching_line else math.inf)):
+                async with asyncio.timeout(min(deadline.remaining, timing.BLINK if is_watching_line else math.inf)):
                     await call.nudge.wait()
 
     def _join(self, call: Call) -> None:
-        if call.situation is None and len(self.arbiter.queued(clock.now())) >= MAX_QUEUED:
-            raise self._session.error(LimitError, f"{MAX_QUEUED} writes are queued for {self._session.name!r} already")
+        if call.question_when_queued is None and len(self.arbiter.queued(clock.now())) >= MAX_QUEUED:
+            raise self._failures.error(LimitError, f"{MAX_QUEUED} writes are queued for {self._name!r} already")
         self.arbiter.join(call.ticket)
         if call.ticket.refusal:
             raise self.refusal(call)
 
     def _decide(self, call: Call, decision: Callable[..., bool]) -> bool:
-        self._look_at_line()
-        verdict = decision(call.ticket, clock.now())
-        if call.ticket.was_held and call.situation is None:
-            look = self._session.observer.look()
-            call.situation = situation(look)
-            call.readers = _readers(look)
-            call.hides_text |= look.phase is Phase.PASSWORD and not call.ticket.clears_line
-            audit(self._session.name, call.actor, "queued", id=call.ticket.id)
+        self._check_line()
+        is_allowed = decision(call.ticket, clock.now())
+        if call.ticket.was_held and call.question_when_queued is None:
+            verdict = self._monitor.verdict()
+            call.question_when_queued = open_question(verdict)
+            call.readers = _readers(verdict)
+            call.hides_text |= verdict.phase is Phase.PASSWORD and not call.ticket.clears_line
+            audit(self._name, call.actor, "queued", id=call.ticket.id)
             self._changed()
+            self._monitor.tracer.queued(call.ticket.id)
             call.on_news()
-        return verdict
+        return is_allowed
 
     def _leave(self, call: Call, *, is_over: bool = True) -> None:
         (self.arbiter.leave if is_over else self.arbiter.release)(call.ticket)
         self._nudge(self.arbiter.contenders())
         self._person_waits.notify()
-        if call.situation is not None:
+        if call.question_when_queued is not None:
             self._changed()
 
     def _timed_out(self, call: Call, deadline: Deadline) -> ReplDriveError:
@@ -204,43 +206,45 @@ class Sharing:
             awaited = "a person to finish the line that they began"
             way_on = Message(advice.INTERRUPT, " would discard that line.")
         if call.has_written:
-            return self._session.failure(awaited, deadline, way_on)
-        return self._session.failure(f"{awaited}; nothing was written", deadline, way_on, written=0)
+            return self._failures.failure(awaited, deadline, way_on)
+        return self._failures.failure(f"{awaited}; nothing was written", deadline, way_on, written=0)
 
-    def has_other_reader(self, call: Call, look: Look) -> bool:
+    def has_other_reader(self, call: Call, verdict: Verdict) -> bool:
         """A person has started or left a program since `call` was queued."""
-        reader = look.facts.terminal.foreground or look.facts.profile.name
+        reader = verdict.seen.terminal.foreground or verdict.seen.profile.name
         return bool(call.readers) and self.line.is_theirs and reader not in call.readers
 
-    def is_held_back(self, seen: Look | None = None) -> bool:
-        """`seen` is the look that the caller is about to act on. By now the screen may be in mid-repaint."""
-        self._look_at_line(seen)
+    def is_held_back(self, known: Verdict | None = None) -> bool:
+        """`known` is the verdict that the caller is about to act on. By now the screen may be in mid-repaint."""
+        self._check_line(known)
         return self.arbiter.holds_back(clock.now())
 
-    def _look_at_line(self, seen: Look | None = None) -> None:
+    def _check_line(self, known: Verdict | None = None) -> None:
         if not self.line.is_theirs:
             self.arbiter.line_is_unfinished = False
         elif not self.arbiter.person_has_keyboard(clock.now()):
-            look = seen or self._session.observer.settled_look()
-            self.arbiter.line_is_unfinished = self.line.is_unfinished(look) if look else self.arbiter.line_is_unfinished
+            verdict = known or self._monitor.settled_verdict()
+            self.arbiter.line_is_unfinished = (
+                self.line.is_unfinished(verdict) if verdict else self.arbiter.line_is_unfinished
+            )
 
     def note_write(self, data: bytes, *, is_secret: bool) -> None:
-        call, session = calls.current(), self._session
+        call = calls.current()
         if call.ticket.refusal:
             raise self.refusal(call)
         if call.is_human:
-            look, keys = session.observer.look(), data.decode(errors="replace")
-            is_secret |= look.phase is Phase.PASSWORD or self.line.is_secret
-            if self.line.typed(keys, look, session.keyboard.usual_prompt, is_secret=is_secret):
+            verdict, keys = self._monitor.verdict(), data.decode(errors="replace")
+            is_secret |= verdict.phase is Phase.PASSWORD or self.line.is_secret
+            if self.line.typed(keys, verdict, self._tracker.typing.usual_prompt, is_secret=is_secret):
                 self.hidden_line.forget()
-                audit(session.name, call.actor, "entered a secret" if is_secret else "entered a line")
-            self.arbiter.line_is_unfinished = True  # until a look says otherwise
+                audit(self._name, call.actor, "entered a secret" if is_secret else "entered a line")
+            self.arbiter.line_is_unfinished = True  # until a verdict says otherwise
         elif not call.has_written:
             call.hides_text |= is_secret and not call.ticket.clears_line
             if call.hides_text:
-                audit(session.name, call.actor, "entered a secret")
+                audit(self._name, call.actor, "entered a secret")
             else:
-                audit(session.name, call.actor, call.action, text=call.preview)
+                audit(self._name, call.actor, call.action, text=call.preview)
         if not call.is_human:
             self.line.forget()
             self.hidden_line.forget()
@@ -252,13 +256,13 @@ class Sharing:
 
     # A person's
 
-    async def _hold_as_person(self, hold: contextlib.ExitStack, deadline: Deadline) -> None:
+    async def _lock_as_person(self, steps: contextlib.ExitStack, deadline: Deadline) -> None:
         self.take_over()
         self.arbiter.people_writing += 1
-        hold.callback(self._person_has_written)
+        steps.callback(self._person_has_written)
         if not await self._people.enter(deadline):
-            raise self._session.failure("another write to finish; nothing was written", deadline, written=0)
-        hold.enter_context(self._people)
+            raise self._failures.failure("another write to finish; nothing was written", deadline, written=0)
+        steps.enter_context(self._people)
         await self._let_agent_finish()
 
     def _person_has_written(self) -> None:
@@ -274,7 +278,7 @@ class Sharing:
     def take_over(self, lease: float | None = None) -> None:
         now = clock.now()
         if not self.arbiter.person_has_keyboard(now):
-            audit(self._session.name, "human", "took the keyboard")
+            audit(self._name, "human", "took the keyboard")
             self._changed()
         self.arbiter.take(now, lease)
         if self._lease_timer:
@@ -285,14 +289,14 @@ class Sharing:
         self.take_over()
         self.arbiter.people_writing += 1
         try:
-            await self._session.watchers.pause(Deadline(None))
+            await self._watchers.pause(Deadline(None))
         finally:
             self.arbiter.people_writing -= 1
             self._changed()
 
     def hand_back(self) -> None:
         if self.arbiter.person_has_keyboard(clock.now()):
-            audit(self._session.name, "human", "handed the keyboard back")
+            audit(self._name, "human", "handed the keyboard back")
         self.arbiter.hand_back()
         self._changed()
 
@@ -303,7 +307,7 @@ class Sharing:
         for call in self.calls.values():
             if access == "sealed" and not call.is_human:
                 call.ticket.refusal = "sealed"
-        audit(self._session.name, "human", "set_access", level=access)
+        audit(self._name, "human", "set_access", level=access)
         self._break_off_refused()
 
     def queued(self) -> list[Queued]:
@@ -312,7 +316,7 @@ class Sharing:
 
     def cancel(self, ticket_id: int) -> bool:
         if was_queued := self.arbiter.cancel(ticket_id, clock.now()):
-            audit(self._session.name, "human", "cancel_queued", id=ticket_id)
+            audit(self._name, "human", "cancel_queued", id=ticket_id)
             self._break_off_refused()
         return was_queued
 
@@ -330,7 +334,7 @@ class Sharing:
     def wake_all(self) -> None:
         self._is_change_due = False
         self._nudge(call.ticket for call in self.calls.values())
-        self._session.watchers.notify()
+        self._watchers.notify()
 
     def _nudge(self, tickets: Iterable[Ticket]) -> None:
         for ticket in tickets:
@@ -338,15 +342,15 @@ class Sharing:
                 call.nudge.set()
 
 
-def _readers(look: Look) -> set[object]:
+def _readers(verdict: Verdict) -> set[object]:
     """Whatever has the terminal, and the program whose prompt was the last."""
-    facts = look.facts
-    if facts.stance is None:
+    seen = verdict.seen
+    if seen.last_prompt is None:
         return set()
-    return {facts.terminal.foreground or facts.profile.name, facts.stance.foreground or facts.profile.name}
+    return {seen.terminal.foreground or seen.profile.name, seen.last_prompt.foreground or seen.profile.name}
 
 
-def situation(look: Look) -> tuple[object, ...]:
+def open_question(verdict: Verdict) -> tuple[object, ...]:
     """What a key would be taken as an answer to."""
-    menu, dialog = look.state.menu, look.state.dialog
-    return look.phase is Phase.PASSWORD, menu.identity if menu else dialog
+    menu, dialog = verdict.menu, verdict.dialog
+    return verdict.phase is Phase.PASSWORD, menu.identity if menu else dialog

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from copy import copy
 
-from repldrive.engine.io.keyboard import Send
 from repldrive.engine.text import patterns
 from repldrive.engine.text.echo import EchoFinder, repainted_echo
 from repldrive.engine.text.transcript import Line, Mark, live_lines, past_lines
+from repldrive.engine.text.typing_record import Send
 from repldrive.protocol.requests import Pattern
 from repldrive.protocol.results import Match
 from repldrive.vt.screen import Screen

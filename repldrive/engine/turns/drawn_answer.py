@@ -5,11 +5,11 @@ from __future__ import annotations
 import textwrap
 from typing import NamedTuple
 
-from repldrive.engine.io.observer import Look
+from repldrive.engine.detect.verdict import Verdict
 from repldrive.engine.text.echo import repainted_echo
 from repldrive.engine.text.patterns import last_match, message_of, search
 from repldrive.engine.text.transcript import live_lines, past_lines
-from repldrive.engine.turns.turn import Entry, Turn
+from repldrive.engine.turns.turn import Command, Turn
 from repldrive.vt.screen import Screen
 
 #: Rows at the top of the screen that an agent may keep for a heading, such as the prompt that it is answering.
@@ -22,17 +22,16 @@ class Answer(NamedTuple):
     text: str
     error: str | None
     truncated: bool
-    source: str = "the answer is as drawn on the screen"
     #: There is more to it than some text that has changed.
-    is_certain: bool = True
+    is_certain: bool
 
 
-def on_screen(screen: Screen, turn: Turn, look: Look) -> Answer:
-    profile, entry = turn.profile, turn.entry
-    assert entry
-    rows = _above_box("\n".join(_transcript(screen, entry)), look)
-    is_echo = repainted_echo(rows, entry.typed)
-    first = len(rows) - is_echo[::-1].index(True) if any(is_echo) else _first_new_row(rows, entry, look)
+def on_screen(screen: Screen, turn: Turn, verdict: Verdict) -> Answer:
+    profile, command = turn.profile, turn.command
+    assert command
+    rows = _above_box("\n".join(_transcript(screen, command)), verdict)
+    is_echo = repainted_echo(rows, command.typed)
+    first = len(rows) - is_echo[::-1].index(True) if any(is_echo) else _first_new_row(rows, command, verdict)
     shown = "\n".join(row for row in rows[first:] if not search(profile.not_answer, row))
     error = None
     failure, start = last_match(profile.error, shown), last_match(profile.answer_start, shown)
@@ -48,31 +47,31 @@ def on_screen(screen: Screen, turn: Turn, look: Look) -> Answer:
     )
 
 
-def _transcript(screen: Screen, entry: Entry) -> list[str]:
+def _transcript(screen: Screen, command: Command) -> list[str]:
     if screen.on_alternate:
         return [row.text.rstrip(" ") for row in screen.rows]
     cleared_version, top = screen.cleared
-    first = top if cleared_version > entry.mark.version else entry.mark.line - screen.lines
+    first = top if cleared_version > command.mark.version else command.mark.line - screen.lines
     return [line.text.rstrip(" ") for line in past_lines(screen, first, screen.history.end) + live_lines(screen)]
 
 
-def _above_box(text: str, look: Look) -> list[str]:
+def _above_box(text: str, verdict: Verdict) -> list[str]:
     text = text.rstrip("\n")
-    if box := last_match(look.facts.profile.input_box, text):
+    if box := last_match(verdict.seen.profile.input_box, text):
         text = text[: box.start()]
-    elif (dialog := look.state.dialog) and (at := text.rfind(dialog.text.partition("\n")[0])) > 0:
+    elif (dialog := verdict.dialog) and (at := text.rfind(dialog.text.partition("\n")[0])) > 0:
         text = text[: text.rfind("\n", 0, at) + 1]
-    elif search(look.facts.profile.ready, text.rpartition("\n")[2]):  # a bare prompt stands in for the box
+    elif search(verdict.seen.profile.ready, text.rpartition("\n")[2]):  # a bare prompt stands in for the box
         text = text.rpartition("\n")[0]
     return text.split("\n")
 
 
-def _first_new_row(rows: list[str], entry: Entry, look: Look) -> int:
+def _first_new_row(rows: list[str], command: Command, verdict: Verdict) -> int:
     """Some commands are not echoed. Then what is new follows the last row that was there before."""
-    before = _with_text(_above_box("\n".join(entry.screen), look), look)
-    now = _with_text(rows, look)
+    before = _with_text(_above_box("\n".join(command.screen), verdict), verdict)
+    now = _with_text(rows, verdict)
     old, new = list(before.values()), list(now.values())
-    for end in range(min(len(new), 2 * len(entry.screen)), 0, -1):
+    for end in range(min(len(new), 2 * len(command.screen)), 0, -1):
         overlap = min(end, len(old))
         skip = HEADING_ROWS if overlap > 2 * HEADING_ROWS else 0
         if overlap and old[-overlap:][skip:] == new[end - overlap : end][skip:]:
@@ -80,5 +79,5 @@ def _first_new_row(rows: list[str], entry: Entry, look: Look) -> int:
     return 0
 
 
-def _with_text(rows: list[str], look: Look) -> dict[int, str]:
-    return {y: row for y, row in enumerate(rows) if row and not search(look.facts.profile.not_answer, row)}
+def _with_text(rows: list[str], verdict: Verdict) -> dict[int, str]:
+    return {y: row for y, row in enumerate(rows) if row and not search(verdict.seen.profile.not_answer, row)}

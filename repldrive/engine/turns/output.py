@@ -1,4 +1,4 @@
-"""Cuts an entry's output from the transcript: after the echo, before the next prompt."""
+"""Cuts a command's output from the transcript: after the echo, before the next prompt."""
 
 from __future__ import annotations
 
@@ -9,13 +9,11 @@ from wcwidth import wcswidth
 
 from repldrive.engine.detect import prompts
 from repldrive.engine.detect.boundaries import Boundary, Kind
-from repldrive.engine.io.observer import Look
-from repldrive.engine.session import Session
+from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.text.echo import EchoFinder, Typed, squash
 from repldrive.engine.text.patterns import search
 from repldrive.engine.text.transcript import Mark, live_lines, mark_cursor
-from repldrive.engine.turns.turn import Entry, Turn, Turns
-from repldrive.protocol.results import Phase
+from repldrive.engine.turns.turn import Command, Turn, Turns
 from repldrive.vt.screen import Screen
 
 #: Characters of a job's command that are compared. A shell rewrites and shortens the rest.
@@ -28,6 +26,8 @@ _NO_NEWLINE_SIGN = re.compile(r"[%#⏎] {8,}+\Z")
 class Output(NamedTuple):
     text: str
     truncated: bool
+    #: The command's echo was there, or a mark or a cleared screen explains why it is not.
+    is_echoed: bool
 
 
 class _End(NamedTuple):
@@ -41,15 +41,14 @@ class _End(NamedTuple):
         return cls(boundary.mark.line, boundary.mark.offset, boundary.before)
 
 
-def of_entry(session: Session, entry: Entry, look: Look) -> Output:
-    """All of it if the entry has ended, and otherwise what there is so far."""
-    screen = session.screen
-    spans = [(span.begin, _End.at(span.end)) for span in entry.spans]
-    if _is_open(entry, look):
-        spans.append((entry.begin, _before_prompt(screen, entry, look)))
-    cutter = _Cutter(screen, entry, prompts.familiar(look.facts) if entry.is_early else None)
+def of_command(screen: Screen, command: Command, verdict: Verdict, *, keeps_wraps: bool) -> Output:
+    """All of it if the command has ended, and otherwise what there is so far."""
+    spans = [(span.begin, _End.at(span.end)) for span in command.spans]
+    if _is_open(command, verdict):
+        spans.append((command.begin, _before_prompt(screen, command, verdict)))
+    cutter = _Cutter(screen, command, prompts.usual_prompt_at_cursor(verdict.seen) if command.is_early else None)
     text = "".join(cutter.cut(*span) for span in spans)
-    return Output(text if session.process.keeps_wraps else _rejoined(text, screen.columns), cutter.truncated)
+    return Output(text if keeps_wraps else _rejoined(text, screen.columns), cutter.truncated, cutter.is_echoed)
 
 
 def _rejoined(text: str, columns: int) -> str:
@@ -70,26 +69,26 @@ def tidy(turns: Turns, turn: Turn, text: str, *, exact: bool) -> str:
     return text.removesuffix("\n") if exact else text.rstrip("\n")
 
 
-def _is_open(entry: Entry, look: Look) -> bool:
+def _is_open(command: Command, verdict: Verdict) -> bool:
     """Whether there is output that no mark has closed."""
-    if entry.begin and entry.begin.kind is Kind.OUTPUT:
+    if command.begin and command.begin.kind is Kind.OUTPUT:
         return True
-    is_still_editing = look.state.is_incomplete and entry.ends_with_edit and not entry.begin
-    return not (look.state.is_marked or is_still_editing or (entry.spans and not entry.begin))
+    is_still_editing = verdict.is_incomplete and command.ends_with_edit and not command.begin
+    return not (verdict.is_marked or is_still_editing or (command.spans and not command.begin))
 
 
-def _before_prompt(screen: Screen, entry: Entry, look: Look) -> _End:
+def _before_prompt(screen: Screen, command: Command, verdict: Verdict) -> _End:
     mark, before = mark_cursor(screen)
-    facts = look.facts
-    if look.phase is not Phase.READY and not look.state.is_incomplete:
+    seen = verdict.seen
+    if verdict.wants is not Wants.COMMAND and not verdict.is_incomplete:
         return _End(mark.line, mark.offset, before)
     # Some editors ask for pastes only after they have drawn the prompt.
-    edit = entry.edit
-    if edit and (edit.mark.line, edit.before) != (mark.line, before) and prompts.edit_began_below(facts):
+    edit = command.edit
+    if edit and (edit.mark.line, edit.before) != (mark.line, before) and prompts.edit_began_below(seen):
         return _End.at(edit)
-    prompt = facts.page.before_cursor if look.state.is_incomplete else prompts.familiar(facts) or ""
+    prompt = seen.page.before_cursor if verdict.is_incomplete else prompts.usual_prompt_at_cursor(seen) or ""
     if not before.endswith(prompt):  # the cursor is short of the prompt's end
-        whole = before.removesuffix(facts.page.before_cursor) + facts.page.lines[facts.page.cursor_y].rstrip(" ")
+        whole = before.removesuffix(seen.page.before_cursor) + seen.page.lines[seen.page.cursor_y].rstrip(" ")
         output = whole.removesuffix(prompt.rstrip(" "))
         if len(before) < len(output) < len(whole):  # and even of its start, in a row that a console is still painting
             return _End(mark.line, mark.offset + len(output) - len(before), output)
@@ -98,27 +97,28 @@ def _before_prompt(screen: Screen, entry: Entry, look: Look) -> _End:
 
 
 class _Cutter:
-    def __init__(self, screen: Screen, entry: Entry, late_prompt: str | None) -> None:
+    def __init__(self, screen: Screen, command: Command, late_prompt: str | None) -> None:
         self._screen = screen
-        self._entry = entry
+        self._command = command
         self._late_prompt = late_prompt
-        answers = entry.typed[entry.is_echoed :]
+        answers = command.typed[command.is_echoed :]
         self._answers = [(typed, EchoFinder(typed, screen.columns)) for typed in answers]
-        self.truncated = False
+        self.truncated = self.is_echoed = False
 
     def cut(self, begin: Boundary | None, end: _End) -> str:
-        screen, entry = self._screen, self._entry
-        mark = begin.mark if begin else entry.mark
+        screen, command = self._screen, self._command
+        mark = begin.mark if begin else command.mark
         first, offset = mark.line, mark.offset
         if begin and begin.kind is Kind.EDIT_ENDED and begin.column:  # the cursor was still behind the echo
             first, offset = first + 1, 0
         cleared_version, top = screen.cleared
         is_cleared = cleared_version > mark.version and top <= first
-        if entry.is_early and not (mark.version or entry.typed[0].kernel_echo):
+        if command.is_early and not (mark.version or command.typed[0].kernel_echo):
             is_cleared = False  # a Windows console opens with a clear, and echoes after it
+        self.is_echoed |= is_cleared or begin is not None or not command.is_echoed
         first, lines = self._lines(top if is_cleared else first, end)
         prompt = None if begin else self._late_prompt
-        if prompt and (start_up := _pass_first_prompt(prompt, entry.typed[0], lines)) is not None:
+        if prompt and (start_up := _pass_first_prompt(prompt, command.typed[0], lines)) is not None:
             first, lines = first + start_up, lines[start_up:]
             self._drop_echo(first, lines)
         elif lines and first == mark.line and not is_cleared:
@@ -147,16 +147,17 @@ class _Cutter:
         return first, [*texts[:-1], texts[-1][: max(kept, 0)] + end.before]
 
     def _drop_echo(self, first: int, lines: list[str | None]) -> None:
-        entry = self._entry
-        finder = EchoFinder(entry.typed[0], self._screen.columns) if entry.is_echoed else None
+        command = self._command
+        finder = EchoFinder(command.typed[0], self._screen.columns) if command.is_echoed else None
         for index, text in enumerate(lines):
             assert text is not None
             length = finder.take(first + index, text) if finder else 0
             if length or index == 0:
-                rest = text[length or entry.mark.offset :]
-                is_only_echo = not rest.strip() and (length or entry.is_echoed or not rest)
-                if finder and not length and squash(rest) == squash(entry.typed[0].text):  # behind a changed prompt
+                rest = text[length or command.mark.offset :]
+                is_only_echo = not rest.strip() and (length or command.is_echoed or not rest)
+                if finder and not length and squash(rest) == squash(command.typed[0].text):  # behind a changed prompt
                     is_only_echo, finder = True, None
+                self.is_echoed |= bool(length or rest.strip())
                 lines[index] = None if is_only_echo else rest
             if not finder or finder.done:
                 break

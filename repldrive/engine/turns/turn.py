@@ -8,13 +8,13 @@ from collections import deque
 from typing import NamedTuple
 
 from repldrive.engine.detect.boundaries import Boundary, Kind
-from repldrive.engine.io.keyboard import Send
-from repldrive.engine.io.observer import Look
+from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime import clock
 from repldrive.engine.text.echo import Typed
-from repldrive.protocol.results import Phase, Result
+from repldrive.engine.text.typing_record import Send
+from repldrive.protocol.results import Result
 
-#: Answers, and commands typed ahead, that one entry keeps apart from its output.
+#: Answers, and commands typed ahead, that one command keeps apart from its output.
 MAX_FOLLOWERS = 256
 
 _STARTS_JOB = re.compile(r"(?<![&>|<])&(?![&>])").search
@@ -27,12 +27,12 @@ class Span(NamedTuple):
     end: Boundary
 
 
-class Entry:
+class Command:
     """One text that was entered at a prompt, and the boundaries that have come since."""
 
-    def __init__(self, send: Send, look: Look, is_one_edit: bool) -> None:
+    def __init__(self, send: Send, verdict: Verdict, is_one_edit: bool) -> None:
         self.mark = send.mark
-        #: An agent's screen at that moment.
+        #: The screen at that moment, for a program that repaints it.
         self.screen = send.screen
         #: What was typed: the command, then any answers.
         self.typed: list[Typed] = send.typed[-1:]
@@ -43,7 +43,7 @@ class Entry:
         #: Where a line editor that is up now began.
         self.edit: Boundary | None = None
         #: The editor will say where the echo ends.
-        self.ends_with_edit = is_one_edit and look.facts.page.takes_paste
+        self.ends_with_edit = is_one_edit and verdict.seen.page.takes_paste
 
     @property
     def is_early(self) -> bool:
@@ -74,23 +74,27 @@ class Entry:
 
 
 class Turn:
-    """One call's text. A REPL that takes a line at a time gets it as several entries."""
+    """One call's text. A REPL that takes a line at a time gets it as several commands."""
 
-    def __init__(self, text: str, look: Look) -> None:
+    def __init__(self, text: str, verdict: Verdict) -> None:
         self.text = text
-        self.profile = look.facts.profile
-        self.prompt = look.facts.last_prompt
+        self.profile = verdict.seen.profile
+        self.prompt = verdict.seen.prompt_text
+        #: The screen's version before any of it was written.
+        self.version = verdict.seen.page.version
         self.began, self.began_at = clock.now(), time.time()
         self.pending: deque[str] = deque()
         #: Its caller can plan it afresh, since none of it has been written.
         self.is_tentative = False
         #: The one whose end is awaited.
-        self.entry: Entry | None = None
-        # Of the entries that have ended.
+        self.command: Command | None = None
+        # Of the commands that have ended.
         self.output = ""
         self.truncated = False
         self.exit_code: int | None = None
-        self.last_look = look
+        #: The program has shown something of the text, or of its effect.
+        self.has_left_trace = False
+        self.last_verdict = verdict
         self.was_interrupted = False
         self.result: Result | None = None
 
@@ -103,17 +107,17 @@ class Turns:
         #: The last commands that may have started a job in the background.
         self.jobs: deque[str] = deque(maxlen=MAX_FOLLOWERS)
 
-    def note_send(self, send: Send, look: Look, *, is_one_edit: bool, turn: Turn | None = None) -> None:
+    def note_send(self, send: Send, verdict: Verdict, *, is_one_edit: bool, turn: Turn | None = None) -> None:
         """Input at a prompt begins a turn. Other input, such as an answer, belongs to the turn in progress."""
-        current, facts = self.current, look.facts
+        current, seen = self.current, verdict.seen
         self.jobs += (typed.text for typed in send.typed[-1:] if _STARTS_JOB(typed.text))
-        if turn is None and current and current.entry and (facts.has_draft or look.phase is not Phase.READY):
-            current.entry.follow(send, facts.has_draft)
+        if turn is None and current and current.command and (seen.has_draft or verdict.wants is not Wants.COMMAND):
+            current.command.follow(send, seen.has_draft)
             return
-        self.current = turn or Turn(send.typed[-1].text if send.typed else "", look)
+        self.current = turn or Turn(send.typed[-1].text if send.typed else "", verdict)
         self.current.is_tentative = False
-        self.current.entry = Entry(send, look, is_one_edit)
+        self.current.command = Command(send, verdict, is_one_edit)
 
     def note_boundary(self, boundary: Boundary) -> None:
-        if self.current and self.current.entry:
-            self.current.entry.note(boundary)
+        if self.current and self.current.command:
+            self.current.command.note(boundary)

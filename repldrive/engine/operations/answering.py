@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Callable
 
-from repldrive.engine.drivers.submit import Submission
-from repldrive.engine.io.observer import Look
-from repldrive.engine.operations import dialogs
+from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.drivers.selection import deliver
+from repldrive.engine.drivers.submission import Submission
+from repldrive.engine.operations import choosing
 from repldrive.engine.runtime.log import log
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.sharing import calls
 from repldrive.engine.text.patterns import search
 from repldrive.errors import BlockedError, InputError
-from repldrive.protocol.results import Phase
 
 #: Times that the very same dialog is answered in one wait. More means that it keeps coming back.
 MAX_ANSWERS = 32
@@ -30,28 +29,29 @@ class Answerer:
         self.answered: list[str] = []
         self._ticked: tuple[str, ...] | None = None
 
-    async def wait(self, stops: Callable[[Look], bool]) -> Look | None:
-        """The first look that `stops` takes and that there is no answer for. None at the deadline."""
+    async def wait(self) -> Verdict | None:
+        """Until the program has stopped at something that there is no answer for. None at the deadline."""
         session = self._session
         asked: Counter[object] = Counter()
 
-        def is_due(look: Look) -> bool:
-            if session.sharing.is_held_back(look) and self.has_answer(look):
-                return False  # the person may be answering it
-            return (stops(look) or (look.phase is Phase.INPUT and self.has_answer(look))) and dialogs.is_legible(look)
+        def is_due(verdict: Verdict) -> bool:
+            if not (verdict.has_stopped or verdict.wants is Wants.PERHAPS_ANSWER):
+                return False
+            # A person who has the keyboard may be answering it.
+            return not session.sharing.is_held_back(verdict) if self.has_answer(verdict) else verdict.has_stopped
 
-        while (look := await session.until_look(is_due, self._deadline)) and self.has_answer(look):
-            dialog = look.state.dialog
-            asked[subject := dialog.text if dialog else look.facts.page.before_cursor] += 1
+        while (verdict := await session.until(is_due, self._deadline)) and self.has_answer(verdict):
+            dialog = verdict.dialog
+            asked[subject := dialog.text if dialog else verdict.seen.page.before_cursor] += 1
             if asked[subject] > MAX_ANSWERS:
                 break
             try:
-                await (self._answer_dialog(look) if dialog else self._answer_question(look))
+                await (self._answer_dialog(verdict) if dialog else self._answer_question(verdict))
             except (BlockedError, InputError):
-                now = session.observer.look().state.dialog
+                now = session.monitor.verdict().dialog
                 if not dialog or (now and now.options == dialog.options):  # otherwise it has made way for another
                     raise
-        return look
+        return verdict
 
     def _callers_words(self, text: str) -> str | None:
         """Of the keys of `answers` that fit, the one that comes last, and so nearest to what is being asked."""
@@ -67,25 +67,26 @@ class Answerer:
         self._session.tracer.disclose_answer(calls.current().ticket.id, words, self._answers[words])
         return self._answers[words]
 
-    def has_answer(self, look: Look) -> bool:
-        if look.state.menu and look.state.menu.identity == self._ticked:
+    def has_answer(self, verdict: Verdict) -> bool:
+        if verdict.menu and verdict.menu.identity == self._ticked:
             return False  # answering again would take the tick away
-        if look.state.menu:
-            return self._callers_words(look.state.menu.text) is not None or self._profile_answers(look)
-        if look.state.dialog:
-            return self._profile_answers(look)
-        page = look.facts.page
+        if verdict.menu:
+            return self._callers_words(verdict.menu.text) is not None or self._profile_answers(verdict)
+        if verdict.dialog:
+            return self._profile_answers(verdict)
+        page = verdict.seen.page
         is_question = (
-            look.phase in (Phase.READY, Phase.INPUT)
-            and not (look.facts.has_draft or look.state.is_marked or look.facts.box is not None)
-            and page.row_version(page.cursor_y) > look.facts.entered_version
-            and not search(look.facts.profile.prompt, page.before_cursor)
+            self._answers
+            and (verdict.takes_text or verdict.wants is Wants.KEYS)
+            and not (verdict.seen.has_draft or verdict.is_marked or verdict.seen.box is not None)
+            and page.row_version(page.cursor_y) > verdict.seen.entered_version
+            and not search(verdict.seen.profile.prompt, page.before_cursor)
         )
-        return is_question and self._callers_words(page.before_cursor) is not None
+        return bool(is_question) and self._callers_words(page.before_cursor) is not None
 
-    def _profile_answers(self, look: Look) -> bool:
-        session, rule, menu = self._session, look.state.rule, look.state.menu
-        if not (rule and self._dismiss) or session.observer.engaged or session.access != "collaborate":
+    def _profile_answers(self, verdict: Verdict) -> bool:
+        session, rule, menu = self._session, verdict.dialog_rule, verdict.menu
+        if not (rule and self._dismiss) or session.tracker.has_had_turn or session.access != "collaborate":
             return False
         if rule.if_argument and not session.tracer.look_up(
             f"is there an argument {rule.if_argument}",
@@ -94,25 +95,25 @@ class Answerer:
             return False
         return bool(rule.key) or any(search(rule.answer, option) for option in (menu.options if menu else ()))
 
-    async def _answer_dialog(self, look: Look) -> None:
-        if look.state.menu:
-            await self._answer_menu(look)
+    async def _answer_dialog(self, verdict: Verdict) -> None:
+        if verdict.menu:
+            await self._answer_menu(verdict)
             return
-        rule = look.state.rule
+        rule = verdict.dialog_rule
         assert rule and rule.key
-        with await self._session.hold_keyboard(self._deadline):
-            was_pressed = await dialogs.close_screen(self._session, look, rule.key, self._deadline)
+        with await self._session.lock_keyboard(self._deadline):
+            was_pressed = await choosing.close_screen(self._session, verdict, rule.key, self._deadline)
         if was_pressed:
             await self._log(f"the {rule.kind} dialog with the key {rule.key}")
 
-    async def _answer_menu(self, look: Look) -> None:
-        session, rule, menu = self._session, look.state.rule, look.state.menu
+    async def _answer_menu(self, verdict: Verdict) -> None:
+        session, rule, menu = self._session, verdict.dialog_rule, verdict.menu
         assert menu
-        assert look.state.dialog
-        answer = dialogs.Chooser(session, menu, self._deadline)
-        with await session.hold_keyboard(self._deadline):
+        assert verdict.dialog
+        answer = choosing.Chooser(session, menu, self._deadline)
+        with await session.lock_keyboard(self._deadline):
             if (label := self._callers_answer(menu.text)) is not None:
-                index = dialogs.option_index(session, menu, label)
+                index = choosing.option_index(session, menu, label)
             else:
                 assert rule
                 index = next((n for n, option in enumerate(menu.options) if search(rule.answer, option)), -1)
@@ -123,11 +124,13 @@ class Answerer:
                 await answer.close_with(rule.key)
         self._ticked = menu.identity if answer.has_only_ticked else None
         given = repr(menu.options[index]) if index >= 0 else f"the key {rule and rule.key}"
-        await self._log(f"the {look.state.dialog.kind} dialog with {given}")
+        await self._log(f"the {verdict.dialog.kind} dialog with {given}")
 
-    async def _answer_question(self, look: Look) -> None:
-        question = look.facts.page.before_cursor
-        await Submission(self._session, self._callers_answer(question) or "", self._deadline, question=question).run()
+    async def _answer_question(self, verdict: Verdict) -> None:
+        question = verdict.seen.page.before_cursor
+        await deliver(
+            Submission(self._session, self._callers_answer(question) or "", self._deadline, question=question)
+        )
         await self._log(f"the question {question.strip()!r}")
 
     async def _log(self, what: str) -> None:

@@ -1,4 +1,4 @@
-"""Divides a text into what is entered at one prompt."""
+"""Divides Python source into the lines that its basic REPL needs."""
 
 from __future__ import annotations
 
@@ -6,30 +6,13 @@ import contextlib
 import io
 import tokenize
 
-from repldrive.engine.drivers.text_forms import is_line_editor, takes_whole_text
-from repldrive.engine.io.observer import Look
-
 _OPENS_BLOCK = {"if", "for", "while", "try", "with", "def", "class", "async", "@"}
 _CONTINUES_BLOCK = {"else", "elif", "except", "finally"}
 _NOT_CODE = {tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER}
 
 
-def split(text: str, look: Look) -> list[str]:
-    facts = look.facts
-    if facts.box is not None:
-        return [text]
-    text = text.rstrip("\n")
-    # With no prompt to wait for between lines, nothing is gained by holding them back.
-    is_by_line = bool(facts.last_prompt) if facts.terminal.canonical else is_line_editor(look)
-    # An editor hands a paste over as one text. An unknown REPL may choke on that, or prompt after each line of it.
-    is_known = facts.profile.signature or look.state.is_marked
-    if "\n" not in text or not is_by_line or (takes_whole_text(look) and is_known):
-        return [text]
-    return (python_lines(text) if facts.profile.syntax == "python" else text.split("\n")) or [""]
-
-
 def python_lines(source: str) -> list[str]:
-    """As Python's basic REPL needs them: to it a blank line ends a block, and nothing else does."""
+    """To that REPL a blank line ends a block, and nothing else does."""
     rows = source.split("\n")
     lines: list[str] = []
     statement: list[tokenize.TokenInfo] = []

@@ -1,0 +1,94 @@
+"""Conditions on screens that take no text: pagers, menus that have no pointer, and programs with no text cursor.
+
+Text is typed only where something shows that it will be taken as text. So these need not know every such screen: what
+they miss gets no Enter either, since its text will not have appeared.
+"""
+
+from __future__ import annotations
+
+import re
+
+from repldrive.engine.detect import prompts
+from repldrive.engine.detect.observation import Observation
+from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.text.echo import squash
+from repldrive.engine.text.patterns import search
+from repldrive.process.interface import Activity
+
+#: Rows above the cursor in which a scrolling program's options are looked for.
+MAX_OPTION_ROWS = 12
+
+_TICK_BOXES = re.compile(r"(?:([○◯◻☐□]|\( \)|\[ \])|[●◉◼☑☒■]|\([*•]\)|\[[x*✓✔]\]) +\w").findall
+_BUTTONS = re.compile(r"(?<!\S)(?:< *\w[\w ]*>|\[ +\w[\w ]* \])(?!\S)").finditer
+
+
+def may_take_only_keys(verdict: Verdict) -> bool:
+    """Not where the kernel gathers a line, nor at a prompt that a hook or a profile vouches for."""
+    seen = verdict.seen
+    if verdict.is_marked or seen.terminal.canonical or not (verdict.takes_text or verdict.wants is Wants.UNKNOWN):
+        return False
+    return seen.box is None and not prompts.is_at_own_prompt(seen)
+
+
+def is_surely_waiting(seen: Observation) -> bool:
+    """For a program that is only silent. Behind ssh, a test runner that has paused may show ticks and colours too."""
+    is_raw_here = seen.terminal.canonical is False and not seen.terminal.is_transparent
+    return is_pager(seen) or (shows_options(seen) and (is_raw_here or not seen.page.cursor_visible))
+
+
+def is_pager(seen: Observation) -> bool:
+    page, row = seen.page, seen.page.before_cursor
+    if prompts.shows_draft(seen):  # such as the ":" that was typed to vim
+        return False
+    is_less = page.cursor_y == len(page.lines) - 1 and (row == ":" or page.is_reversed_to_cursor)
+    return is_less or bool(search(seen.profile.pager, row))
+
+
+def shows_options(seen: Observation) -> bool:
+    """Radio buttons or checkboxes; a button under the cursor; or, with the cursor hidden, a highlight."""
+    page = seen.page
+    if seen.terminal.line_editor or _has_text_cursor(seen):
+        return False
+    rows = _last_rows(seen)
+    boxes = _TICK_BOXES("\n".join(page.lines[y] for y in rows))
+    is_on_button = any(
+        found.start() <= len(page.before_cursor) < found.end() for found in _BUTTONS(page.lines[page.cursor_y])
+    )
+    return (len(boxes) > 1 and any(boxes)) or is_on_button or (not page.cursor_visible and page.has_highlight(rows))
+
+
+def has_no_text_cursor(seen: Observation) -> bool:
+    page, terminal = seen.page, seen.terminal
+    if terminal.line_editor or _has_text_cursor(seen) or prompts.has_lone_glyph(seen):
+        return False
+    if page.full_screen:  # in vi the cursor is simply on the text; in a menu, one row stands out from the rest
+        return not page.cursor_visible or sum(map(page.is_coloured, range(len(page.lines) - 1))) == 1
+    rows = _last_rows(seen)
+    if not page.cursor_visible or any(map(page.is_coloured, rows)):
+        return not prompts.could_be_prompt(seen)
+    if seen.last_prompt and not seen.prompt_text and prompts.has_same_reader(seen):
+        return False  # it has never had a prompt, so that text is its output
+    # Behind a relay, and on Windows, a plain reader such as `cat` looks the same.
+    is_raw_here = terminal.activity is Activity.READING or (terminal.canonical is False and not terminal.is_transparent)
+    is_after_label = page.cursor_ends_row and page.before_cursor.strip() and page.before_cursor.endswith(" ")
+    return is_raw_here and any(page.lines[y] for y in rows) and not (is_after_label or prompts.could_be_prompt(seen))
+
+
+def _has_text_cursor(seen: Observation) -> bool:
+    page = seen.page
+    if prompts.shows_draft(seen):
+        return True
+    if not page.cursor_visible:
+        return page.draws_own_cursor or (not page.full_screen and prompts.is_at_prompt(seen))
+    return page.takes_paste or prompts.is_at_prompt(seen) or prompts.is_at_question(seen)
+
+
+def _last_rows(seen: Observation) -> list[int]:
+    """Those that can belong to what is waiting now."""
+    page = seen.page
+    if page.full_screen:
+        return list(range(page.last_y + 1))
+    rows = range(max(page.cursor_y - MAX_OPTION_ROWS, 0), max(page.last_y, page.cursor_y) + 1)
+    tail = prompts.tail_of(seen.typed)  # an editor may draw the command again, in colour, as it accepts it
+    echo = max((y for y in rows if tail and y <= page.cursor_y and squash(page.lines[y]).endswith(tail)), default=-1)
+    return [y for y in rows if y > echo and page.row_version(y) > seen.entered_version]

@@ -1,0 +1,137 @@
+"""All that is known of a program at one moment. The rules decide from this, and from nothing else."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from repldrive.engine.detect.boundaries import Boundary, Kind
+from repldrive.engine.detect.page import Page
+from repldrive.engine.text.echo import Typed
+from repldrive.engine.text.patterns import search
+from repldrive.process.interface import Activity, TerminalView
+from repldrive.profiles.profile import Profile
+from repldrive.programs.hook import Hook
+from repldrive.programs.registry import Registry
+from repldrive.vt.status import Report
+
+
+class Prompt(NamedTuple):
+    """A prompt that was believed, and the terminal's state at it. Output can copy the text, but seldom the rest."""
+
+    #: Empty for a program that shows none, such as `cat`.
+    text: str
+    foreground: int | None
+    canonical: bool | None
+    line_editor: bool
+    takes_paste: bool
+    #: A control followed the text, such as one that places the cursor.
+    ends_in_control: bool
+    #: It came with the mark of a shell's hook.
+    is_marked: bool
+
+
+class Observation(NamedTuple):
+    """A field that ends in `version` holds the screen's version at some event, which orders it among the drawing."""
+
+    now: float
+    page: Page
+    terminal: TerminalView
+    has_exited: bool
+
+    # Which program it is
+    programs: Registry
+    profile: Profile
+    #: That of the shell which was started, and its process group; and whether that hook marks prompts.
+    hook: Hook
+    shell_group: int
+    has_hook: bool
+
+    # What it has said of itself
+    #: The hook's last mark.
+    shell_mark: Boundary | None
+    #: Its last report (OSC 7501).
+    report: Report | None
+    #: The line on which a line editor last asked for bracketed paste.
+    edit_line: int
+    #: The text in the profile's input box, None if that is not on the screen; and its rows, blank ones included.
+    box: str | None
+    box_rows: int
+
+    # What came before
+    #: It has been ready, or has been sent an Enter.
+    has_started: bool
+    first_prompt: Prompt | None
+    last_prompt: Prompt | None
+    #: A menu or a report no later than this has been answered, or had a prompt after it.
+    dealt_with_version: int
+
+    # What has been typed
+    has_had_input: bool
+    #: The last text, and whether that came after the last Enter.
+    typed: Typed | None
+    has_draft: bool
+    entered_version: int
+    #: The last Enter ended a line of a text that has more.
+    has_more_lines: bool
+
+    # When
+    output_at: float
+    #: Of the last input, or else the start.
+    input_at: float
+    report_at: float
+    row_changed_at: float
+    #: Seconds that the input box has stood, at start-up.
+    box_steady_for: float = 0.0
+
+    @property
+    def quiet_for(self) -> float:
+        return self.now - max(self.output_at, self.input_at)
+
+    @property
+    def untouched_for(self) -> float:
+        return self.now - self.input_at
+
+    @property
+    def row_steady_for(self) -> float:
+        """Seconds since the text before the cursor changed."""
+        return self.now - self.row_changed_at
+
+    @property
+    def report_age(self) -> float:
+        return self.now - self.report_at
+
+    @property
+    def prompt_text(self) -> str | None:
+        return (self.last_prompt and self.last_prompt.text) or None
+
+    @property
+    def is_agent(self) -> bool:
+        return self.profile.kind == "agent"
+
+    @property
+    def is_watching_terminal(self) -> bool:
+        return self.terminal.activity in (Activity.READING, Activity.POLLING)
+
+    @property
+    def shell_is_running(self) -> bool:
+        """A shell with a hook has been given a command, and has not marked its end."""
+        mark = self.shell_mark
+        return mark is not None and (mark.kind is Kind.OUTPUT or mark.mark.version < self.entered_version)
+
+    @property
+    def awaits_first_mark(self) -> bool:
+        """A shell with a hook is still in its rc files, or one of those has started some other program."""
+        return self.has_hook and self.shell_mark is None and not self.has_started
+
+    @property
+    def knows_its_prompt(self) -> bool:
+        """The profile describes it, so no other counts."""
+        return bool(self.profile.ready or self.profile.input_box)
+
+    @property
+    def box_is_missing(self) -> bool:
+        return self.box is None and self.profile.input_box is not None
+
+    @property
+    def looks_busy(self) -> bool:
+        return bool(search(self.profile.busy, self.page.text) or search(self.profile.busy_title, self.page.title))

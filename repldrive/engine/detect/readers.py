@@ -1,0 +1,159 @@
+"""Conditions on who has the terminal: the REPL itself, at its prompt, or a command that it runs."""
+
+from __future__ import annotations
+
+from repldrive.engine.detect import prompts
+from repldrive.engine.detect.boundaries import Kind
+from repldrive.engine.detect.observation import Observation
+from repldrive.engine.detect.verdict import Wants
+from repldrive.engine.runtime import timing
+from repldrive.engine.text.patterns import search
+from repldrive.process.interface import Activity
+
+# With the kernel's view
+
+
+def reader_wants(seen: Observation) -> Wants:
+    if prompts.is_at_continuation(seen):
+        return Wants.REST_OF_COMMAND
+    return Wants.COMMAND if _reads_a_command(seen) else Wants.ANSWER
+
+
+def _reads_a_command(seen: Observation) -> bool:
+    last, terminal, profile = seen.last_prompt, seen.terminal, seen.profile
+    if seen.knows_its_prompt:
+        return prompts.is_at_own_prompt(seen) or seen.box is not None
+    if last is None:
+        return not (seen.awaits_first_mark and prompts.is_at_question(seen))  # an rc file may ask
+    if _is_shell_builtin(seen):
+        return False
+    if prompts.is_at_prompt(seen):  # a shell with no hook leaves its editor for `read -p '> '`
+        is_builtin = last.foreground == terminal.foreground and terminal.canonical and not last.canonical
+        return not (is_builtin and not seen.shell_mark)
+    is_same = prompts.has_same_reader(seen)
+    if seen.has_draft or not last.text:
+        return is_same
+    if prompts.is_at_question(seen):  # a script that is all questions has no other kind of prompt
+        return is_same and not search(profile.prompt, last.text) and bool(search(profile.question, last.text))
+    if not seen.page.before_cursor.strip():
+        return terminal.line_editor and last.foreground != terminal.foreground  # a REPL with no prompt, such as bc
+    return is_same and (prompts.could_be_prompt(seen) or (terminal.line_editor and prompts.is_short(seen)))
+
+
+def polls_for_a_line(seen: Observation) -> bool:
+    """A program with threads is never seen to do nothing but read, so this goes by when it watches the terminal."""
+    last, terminal, mark = seen.last_prompt, seen.terminal, seen.shell_mark
+    if terminal.activity is not Activity.POLLING or seen.quiet_for < timing.PROMPT_HOLD:
+        return False
+    if not terminal.canonical:  # PowerShell's Read-Host
+        return mark is not None and mark.kind is Kind.OUTPUT and _is_shell_builtin(seen)
+    # IPython leaves its editor for input().
+    return last is not None and not (last.canonical or last.is_marked) and last.foreground == terminal.foreground
+
+
+def may_be_peeking(seen: Observation) -> bool:
+    """A program that peeks at a raw terminal between sleeps is never caught reading it."""
+    if seen.terminal.activity is not Activity.WORKING or seen.row_steady_for <= timing.DOUBT:
+        return False
+    return not (seen.terminal.canonical or _is_shell_builtin(seen)) and prompts.is_at_prompt(seen)
+
+
+def shell_has_lost_marks(seen: Observation) -> bool:
+    terminal = seen.terminal
+    if not (seen.hook.reinstall and seen.shell_is_running and terminal.foreground == seen.shell_group):
+        return False
+    is_unseen = terminal.activity is Activity.UNKNOWN and seen.quiet_for >= timing.SILENCE
+    if not (terminal.canonical and (seen.is_watching_terminal or is_unseen)) or terminal.unread or seen.has_draft:
+        return False
+    return seen.typed is not None and seen.hook.may_have_lost_marks(seen.typed.text, prompts.is_at_prompt(seen))
+
+
+def _is_shell_builtin(seen: Observation) -> bool:
+    """One such as `read` has the terminal. After `exec` the process is the same, so there the prompt tells."""
+    terminal, row = seen.terminal, seen.page.before_cursor
+    if not seen.shell_is_running or terminal.foreground != seen.shell_group or seen.is_agent:
+        return False
+    if not (seen.last_prompt and seen.last_prompt.is_marked):
+        return False
+    if terminal.canonical:
+        return not row.endswith(("$ ", "# "))
+    may_be_another = seen.hook.shares_its_group or (seen.typed and "exec " in seen.typed.text)
+    if may_be_another and not (prompts.is_at_question(seen) and not search(seen.profile.prompt, row)):
+        return not (prompts.is_at_prompt(seen) or seen.has_draft)
+    return not (prompts.usual_prompt_at_cursor(seen) or row.endswith(("$ ", "# ", "% ")))
+
+
+# Without it, at a prompt
+
+
+def time_to_believe_prompt(seen: Observation) -> float:
+    typed = seen.typed
+    if prompt_may_be_output(seen):
+        return timing.DOUBT
+    if typed and typed.early and not seen.prompt_text:  # it may be the first, at which the text has yet to be read
+        return timing.SILENCE
+    if prompts.is_on_entered_line(seen):  # it may be the old one, drawn again
+        return timing.PAUSE
+    is_usual = prompts.usual_prompt_at_cursor(seen) and not (typed and typed.ahead)
+    is_whole = seen.terminal.line_editor and seen.page.before_cursor.endswith(" ")  # ">" only begins ">>> "
+    return 0.0 if is_usual or is_whole else timing.PROMPT_HOLD
+
+
+def prompt_may_be_output(seen: Observation) -> bool:
+    """The terminal is not as it was at the program's last prompt."""
+    last, terminal = seen.last_prompt, seen.terminal
+    if terminal.line_editor or seen.has_draft:
+        return _is_shell_builtin(seen) and not seen.has_draft
+    if last is None:
+        return seen.awaits_first_mark
+    if _is_shell_builtin(seen) or (terminal.canonical and (last.is_marked or not last.canonical)):
+        return True
+    is_usual = prompts.usual_prompt_at_cursor(seen)
+    is_same_process = last.foreground == terminal.foreground and (terminal.foreground or is_usual)
+    if last.is_marked and is_same_process and terminal.activity is not Activity.POLLING:
+        return True  # the shell's own prompt would have come with a mark
+    # Behind a relay, another program shows itself by taking pastes differently.
+    is_same_program = prompts.has_same_reader(seen) and last.takes_paste == seen.page.takes_paste
+    return bool(is_usual or is_same_program) and not prompts.keeps_modes(seen)
+
+
+# Without it, at anything else
+
+
+def editor_has_drawn(seen: Observation) -> bool:
+    """A shell may ask for pastes first, and then take a while to work out its prompt."""
+    has_drawn = seen.page.before_cursor or seen.profile.fixed_prompt or not seen.prompt_text
+    hold = timing.PROMPT_HOLD if has_drawn else timing.SILENCE
+    return seen.quiet_for >= hold and not seen.has_draft and prompts.has_new_editor(seen)
+
+
+def editor_wants(seen: Observation) -> Wants:
+    return Wants.COMMAND if prompts.could_be_prompt(seen) or not seen.prompt_text else Wants.ANSWER
+
+
+def editor_asks(seen: Observation) -> bool:
+    """Progress is not drawn by a line editor, so its question is believed at once."""
+    return seen.row_steady_for >= timing.PROMPT_HOLD and _is_editing(seen) and _is_at_new_question(seen)
+
+
+def question_has_stood(seen: Observation) -> bool:
+    return seen.row_steady_for >= timing.PAUSE and _is_at_new_question(seen)
+
+
+def asker_wants(seen: Observation) -> Wants:
+    if not (seen.has_started or seen.awaits_first_mark):
+        return Wants.COMMAND  # a program's first question is all the prompt that it has
+    is_new_reader = seen.is_watching_terminal and not prompts.has_same_reader(seen)
+    may_be_progress = seen.page.before_cursor.endswith(": ") and not (is_new_reader or _is_editing(seen))
+    return Wants.PERHAPS_ANSWER if may_be_progress else Wants.ANSWER
+
+
+def _is_at_new_question(seen: Observation) -> bool:
+    return prompts.is_at_question(seen) and prompts.cursor_row_is_new(seen)
+
+
+def _is_editing(seen: Observation) -> bool:
+    """node's editor sets no modes of its own, but places the cursor after each prompt."""
+    last, terminal = seen.last_prompt, seen.terminal
+    is_drawn_as_prompt = last is not None and last.ends_in_control and prompts.keeps_modes(seen)
+    return terminal.line_editor or (is_drawn_as_prompt and not terminal.canonical)

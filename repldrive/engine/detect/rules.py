@@ -1,0 +1,172 @@
+"""The one judge: a table of named rules, strongest first. The first that applies decides what a program wants.
+
+The order is that of trust: the program's own word, a dialog, the system's view, the profile, a prompt at the cursor,
+and silence. A new rule needs a trace in tests/traces in which it decides; docs/architecture.md has the steps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from repldrive.engine.detect import dialogs, key_screens, prompts, readers, reports, silence
+from repldrive.engine.detect.boundaries import Kind
+from repldrive.engine.detect.observation import Observation
+from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.process.interface import Activity
+from repldrive.protocol.results import Certainty
+
+Condition = Callable[[Observation], object]
+
+
+class Rule(NamedTuple):
+    name: str
+    certainty: Certainty
+    #: In words that a user will read. `{seen...}` is filled in from the observation.
+    reason: str
+    applies: Condition
+    wants: Wants | Callable[[Observation], Wants]
+
+
+class Group(NamedTuple):
+    """Rules that are tried only if one condition holds."""
+
+    applies: Condition
+    rules: list[Rule]
+
+
+def _always(seen: Observation) -> bool:
+    return True
+
+
+def _shell_wants(seen: Observation) -> Wants:
+    kind = seen.shell_mark and seen.shell_mark.kind
+    return Wants.REST_OF_COMMAND if kind is Kind.CONTINUATION else Wants.COMMAND
+
+
+#: For a plain sh whose prompt, and the marks in it, a command has replaced. The shell's driver puts them back.
+MARKS_LOST = "marks-lost"
+
+# Each row: name, certainty and reason; then when it applies, and what the program then wants.
+# fmt: off
+RULES = [
+    Group(_always, [
+        Rule("exit", "observed", "the program exited",
+             lambda seen: seen.has_exited, Wants.NO_MORE),
+    ]),
+    Group(reports.shell_has_terminal, [
+        Rule("shell-prompt-coming", "reported", "the shell is on its way to its prompt",
+             reports.shell_is_not_reading_yet, Wants.NOTHING),
+        Rule("shell-question", "reported", "the shell marks a question (OSC 133)",
+             reports.shell_asks, Wants.ANSWER),
+        Rule("shell-prompt", "reported", "the shell marks its prompt (OSC 133)",
+             reports.shell_prompts, _shell_wants),
+    ]),
+    Group(_always, [
+        Rule("early-box", "inferred", "the input box is drawn, but a dialog may still follow",
+             silence.box_is_early, Wants.NOTHING),
+        Rule("reports-dialog", "reported", "the program reports blocked (OSC 7501)",
+             dialogs.is_reported, Wants.CHOICE),
+        Rule("dialog", "inferred", "a dialog is waiting on the screen",
+             dialogs.is_on_screen, Wants.CHOICE),
+    ]),
+    Group(reports.is_about_now, [
+        Rule("background-jobs", "inferred", "the turn is over, with {seen.report.message} (OSC 7501)",
+             reports.only_jobs_remain, Wants.COMMAND),
+        Rule("reports-work", "reported", "the program reports {seen.report.state} (OSC 7501)",
+             reports.is_at_work, Wants.NOTHING),
+        Rule("box-covered", "inferred", "the program reports {seen.report.state} (OSC 7501), but hides its input box",
+             reports.box_is_covered, Wants.CHOICE),
+        Rule("report-not-drawn", "inferred", "the program reports {seen.report.state}, but has not drawn that yet",
+             reports.screen_trails, Wants.NOTHING),
+        Rule("reports-rest", "reported", "the program reports {seen.report.state} (OSC 7501)",
+             _always, Wants.COMMAND),
+    ]),
+    Group(_always, [
+        Rule("echo-off", "observed", "the terminal reads a line with echo off",
+             prompts.reads_hidden_line, Wants.PASSWORD),
+        Rule("password-prompt", "inferred", "the prompt at the cursor asks for a password",
+             prompts.masks_a_password, Wants.PASSWORD),
+        Rule("first-glyph", "inferred", "❯ is alone on its row",
+             prompts.starts_with_glyph, Wants.COMMAND),
+        Rule(MARKS_LOST, "inferred", "the shell waits at a prompt that has lost its marks",
+             readers.shell_has_lost_marks, Wants.COMMAND),
+        Rule("input-unread", "observed", "the program has not read its input yet",
+             lambda seen: seen.terminal.unread, Wants.NOTHING),
+        Rule("peeking", "guessed", "a prompt has stood for long, though nothing is seen to read",
+             readers.may_be_peeking, Wants.COMMAND),
+        Rule("kernel-working", "observed", "the kernel shows nothing reading the terminal",
+             lambda seen: seen.terminal.activity is Activity.WORKING, Wants.NOTHING),
+        Rule("kernel-reading", "observed", "the kernel shows the program reading the terminal",
+             lambda seen: seen.terminal.activity is Activity.READING, readers.reader_wants),
+        Rule("kernel-polling", "inferred", "the kernel shows a command watching the terminal",
+             readers.polls_for_a_line, Wants.ANSWER),
+
+        Rule("profile-busy", "inferred", "the {seen.profile.name} profile's busy rule matches",
+             lambda seen: seen.looks_busy, Wants.NOTHING),
+        Rule("input-box", "inferred", "the {seen.profile.name} profile's input box is on the screen",
+             lambda seen: seen.box is not None, Wants.COMMAND),
+        Rule("continuation", "inferred", "the program waits for the rest of a command",
+             prompts.is_at_new_continuation, Wants.REST_OF_COMMAND),
+        Rule("profile-ready", "inferred", "the {seen.profile.name} profile's ready rule matches",
+             prompts.is_at_own_prompt, Wants.COMMAND),
+        Rule("profile-not-ready", "inferred", "the {seen.profile.name} profile's ready rule does not match",
+             lambda seen: seen.knows_its_prompt, Wants.NOTHING),
+    ]),
+    Group(prompts.is_at_new_prompt, [
+        Rule("prompt-in-doubt", "inferred", "the prompt at the cursor may be output, or only part of one",
+             lambda seen: seen.row_steady_for < readers.time_to_believe_prompt(seen), Wants.NOTHING),
+        Rule("prompt-has-stood", "guessed", "a prompt has stood for long, though the terminal is not as it was",
+             readers.prompt_may_be_output, Wants.COMMAND),
+        Rule("prompt", "inferred", "there is a prompt at the cursor",
+             _always, Wants.COMMAND),
+    ]),
+    Group(_always, [
+        Rule("new-edit", "inferred", "a line editor has asked for bracketed paste",
+             readers.editor_has_drawn, readers.editor_wants),
+        Rule("editor-question", "inferred", "a line editor shows a question",
+             readers.editor_asks, readers.asker_wants),
+        Rule("question", "guessed", "the text at the cursor may be a question",
+             readers.question_has_stood, readers.asker_wants),
+
+        Rule("timed-redraws", "guessed", "it waits for a key between redraws",
+             silence.redraws_on_a_timer, silence.screen_wants),
+        Rule("no-prompt", "inferred", "there is no prompt at the cursor",
+             lambda seen: seen.quiet_for < silence.time_to_guess(seen), Wants.NOTHING),
+        Rule("silent-screen", "guessed", "a full-screen program has stopped drawing",
+             lambda seen: seen.page.full_screen, silence.screen_wants),
+        Rule("silence", "guessed", "it has fallen silent, and has no usual prompt to wait for",
+             silence.no_prompt_is_due, Wants.COMMAND),
+        Rule("silent-editor", "guessed", "a line editor has fallen silent, and is not at its usual prompt",
+             lambda seen: seen.terminal.line_editor and seen.terminal.activity is not Activity.POLLING, Wants.ANSWER),
+        Rule("prompt-missing", "inferred", "it has fallen silent, but the prompt has not come back",
+             _always, Wants.UNKNOWN),
+    ]),
+]
+
+#: Of a program that the rules above find waiting, or silent: whether a letter would be a command to it, and not text.
+KEY_RULES = [
+    Rule("pager", "inferred", "a pager waits for a key",
+         key_screens.is_pager, Wants.KEYS),
+    Rule("options", "inferred", "the screen shows options to pick with keys",
+         key_screens.shows_options, Wants.KEYS),
+    Rule("no-text-cursor", "inferred", "it waits for keys, and shows no place to type",
+         key_screens.has_no_text_cursor, Wants.KEYS),
+]
+# fmt: on
+
+
+def decide(seen: Observation) -> Verdict:
+    rule = next(rule for group in RULES if group.applies(seen) for rule in group.rules if rule.applies(seen))
+    wants = rule.wants if isinstance(rule.wants, Wants) else rule.wants(seen)
+    verdict = Verdict(seen, wants, rule.name, rule.reason, rule.certainty, is_marked=rule.name == "shell-prompt")
+    if wants is Wants.CHOICE:
+        dialog, menu, dialog_rule = dialogs.describe(seen)
+        return verdict._replace(dialog=dialog, menu=menu, dialog_rule=dialog_rule)
+    if key_screens.may_take_only_keys(verdict):
+        for rule in KEY_RULES:
+            if rule.applies(seen) and (wants is not Wants.UNKNOWN or key_screens.is_surely_waiting(seen)):
+                return Verdict(
+                    seen, Wants.KEYS, rule.name, rule.reason, "guessed" if verdict.is_guess else rule.certainty
+                )
+    return verdict

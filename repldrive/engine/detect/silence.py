@@ -1,0 +1,49 @@
+"""Conditions on time alone, for a program that shows nothing better."""
+
+from __future__ import annotations
+
+from repldrive.engine.detect.observation import Observation
+from repldrive.engine.detect.verdict import Wants
+from repldrive.engine.runtime import timing
+from repldrive.engine.text.patterns import search
+from repldrive.process.interface import Activity
+
+
+def box_is_early(seen: Observation) -> bool:
+    """Agents draw their input box before their last start-up dialog. Where the box was late, that will be too."""
+    if seen.has_started or seen.box is None:
+        return False
+    if not seen.report and search(seen.profile.provisional, seen.page.text):
+        return seen.box_steady_for < timing.LOADING
+    slowness = min(max(seen.untouched_for, timing.PAUSE), timing.DOUBT) / timing.PAUSE
+    return seen.box_steady_for < slowness * (seen.profile.startup_hold or 0)
+
+
+def time_to_guess(seen: Observation) -> float:
+    """Seconds of silence after which it is no longer taken to be at work."""
+    page, is_windows = seen.page, seen.terminal.canonical is None
+    if seen.awaits_first_mark and not page.full_screen:
+        return timing.SLOW_START
+    if is_windows and not (seen.has_started or page.text):
+        return timing.SLOW_START if seen.profile.fixed_prompt else timing.LOADING
+    if is_windows and seen.typed and seen.typed.early and page.version == seen.entered_version:
+        return timing.SLOW_START  # a console echoes text only when it is read
+    return timing.REACTION if page.full_screen and page.text else timing.SILENCE  # a screen would show its work
+
+
+def redraws_on_a_timer(seen: Observation) -> bool:
+    """Such as top, or a blinking cursor. A spinner leaves shorter gaps."""
+    terminal, page = seen.terminal, seen.page
+    if terminal.activity is not Activity.POLLING or terminal.canonical or seen.untouched_for < timing.SILENCE:
+        return False
+    owns_screen = page.full_screen or (page.takes_arrows and not page.cursor_visible)
+    has_redrawn_unasked = seen.output_at > seen.input_at + timing.REACTION
+    return owns_screen and bool(page.text) and has_redrawn_unasked and seen.quiet_for >= timing.SETTLE
+
+
+def screen_wants(seen: Observation) -> Wants:
+    return Wants.ANSWER if seen.shell_is_running else Wants.COMMAND
+
+
+def no_prompt_is_due(seen: Observation) -> bool:
+    return seen.has_draft or (seen.prompt_text is None and not seen.shell_is_running)

@@ -1,0 +1,107 @@
+"""What the rules decide. Status, waits, submission, turns, tools and the panel all read this, and add nothing to it."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from repldrive.engine.detect.menus import Menu
+from repldrive.engine.detect.observation import Observation
+from repldrive.engine.runtime import timing
+from repldrive.process.interface import Activity
+from repldrive.profiles.profile import DialogRule
+from repldrive.protocol.results import Certainty, Dialog, Phase
+
+
+class Wants(Enum):
+    """What a program is waiting for. The public `Phase` is a coarser form of this."""
+
+    #: It is at work.
+    NOTHING = auto()
+    COMMAND = auto()
+    REST_OF_COMMAND = auto()
+    #: A line of text for a command that is running.
+    ANSWER = auto()
+    #: "Name: " cannot be told from "Fetching: ". No wait ends here, but a caller who knows better may answer.
+    PERHAPS_ANSWER = auto()
+    #: Single keys, each of which is a command, as in a pager.
+    KEYS = auto()
+    CHOICE = auto()
+    PASSWORD = auto()
+    UNKNOWN = auto()
+    NO_MORE = auto()
+
+
+_PHASES = {
+    Wants.NOTHING: Phase.BUSY,
+    Wants.COMMAND: Phase.READY,
+    Wants.REST_OF_COMMAND: Phase.INPUT,
+    Wants.ANSWER: Phase.INPUT,
+    Wants.PERHAPS_ANSWER: Phase.UNKNOWN,
+    Wants.KEYS: Phase.INPUT,
+    Wants.CHOICE: Phase.DIALOG,
+    Wants.PASSWORD: Phase.PASSWORD,
+    Wants.UNKNOWN: Phase.UNKNOWN,
+    Wants.NO_MORE: Phase.EXITED,
+}
+
+
+class Verdict(NamedTuple):
+    seen: Observation
+    wants: Wants
+    #: The name of the rule that decided, and its reason in words.
+    rule: str
+    reason: str
+    certainty: Certainty
+    #: It is at a prompt which the shell's hook has marked.
+    is_marked: bool = False
+    #: For a choice: as callers see it, as it is drawn, what the profile says of it, and seconds since it appeared.
+    dialog: Dialog | None = None
+    menu: Menu | None = None
+    dialog_rule: DialogRule | None = None
+    dialog_age: float = 0.0
+
+    @property
+    def phase(self) -> Phase:
+        seen = self.seen
+        if self.wants is Wants.NOTHING and not seen.has_started:
+            return Phase.STARTING
+        if self.wants is Wants.KEYS and not (seen.prompt_text or seen.shell_mark):
+            return Phase.READY  # no command has put it up: the session's own program is a pager or the like
+        return _PHASES[self.wants]
+
+    @property
+    def evidence(self) -> str:
+        return "guess: " * self.is_guess + self.reason.format(seen=self.seen)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.certainty == "guessed"
+
+    @property
+    def is_incomplete(self) -> bool:
+        return self.wants is Wants.REST_OF_COMMAND
+
+    @property
+    def takes_text(self) -> bool:
+        return self.wants in (Wants.COMMAND, Wants.REST_OF_COMMAND, Wants.ANSWER, Wants.PERHAPS_ANSWER)
+
+    @property
+    def refuses_text(self) -> bool:
+        return self.wants in (Wants.KEYS, Wants.CHOICE, Wants.PASSWORD)
+
+    @property
+    def has_stopped(self) -> bool:
+        """It will do no more until it is given something. Every wait for a program ends at this."""
+        seen = self.seen
+        match self.wants:
+            case Wants.NOTHING | Wants.PERHAPS_ANSWER | Wants.UNKNOWN:
+                return False
+            case Wants.CHOICE:  # it must be whole, and listening
+                return self.dialog_age >= (timing.SETTLE if self.menu or self.dialog_rule else timing.SILENCE)
+            case Wants.PASSWORD:  # the reader of the last one may not have turned the echo back on yet
+                return seen.terminal.activity is Activity.READING or seen.untouched_for > timing.PROMPT_HOLD
+            case Wants.REST_OF_COMMAND if not self.is_marked:  # IPython repaints such a row as it accepts its text
+                is_confirmed = seen.is_watching_terminal or seen.terminal.line_editor
+                return is_confirmed or seen.row_steady_for >= timing.PROMPT_HOLD
+        return True

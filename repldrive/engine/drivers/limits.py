@@ -1,0 +1,39 @@
+"""Refuses a line that would be cut on its way, before any of it is written."""
+
+from __future__ import annotations
+
+from repldrive.engine.runtime.waiter import Deadline
+from repldrive.engine.session import Session
+from repldrive.errors import InputError
+from repldrive.process.interface import Activity, TerminalView
+from repldrive.profiles.profile import Profile
+
+
+def check_line_limit(session: Session, text: str, profile: Profile) -> None:
+    limit = profile.line_limit
+    if limit and (longest := max(map(len, text.split("\n")))) > limit:
+        message = f"a line of {longest:,} characters cannot reach {session.name!r} whole: it keeps {limit:,}"
+        raise session.error(InputError, f"{message}. Nothing was written.")
+
+
+async def room_for(session: Session, data: bytes, deadline: Deadline) -> TerminalView:
+    """The terminal's modes, once they let `data` through whole. In canonical mode the kernel cuts a long line."""
+    process = session.process
+    terminal = process.view(activity=False)
+    if not terminal.canonical or (length := session.keyboard.longest_line(data)) <= process.line_limit:
+        return terminal
+
+    def is_decided() -> bool:
+        # A program that is starting, or between two prompts, may be about to go raw.
+        view = process.view()
+        return not view.canonical or view.activity in (Activity.READING, Activity.POLLING)
+
+    await session.watchers.until(is_decided, deadline, poll=True)
+    terminal = process.view(activity=False)
+    if terminal.canonical:
+        raise session.error(
+            InputError,
+            f"a line of {length:,} bytes cannot reach {session.name!r} whole: its terminal is in canonical mode, where"
+            f" the kernel keeps {process.line_limit:,}. Nothing was written. Split the line, or pass it in a file.",
+        )
+    return terminal

@@ -1,0 +1,32 @@
+"""Picks the driver for whatever has the terminal now."""
+
+from __future__ import annotations
+
+from repldrive.engine.detect.rules import MARKS_LOST
+from repldrive.engine.detect.verdict import Verdict
+from repldrive.engine.drivers.agent import AgentDriver
+from repldrive.engine.drivers.driver import Driver
+from repldrive.engine.drivers.repl import ReplDriver
+from repldrive.engine.drivers.screen import ScreenDriver
+from repldrive.engine.drivers.shell import ShellDriver
+from repldrive.engine.drivers.submission import Submission
+from repldrive.engine.session import Session
+from repldrive.engine.turns.turn import Turn
+
+
+def driver_for(session: Session, verdict: Verdict, turn: Turn | None = None) -> Driver:
+    """With a `turn`, the one that is to end it. A command that starts an agent has no answer of the agent's."""
+    seen = verdict.seen
+    if verdict.is_marked or verdict.rule == MARKS_LOST:
+        return ShellDriver(session)
+    if seen.is_agent:
+        return AgentDriver(session) if turn is None or turn.profile.kind == "agent" else ReplDriver(session)
+    if seen.page.full_screen or seen.profile.kind == "screen":
+        return ScreenDriver(session)
+    return ShellDriver(session) if seen.profile.kind == "shell" else ReplDriver(session)
+
+
+async def deliver(submission: Submission, known: Verdict | None = None) -> None:
+    await submission.deliver(
+        lambda _, verdict: driver_for(submission.session, verdict).submit(submission, verdict), known
+    )

@@ -1,0 +1,150 @@
+"""Types a text, sees it taken as text, and only then sends one Enter.
+
+It is for a reader of which little is known. That may take an Enter which comes with the text as a part of it; or it may
+take the letters as commands, and Enter as a yes.
+"""
+
+from __future__ import annotations
+
+from repldrive.engine.detect import prompts
+from repldrive.engine.detect.observation import Observation
+from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.drivers.submission import Submission
+from repldrive.engine.refusals import blocked
+from repldrive.engine.runtime import clock, timing
+from repldrive.engine.runtime.waiter import Deadline
+from repldrive.engine.session import Session
+from repldrive.engine.text.echo import squash
+from repldrive.process.interface import Activity
+from repldrive.vt.keys import PASTE_END
+
+
+class TwoSteps:
+    def __init__(self, submission: Submission, before: Verdict, text: str) -> None:
+        self._submission, self._session = submission, submission.session
+        self._before, self._text = before, text
+        self._tail = squash(text[-8 * prompts.TAIL :])[-prompts.TAIL :]
+        self._is_paste = False
+
+    async def run(self, keys: str) -> Verdict | None:
+        """`keys` is the text as it is to be written. Returns the verdict at Enter; None if none was needed."""
+        submission, before, session = self._submission, self._before, self._session
+        submission.note(before, self._text, enter=False)
+        self._is_paste = keys.endswith(PASTE_END)
+        was_shown = False
+        if keys:
+            await submission.write(before, keys)
+        session.typing.has_unsent_text = bool(keys)
+        if submission.settle is not None:
+            await session.watchers.pause(Deadline(submission.settle))
+        elif keys and (was_shown := await self._until_read()):
+            # A profile's pause is for the input box that it describes, and not for whatever else has the keyboard.
+            profile = session.programs.generic if before.seen.box_is_missing else before.seen.profile
+            await idle_for(session, profile.enter_pause or 0.0)
+        return await self._enter(await session.verdict(), was_shown)
+
+    async def _until_read(self) -> bool:
+        """Whether the program showed the text. If it does not, this returns once it has read it and had time to."""
+        then = self._before.seen
+        read_at: float | None = None
+
+        def is_decided(verdict: Verdict) -> bool:
+            nonlocal read_at
+            seen = verdict.seen
+            if verdict.wants in (Wants.CHOICE, Wants.PASSWORD):
+                return True
+            read_at = None if seen.terminal.unread else read_at or seen.now
+            if read_at is None or self._is_shown(seen):
+                return read_at is not None
+            if then.box is not None and self._tail and seen.box in (then.box, None):
+                return False  # an agent may freeze for long over a paste
+            # A relay such as ssh reads at once, so a program that has drawn nothing may not have begun to.
+            waited, is_one_key = seen.now - read_at, len(self._text) == 1
+            has_reacted = self._is_shown_altered(seen) or (is_one_key and self._has_moved_on(verdict))
+            if has_reacted or seen.terminal.activity is Activity.READING:
+                return min(waited, seen.row_steady_for) >= timing.SETTLE or waited >= timing.SILENCE
+            return min(waited, seen.quiet_for) >= timing.SILENCE or waited >= timing.DOUBT
+
+        verdict = await self._session.until(is_decided, self._submission.deadline)
+        if verdict is None:
+            raise self._submission.not_entered("it did not take the text in time")
+        return self._is_shown(verdict.seen)
+
+    async def _enter(self, now: Verdict, was_shown: bool) -> Verdict | None:
+        submission, session, typing = self._submission, self._session, self._session.typing
+        assert submission.send
+        is_for_one_key = len(self._text) == 1 and not submission.turn
+        if self._before.wants is Wants.KEYS or (is_for_one_key and self._has_moved_on(now)):
+            typing.note_enter(submission.send)
+            typing.has_unsent_text = False
+            return None
+        # With several lines, a change of modes may only be the first of them running.
+        if session.exited or ("\n" not in self._text and self._has_other_reader(now)):
+            raise submission.not_entered("what was reading it stopped")
+        if now.wants in (Wants.CHOICE, Wants.PASSWORD):
+            raise blocked(session, now, "It appeared after the text was written, so Enter was not sent.")
+        if not (self._is_shown(now.seen) or self._is_shown_altered(now.seen) or self._needs_no_echo(now.seen)):
+            if was_shown:  # so the line is empty again
+                typing.draft, typing.has_unsent_text = None, False
+            raise submission.not_entered("it has vanished" if was_shown else "it did not appear as typed text")
+        typing.note_enter(submission.send)
+        await session.write(b"\r", submission.deadline, canonical=now.seen.terminal.canonical)
+        typing.has_unsent_text = False
+        return now
+
+    def _is_shown(self, seen: Observation) -> bool:
+        then, page = self._before.seen, seen.page
+        if then.box is not None:
+            return seen.box not in (None, then.box) and squash(seen.box or "").endswith(self._tail)
+        if seen.terminal.echo or page.text == then.page.text:
+            return False
+        # It may have been on the screen already, as a menu's label is. In vi, the first key is a command.
+        is_at_cursor = squash(page.line_before_cursor).endswith(self._tail[len(self._text) > 3 :])
+        is_new_at_cursor = (
+            is_at_cursor and page.before_cursor != then.page.before_cursor and not page.has_highlight([page.cursor_y])
+        )
+        return is_new_at_cursor or squash(page.text).count(self._tail) > squash(then.page.text).count(self._tail)
+
+    def _is_shown_altered(self, seen: Observation) -> bool:
+        """As a placeholder for a paste, or as one asterisk for each character."""
+        then = self._before.seen
+        if then.box is not None:
+            return seen.box not in ("", then.box)
+        if self._is_paste:
+            return seen.page.text != then.page.text
+        added = seen.page.line_before_cursor.removeprefix(then.page.line_before_cursor)
+        return len(added) == len(self._text) and len(set(added)) == 1
+
+    def _needs_no_echo(self, seen: Observation) -> bool:
+        """The caller, the kernel or a profile vouches for the reader; or it is a bare stand-in for an agent."""
+        submission, then = self._submission, self._before.seen
+        if submission.settle is not None or submission.type_ahead or seen.terminal.canonical or not self._tail:
+            return True
+        is_described = then.box is None and (prompts.is_at_own_prompt(then) or prompts.has_lone_glyph(then))
+        return bool(seen.terminal.echo) or (is_described and seen.page.text == then.page.text)
+
+    def _has_other_reader(self, now: Verdict) -> bool:
+        old, new = self._before.seen.terminal, now.seen.terminal
+        return self._before.takes_text and (old.canonical, old.foreground) != (new.canonical, new.foreground)
+
+    def _has_moved_on(self, now: Verdict) -> bool:
+        """As after the one key that `read -n1` takes."""
+        old, asked = self._before.seen.page, self._before.seen.page.before_cursor.strip()
+        if now.seen.has_exited or self._has_other_reader(now):
+            return True
+        is_inline = bool(asked) and not old.full_screen and old.cursor_visible
+        return is_inline and not now.seen.page.before_cursor.strip().startswith(asked)
+
+
+async def idle_for(session: Session, pause: float) -> None:
+    """On a loaded machine a program's own timers are late, so only time in which it is seen asleep counts."""
+    if not session.tracker.has_slept:
+        await session.watchers.pause(Deadline(pause))
+        return
+    idle, checked_at = 0.0, clock.now()
+    limit = Deadline(pause + timing.SILENCE)
+    while idle < pause and limit.remaining and not session.exited:
+        await session.watchers.pause(Deadline(min(timing.BLINK, pause - idle)))
+        now = clock.now()
+        idle += (now - checked_at) * (session.process.view().activity in (Activity.READING, Activity.POLLING))
+        checked_at = now

@@ -1,0 +1,57 @@
+"""What a program's profile and hook add to its launch."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from repldrive.errors import InputError
+from repldrive.process.spawning import carries_marks
+from repldrive.profiles.profile import Profile
+from repldrive.programs import history, registry
+from repldrive.programs.hook import Hook
+from repldrive.programs.registry import Registry
+from repldrive.protocol.requests import Launch, New
+
+
+class Start(NamedTuple):
+    launch: Launch
+    profile: Profile
+    programs: Registry
+    #: The hook that marks the shell's prompts, and what those marks carry. With no nonce, there are no marks.
+    hook: Hook
+    nonce: str | None
+    #: The caller named the profile, and it holds whatever has the terminal.
+    is_fixed: bool
+
+
+def plan(request: New) -> Start:
+    """It reads the disk and runs a plug-in's code, so it belongs in a thread."""
+    launch, programs = request.launch, registry.current()
+    profile = request.profile or programs.for_program(launch.argv[0])
+
+    def unmarked(launch: Launch, profile: Profile) -> Start:
+        return Start(launch, profile, programs, programs.hook(None), None, is_fixed=request.profile is not None)
+
+    if request.untouched:
+        return unmarked(launch, programs.generic if profile.hooks else profile)
+    if profile.journal:
+        programs.journal(profile.journal)  # so that a broken reader is named now, and not in the middle of a turn
+    launch = history.without_history(launch, programs)
+    hook = programs.hook(profile.hooks or programs.hook_for(launch.argv[0]))
+
+    def hooked(nonce: str | None) -> Launch | None:
+        try:
+            return hook.launch(launch, nonce, history.variables(programs))
+        except Exception as error:
+            raise InputError(f"{hook.folder / 'hook.py'} failed: {type(error).__name__}: {error}") from None
+
+    if profile.hooks and carries_marks():
+        if marking := hooked(nonce := os.urandom(8).hex()):
+            return Start(marking, profile, programs, hook, nonce, is_fixed=False)
+    elif profile.hooks and hook.print_status and (silent := hooked("")):
+        probed = replace(programs.profiles["unhooked"], name=profile.name, status_probe=hook.print_status)
+        return unmarked(silent, request.profile or probed)
+    return unmarked(hooked(None) or launch, request.profile or (programs.generic if profile.hooks else profile))
