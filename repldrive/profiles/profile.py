@@ -26,7 +26,7 @@ _PATTERN_FIELDS = (
     "answer_start not_answer"
 ).split()
 _CHOICES = {"kind": get_args(Kind), "syntax": ("python", "none")}
-_Variable = Annotated[str, Meta(pattern=r"\A\w+\Z")]
+_Variable = Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]*\Z")]
 _Value = Annotated[str, Meta(pattern=r"\A[^\0]*\Z")]
 
 

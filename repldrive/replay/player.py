@@ -38,7 +38,7 @@ T = TypeVar("T")
 
 #: Virtual seconds for the engine to do what it did in the trace, before the program is let go on; and before the
 #: two count as parted.
-GRACE = 0.3
+GRACE = timing.PAUSE
 PATIENCE = 60.0
 
 

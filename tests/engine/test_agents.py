@@ -9,7 +9,7 @@ import pytest
 
 import repldrive as rd
 from repldrive.engine.drivers.repl import ReplDriver
-from tests.support import program, python
+from tests.support import program, python, recorded
 
 
 @pytest.fixture(params=["reports", "silent"])
@@ -87,6 +87,7 @@ def test_the_profile_follows_an_agent_into_and_out_of_a_shell(bash):
     assert bash.info().profile == "bash"
 
 
+@recorded
 def test_an_enter_that_only_added_a_row_is_sent_again(agent):
     assert agent.run("slow").output == "'slow'"
 

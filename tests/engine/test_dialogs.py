@@ -1,7 +1,7 @@
 import pytest
 
 import repldrive as rd
-from tests.support import BASH, child, program, python
+from tests.support import BASH, child, program, python, recorded
 
 OPTIONS = ["1. Yes", "2. Yes, and always", "3. No, tell me why", "4. Not now"]
 
@@ -39,6 +39,7 @@ def test_choose_needs_a_menu(bash):
         bash.choose("Yes")
 
 
+@recorded
 def test_a_highlight_that_does_not_move_is_never_confirmed(start, tmp_path):
     deaf = start(program("menu", 999, "Run it?", "Yes", "No"))
     with pytest.raises(rd.BlockedError, match="does not move"):

@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 import repldrive as rd
-from tests.support import BASH, PYTHON, child, linux_only, need, program, python
+from tests.support import BASH, PYTHON, child, linux_only, need, program, python, recorded
 
 OLD_TRUST_DIALOG = "Do you trust the files in this folder?\\n\\n❯ 1. Yes, proceed\\n  2. No, exit\\n"
 
@@ -26,6 +26,7 @@ def test_ordinary_prompts_need_no_guess(start_anyhow, argv):
     assert not info.evidence.startswith("guess")
 
 
+@recorded
 def test_a_shell_is_busy_until_its_command_ends(start_anyhow, gate):
     bash = start_anyhow(BASH)
     bash.send_command(f"{gate.wait} # ends like a prompt $ ")
@@ -35,6 +36,7 @@ def test_a_shell_is_busy_until_its_command_ends(start_anyhow, gate):
     bash.wait_for_ready()
 
 
+@recorded
 def test_a_busy_rule_outranks_the_glyph(start_anyhow, gate):
     script = f"printf 'working\\n❯ '; {gate.wait}; printf '\\e[H\\e[2Jdone\\n❯ '; read"
     session = start_anyhow(child(script), profile=rd.Profile(busy="working"))
@@ -45,6 +47,7 @@ def test_a_busy_rule_outranks_the_glyph(start_anyhow, gate):
     assert session.capture() == "done\n❯"
 
 
+@recorded
 @linux_only
 def test_silence_is_not_readiness(start, gate):
     session = start(child(f"printf start; {gate.wait}; printf '\\n> '; read"))
@@ -84,6 +87,7 @@ def test_cat_is_ready(start):
     assert "kernel" in cat.info().evidence
 
 
+@recorded
 def test_without_the_kernel_cat_is_a_labelled_guess(start, monkeypatch):
     monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
     cat = start(["cat"])
@@ -98,6 +102,7 @@ def test_a_prompt_is_ready_beside_a_ticking_clock(start_anyhow):
     assert not session.info().evidence.startswith("guess")
 
 
+@recorded
 def test_a_profile_names_an_unusual_prompt(start_anyhow, gate):
     script = f"printf 'loading> '; {gate.wait}; while printf '\\nnext~'; read x; do {gate.wait}; done"
     session = start_anyhow(child(script), profile=rd.Profile(ready="next~$"))
@@ -145,6 +150,7 @@ def test_a_timeout_shows_the_screen_and_survives_pickling(start):
         assert isinstance(error.__cause__, TimeoutError)
 
 
+@recorded
 @pytest.mark.parametrize("pause", [0, 1])
 def test_the_older_trust_dialog_gets_one_enter(start_anyhow, caplog, pause):
     caplog.set_level(logging.INFO, "repldrive")
@@ -201,6 +207,7 @@ def test_a_dialog_that_nobody_will_answer_is_left_alone(start, tmp_path, title, 
     assert (tmp_path / "keys").read_bytes() == b""
 
 
+@recorded
 @pytest.mark.parametrize("deaf_for", [0.15, 1])
 def test_the_callers_answer_is_chosen_though_keys_are_dropped(start_anyhow, deaf_for):
     session = start_anyhow(program("menu", deaf_for, "Go on?", "No, exit", "Yes"))
@@ -214,6 +221,7 @@ def test_the_callers_answer_overrides_the_profiles(start):
     assert session.capture().startswith("chose No, exit")
 
 
+@recorded
 def test_a_typed_question_takes_an_answer_too(start_anyhow):
     session = start_anyhow(child("""read -p 'Continue? [y/N] ' a; echo "<$a>"; read -p '> '"""))
     session.wait_for_ready(answers={"Continue?": "y"})
@@ -228,6 +236,7 @@ def test_a_dialogs_words_in_a_shells_output_are_not_a_dialog(bash, gate):
     assert (bash.info().phase, bash.info().profile) == ("busy", "bash")
 
 
+@recorded
 def test_a_report_about_the_last_turn_does_not_end_this_one(start, gate):
     idle = "printf '\\e]7501;state=idle\\a'"
     session = start(child(f"{idle}; read; {gate.wait}; {idle}; sleep 80"))
@@ -248,6 +257,7 @@ def test_a_spinner_that_follows_a_believed_report_does_not_undo_it(start_anyhow,
     assert session.info().phase == "ready"
 
 
+@recorded
 def test_a_ready_rule_may_be_a_whole_line(start_anyhow, gate):
     session = start_anyhow(child(f"while echo READY; read; do {gate.wait}; done"), profile=rd.Profile(ready="READY"))
     session.send_command("say READY")

@@ -8,7 +8,7 @@ import pytest
 
 import repldrive as rd
 from repldrive.engine.drivers.python_lines import python_lines
-from tests.support import PYTHON, linux_only, missing, need, python
+from tests.support import PYTHON, linux_only, missing, need, python, recorded
 
 NUMBERS = "\n".join(map(str, range(1, 5001)))
 
@@ -134,6 +134,7 @@ def test_a_repl_that_no_profile_knows(start, repl):
     assert session.info().profile == "generic"
 
 
+@recorded
 @linux_only
 @pytest.mark.parametrize("name", ["python", "python 3.13", "ipython"])
 @pytest.mark.parametrize("question", ["Name? ", "Name", "", "name> ", "Pick [1] "])
@@ -190,12 +191,14 @@ def test_an_echo_that_ends_at_the_margin(start_anyhow, argv, command, filler):
         assert session.run(command.format(text), timeout=20).output == str(len(text))
 
 
+@recorded
 def test_silence_at_the_start_is_not_taken_for_a_prompt(start, monkeypatch):
     monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
     session = start(python("import time; time.sleep(2.5)\nwhile True: print(input('slow> ').upper())"))
     assert session.run("a").output == "A"
 
 
+@recorded
 def test_a_banner_that_comes_after_the_first_text_is_not_its_output(start, monkeypatch):
     monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
     session = start(python("import code, readline, select; select.select([0], [], []); code.interact('Welcome')"))

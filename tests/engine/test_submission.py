@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import repldrive as rd
-from tests.support import BASH, PYTHON, child, linux_only, need, program, python
+from tests.support import BASH, PYTHON, child, linux_only, need, program, python, recorded
 
 LONG_TEXTS = {
     "short": "hello",
@@ -18,6 +18,7 @@ LONG_TEXTS = {
 }
 
 
+@recorded
 @pytest.mark.parametrize(("prompt", "profile"), [("❯ ", None), ("> ", None), ("❯ ", "claude")])
 def test_enter_waits_until_a_slow_program_has_taken_the_text(start_anyhow, prompt, profile):
     chat = start_anyhow(program("slow_chat", prompt), profile=profile)
@@ -124,6 +125,7 @@ def test_text_cannot_end_a_paste_early(bash):
     assert bash.capture() == "$"
 
 
+@recorded
 def test_input_is_not_sent_into_a_flush(start_anyhow):
     source = "import termios, time; time.sleep(1); termios.tcflush(0, termios.TCIFLUSH); print('got', input('> '))"
     flusher = start_anyhow(python(source))
@@ -215,6 +217,7 @@ def test_text_left_by_a_failed_submission_is_not_joined_to_the_next(start, gate)
     late.send_command("second")
 
 
+@recorded
 def test_a_question_that_takes_one_key_gets_no_enter(start_anyhow):
     session = start_anyhow(child("""read -n1 -p 'Go on? [y/N] '; echo; read -p 'Name: ' n; echo "<$n>" """))
     session.send_command("y")

@@ -12,7 +12,7 @@ import pytest
 
 import repldrive as rd
 from repldrive import aio
-from tests.support import BASH, PYTHON, linux_only, program, python
+from tests.support import BASH, PYTHON, linux_only, program, python, recorded
 
 SECRET = "hunter2-é"
 
@@ -179,6 +179,7 @@ def test_a_secret_waits_for_its_prompt(start):
     session.wait_for(f"got {len(SECRET)}")
 
 
+@recorded
 @pytest.mark.parametrize("kind", ["reports", "silent"])
 def test_an_agent_whose_screen_is_all_there_is(start, kind):
     agent = start(program("agent", kind), rows=20, cols=60)

@@ -8,7 +8,7 @@ import pytest
 
 import repldrive as rd
 from repldrive import aio
-from tests.support import BASH, PLAIN_ENV, PYTHON, child, linux_only
+from tests.support import BASH, PLAIN_ENV, PYTHON, child, linux_only, recorded
 
 
 @pytest.fixture
@@ -18,6 +18,7 @@ def precious(tmp_path):
     assert path.exists()
 
 
+@recorded
 @pytest.mark.parametrize("argv", [BASH, ["dash"]], ids=["bash", "dash"])
 def test_a_question_that_comes_later_is_not_answered(start_anyhow, precious, argv):
     shell = start_anyhow(argv)
@@ -51,6 +52,7 @@ def test_nor_by_a_later_line_of_the_same_text(start, precious):
         start(PYTHON).send_command("__import__('os').system('rm -i precious')\nyarn = 1")
 
 
+@recorded
 def test_a_question_that_is_on_the_screen_is_answered(start_anyhow):
     shell = start_anyhow(BASH)
     shell.send_command("printf 'Sure? '; sleep 0.3; read x; echo got $x")

@@ -7,7 +7,7 @@ import pytest
 
 import repldrive as rd
 from repldrive import aio
-from tests.support import BASH, PYTHON, child, program, python
+from tests.support import BASH, PYTHON, child, program, python, recorded
 
 
 def assert_not_seen(session, what, **options):
@@ -255,9 +255,11 @@ def test_a_wait_for_a_condition_runs_out_in_a_flood(start):
         start(["yes"]).wait_until(lambda screen: False, timeout=0.2)
 
 
+@recorded
 def test_a_program_that_redraws_on_a_timer_is_ready(start):
     source = "import curses\ns = curses.initscr(); curses.cbreak(); s.timeout(450)\nfor n in range(999):"
     session = start(python(f"{source} s.addstr(0, 0, f'Tick {{n}}'); s.getch()"))
+    session.wait_for("Tick 7", anywhere=True)
     session.wait_for_ready(20)
     assert "Tick" in session.capture()
 

@@ -7,8 +7,10 @@ import msgspec
 import pytest
 
 import repldrive as rd
+from repldrive.engine.io import trace
 from repldrive.formats import diff
 from repldrive.programs import registry
+from repldrive.replay.player import replay
 from repldrive.web import settings
 from tests.support import mini_term
 
@@ -48,3 +50,10 @@ def test_the_panels_settings():
     written, (loaded, faults) = msgspec.json.decode(path.read_bytes()), settings.load(path)
     del written["version"]
     assert ({key: getattr(loaded, key) for key in written}, faults) == (written, [])
+
+
+def test_a_trace():
+    recorded = trace.read(STORED / "trace-1.trace")
+    story = replay(recorded)
+    results = [(each.output, each.exit_code) for each in story.outcomes.values() if isinstance(each, rd.Result)]
+    assert (recorded.damage, story.has_parted, results) == (None, False, [("hello", 0), ("Sure? \nPassword: yes 7", 3)])

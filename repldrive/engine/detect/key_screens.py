@@ -47,7 +47,7 @@ def is_pager(seen: Observation) -> bool:
 def shows_options(seen: Observation) -> bool:
     """Radio buttons or checkboxes; a button under the cursor; or, with the cursor hidden, a highlight."""
     page = seen.page
-    if seen.terminal.line_editor or _has_text_cursor(seen):
+    if _has_text_cursor(seen):
         return False
     rows = _last_rows(seen)
     boxes = _TICK_BOXES("\n".join(page.lines[y] for y in rows))
@@ -59,7 +59,7 @@ def shows_options(seen: Observation) -> bool:
 
 def has_no_text_cursor(seen: Observation) -> bool:
     page, terminal = seen.page, seen.terminal
-    if terminal.line_editor or _has_text_cursor(seen) or prompts.has_lone_glyph(seen):
+    if _has_text_cursor(seen) or prompts.has_lone_glyph(seen):
         return False
     if page.full_screen:  # in vi the cursor is simply on the text; in a menu, one row stands out from the rest
         return not page.cursor_visible or sum(map(page.is_coloured, range(len(page.lines) - 1))) == 1
@@ -80,7 +80,10 @@ def _has_text_cursor(seen: Observation) -> bool:
         return True
     if not page.cursor_visible:
         return page.draws_own_cursor or (not page.full_screen and prompts.is_at_prompt(seen))
-    return page.takes_paste or prompts.is_at_prompt(seen) or prompts.is_at_question(seen)
+    is_editor = page.takes_paste or (
+        seen.terminal.line_editor and not page.full_screen
+    )  # whiptail sets those modes too
+    return is_editor or prompts.is_at_prompt(seen) or prompts.is_at_question(seen)
 
 
 def _last_rows(seen: Observation) -> list[int]:

@@ -57,7 +57,8 @@ def by_screen(seen: Observation, first: Profile) -> Profile:
 def by_prompt(seen: Observation, first: Profile, has_process: Callable[[str], bool | None]) -> Profile:
     """Asked at a prompt that is believed, so that no output can change the answer."""
     current, page, generic = seen.profile, seen.page, seen.programs.generic
-    if current.input_box or (current.kind == "screen" and page.full_screen) or prompts.usual_prompt_at_cursor(seen):
+    is_known_otherwise = current.input_box or (current.kind == "screen" and page.full_screen)
+    if is_known_otherwise or (seen.report and current.app) or prompts.usual_prompt_at_cursor(seen):
         return current
     is_first_program = seen.first_prompt is None or seen.first_prompt.foreground == seen.terminal.foreground
     if is_first_program and first.programs and first.kind != "shell" and not first.input_box:

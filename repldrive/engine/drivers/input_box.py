@@ -36,7 +36,7 @@ async def confirm_enter(
             return True
         if box and (box == before.seen.box or squash(box)[:TAIL] in squash(text)):
             is_idle = not seen.terminal.unread and seen.terminal.activity is not Activity.WORKING
-            return is_idle and seen.quiet_for > timing.DOUBT
+            return is_idle and seen.quiet_for > 2 * timing.SILENCE  # Claude's notice of why fades after 5 s
         has_reported = seen.report is not before.seen.report
         if box is None and verdict.wants is Wants.NOTHING and not (seen.looks_busy or has_reported):
             if seen.quiet_for < timing.REACTION:  # it may be drawing its box again, with the text still there

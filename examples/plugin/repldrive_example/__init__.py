@@ -1,0 +1,1 @@
+"""Programs for repldrive, which reads this folder and does not import it."""

@@ -1,0 +1,167 @@
+"""Writing a trace, and `repldrive explain`."""
+
+import json
+import logging
+import random
+import stat
+
+import pytest
+
+import repldrive as rd
+from repldrive.cli.main import main
+from tests.support import BASH, ROOT, child, program
+
+SAMPLE = ROOT / "tests" / "release" / "stored" / "trace-1.trace"
+
+
+@pytest.fixture
+def explain(capfd):
+    def explain(path, *options):
+        code = main(["explain", str(path), *options])
+        out, err = capfd.readouterr()
+        return (out, code) if not err else (err, code)
+
+    return explain
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "bug.trace"
+
+
+def test_it_says_why_a_turn_ended_and_why_one_did_not(start, explain, path, gate):
+    shell = start(BASH, trace=path)
+    shell.run("echo one; false")
+    with pytest.raises(rd.WaitTimeoutError):
+        shell.run(f"echo two; {gate.wait}", timeout=0.3)
+    text, code = explain(path, "--at", "0")
+    assert (
+        "run returned 'one', ok=False, exit_code=1, error='exit code 1'; reported: the shell marks its prompt" in text
+    )
+    assert "ready    shell-prompt (reported)" in text
+    assert "run raised WaitTimeoutError" in text and "The phase is busy" in text
+    assert "the trace ends here, before the program did" in text
+    assert (text.endswith("--- screen at 0 s ---\n(blank)\n"), "When it was traced" in text, code) == (True, False, 0)
+    assert explain(path, "--at", "1e6")[0].endswith("\ntwo\n")
+
+
+def test_it_tells_of_phases_that_no_call_asked_about(start, explain, path):
+    session = start(program("menu", 0, "Go on?", "Yes", "No"), trace=path)
+    session.wait_for("No")
+    session.wait_for_quiet(0.05)
+    session.kill()
+    assert "dialog   dialog (inferred)" in explain(path)[0]
+
+
+def test_it_is_private_and_holds_no_secret(start, explain, path):
+    path.write_text("an older file\n" * 1000)
+    path.chmod(0o644)
+    shell = start(["bash", "-c", "exec bash --norc", "in-argv"], trace=path, env={"TOKEN": "in-env"})
+    ask = "read -rsp 'Password: ' x; echo ${#x}"
+    for give in (
+        lambda: shell.send_secret("by-secret"),
+        lambda: shell.send_text("by-text\r"),
+        lambda: (shell.human().send_text("by-person\r"), shell.human().hand_back()),
+    ):
+        with pytest.raises(rd.HumanRequiredError):
+            shell.run(ask, answers={"Password": "by-answers"})
+        with pytest.raises(rd.HumanRequiredError):
+            shell.send_command("by-command")
+        give()
+        shell.finish()
+    shell.kill()
+    text = path.read_text()
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert [word for word in ("by-", "in-argv", "in-env", "an older") if word in text] == []
+    story = explain(path)[0]
+    assert (story.count("write    (hidden)"), story.count("finish returned"), "parts" in story) == (3, 3, False)
+
+
+def test_a_folder_gets_a_trace_of_every_session(start, tmp_path, monkeypatch, repldrive):
+    monkeypatch.setenv("REPLDRIVE_TRACE", str(folder := tmp_path / "new" / "traces"))
+    for _ in range(2):
+        repldrive.new("../odd name", ["true"]).kill()
+    assert [path.name.split("-")[0] for path in folder.iterdir()] == ["_odd_name"] * 2
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+
+
+def test_a_trace_that_cannot_be_written_is_an_error_and_starts_nothing(start, tmp_path, path, repldrive):
+    with pytest.raises(rd.InputError, match=r"cannot write a trace to .*missing"):
+        start(BASH, trace=tmp_path / "missing" / "a.trace")
+    with pytest.raises(rd.SpawnError):
+        start(["./no-such-program"], trace=path)
+    assert (repldrive.list_sessions(), path.exists()) == ([], False)
+
+
+def test_at_its_limit_it_stops_and_says_so_and_the_session_goes_on(start, explain, path, monkeypatch, caplog):
+    monkeypatch.setattr("repldrive.engine.io.trace.MAX_SIZE", 2**20)
+    caplog.set_level(logging.WARNING)
+    shell = start(BASH, trace=path)
+    assert shell.run("seq 300000").output.endswith("300000")
+    assert "tracing stopped at the limit of 1 MiB" in explain(path)[0]
+    assert "at the limit of its size" in caplog.text
+
+
+def test_what_a_program_wrote_stays_text(start, explain, path):
+    session = start(child(r"printf 'a\xff\xc2\x9b\e]2;x\a> '; read; printf '\xe2\x80\xa8> '; read"), trace=path)
+    session.run("é")
+    session.kill()
+    text, code = explain(path, "--at", "99")
+    assert (code, "parts" in text, "When it was" in text, text.replace("\n", "").isprintable()) == (
+        0,
+        False,
+        False,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "note"),
+    [
+        (lambda lines: [*lines[:-4], lines[-4][:9]], "is cut off"),
+        (lambda lines: [*lines[:-4], '["out", "soon", 1]\n', *lines[-4:]], "is damaged"),
+        (lambda lines: [*lines[:-4], "\0\0\0\n"], "is damaged"),
+    ],
+)
+def test_a_damaged_trace_is_read_as_far_as_it_goes(explain, path, damage, note):
+    path.write_text("".join(damage(SAMPLE.read_text("utf-8").splitlines(keepends=True))), "utf-8")
+    text, code = explain(path)
+    assert ("run returned 'hello'" in text, "read only this far: line" in text, note in text, code) == (
+        True,
+        True,
+        True,
+        0,
+    )
+
+
+def test_no_damage_gives_a_traceback(explain, path):
+    pick, (header, *events) = random.Random(1), map(json.loads, SAMPLE.read_text("utf-8").splitlines())
+    for _ in range(150):
+        changed = [list(event) for event in events if pick.random() > 0.05]
+        event = pick.choice(changed)
+        event[pick.randrange(1, len(event))] = pick.choice(
+            [None, 0, 7, 99999, "", "\r", {}, {"type": "Run"}, {"text": 1}, []]
+        )
+        path.write_text("".join(json.dumps(line) + "\n" for line in (header, *changed)))
+        assert explain(path)[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is not a trace"),
+        ('{"version": 2, "width": 80, "height": 24}\n', "is not a trace"),
+        ('{"repldrive_trace": 2}\n', "version 2 is not known"),
+        ('{"repldrive_trace": 1}\n', "header is damaged"),
+    ],
+)
+def test_a_file_that_is_no_trace_is_named(explain, path, text, cause):
+    path.write_text(text)
+    message, code = explain(path)
+    assert (str(path) in message, cause in message, code) == (True, True, 2)
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\n\n")])
+def test_a_trace_that_went_through_an_editor_is_the_same(explain, path, encoding, newline):
+    path.write_bytes(SAMPLE.read_text("utf-8").replace("\n", newline).encode(encoding))
+    assert explain(path) == explain(SAMPLE)
