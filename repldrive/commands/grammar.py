@@ -9,9 +9,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from repldrive import __version__
 from repldrive.console import status
-from repldrive.constants import COLS, HISTORY, ROWS
+from repldrive.constants import COLS, HISTORY, ROWS, VERSION
 
 PROGRAM = "repldrive"
 DOCTOR_TIMEOUT = 20.0
@@ -84,7 +83,7 @@ def _build() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
         formatter_class=layout,
         allow_abbrev=False,
     )
-    top.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    top.add_argument("--version", action="version", version=f"{PROGRAM} {VERSION}")
     top.add_argument("-L", "--server", metavar="NAME", help="default: $REPLDRIVE_SERVER, or 'default'")
     commands = top.add_subparsers(required=True, metavar="COMMAND", dest="command")
 

@@ -9,10 +9,10 @@ from argparse import Namespace
 
 from wcwidth import wcswidth
 
-from repldrive import __version__
 from repldrive.commands.output import report, warn
 from repldrive.console import status
 from repldrive.console.streams import Console
+from repldrive.constants import VERSION
 from repldrive.protocol.results import Info, Phase
 from repldrive.transport import frames
 
@@ -84,7 +84,7 @@ async def server(console: Console, arguments: Namespace) -> int:
         "running": True,
         "pid": os.getpid(),
         "kind": host.kind,
-        "version": __version__,
+        "version": VERSION,
         "protocol": frames.VERSION,
         "socket": address.path,
         "log": address.file("log") if is_background else None,

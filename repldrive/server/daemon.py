@@ -9,9 +9,9 @@ import os
 import signal
 import sys
 
-from repldrive import __version__
 from repldrive.client.errands import block_on
 from repldrive.client.local import LocalClient
+from repldrive.constants import VERSION
 from repldrive.server import logs
 from repldrive.server.listener import Server
 from repldrive.transport.address import Address
@@ -48,7 +48,7 @@ def run(
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     server.bind()
     try:
-        _logger.info("repldrive %s listens at %s", __version__, address.path)
+        _logger.info("repldrive %s listens at %s", VERSION, address.path)
         block_on(server.start())
         while not server.finished.wait(5.0 if sys.platform == "win32" else None):
             pass  # on Windows, a signal cannot interrupt a wait that has no time limit

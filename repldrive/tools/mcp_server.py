@@ -8,7 +8,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from repldrive import __version__
+from repldrive.constants import VERSION
 from repldrive.tools.tool import Tool
 
 _READ_ONLY = ("terminal_wait", "terminal_snapshot", "terminal_list")
@@ -29,7 +29,7 @@ async def serve(tools: list[Tool], instructions: str) -> None:
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
     server = Server(
-        "repldrive", version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
+        "repldrive", version=VERSION, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
     )
     async with stdio_server() as (source, sink):
         await server.run(source, sink, server.create_initialization_options())

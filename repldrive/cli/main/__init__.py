@@ -2,8 +2,8 @@
 
 import sys
 
-from repldrive import __version__
 from repldrive.console.status import guarded
+from repldrive.constants import VERSION
 from repldrive.transport import forwarding
 from repldrive.transport.address import Address
 from repldrive.transport.dialing import dial
@@ -19,7 +19,7 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     if words == ["--version"]:
-        print(PROGRAM, __version__)
+        print(PROGRAM, VERSION)
         return 0
     server, rest = (words[1], words[2:]) if words[:1] == ["-L"] and words[1:] else (None, words)
     # Only the whole grammar can tell whether such a word is for us.

@@ -14,8 +14,8 @@ from importlib import metadata
 
 import psutil
 
-from repldrive import __version__
 from repldrive.api.blocking import Session, Table
+from repldrive.constants import VERSION
 from repldrive.errors import ReplDriveError, SpawnError
 from repldrive.protocol.results import Signal
 
@@ -31,7 +31,7 @@ if sys.platform == "win32":
 
 
 def facts() -> dict[str, str]:
-    found = {"repldrive": __version__, "python": platform.python_version(), "system": platform.platform()}
+    found = {"repldrive": VERSION, "python": platform.python_version(), "system": platform.platform()}
     found |= {name.lower(): dist.version for dist in metadata.distributions() if (name := dist.name) in _LIBRARIES}
     if sys.platform == "win32":
         from repldrive.process.windows import console

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from repldrive import __version__
 from repldrive.console.status import guarded
+from repldrive.constants import VERSION
 from repldrive.formats.snapshot import FORMATS
 
 PROGRAM = "mini-term"
@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
         formatter_class=layout,
     )
-    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(handler: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
