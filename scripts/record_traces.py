@@ -42,7 +42,7 @@ if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1].startswith("-"):
         sys.exit(f"usage: record_traces.py FOLDER [PYTEST ARGUMENT]...\n\n{__doc__}")
     folder = Path(sys.argv[1]).resolve()
-    options = ["--all", "-p", "scripts.record_traces", "--basetemp=/tmp/traced", *sys.argv[2:]]
+    options = ["-m", "", "-p", "scripts.record_traces", "--basetemp=/tmp/traced", *sys.argv[2:]]
     env = os.environ | {"REPLDRIVE_TEST_TRACES": str(folder)}
     code = subprocess.run([sys.executable, ROOT / "scripts" / "test.py", *options], env=env).returncode
     for trace in folder.rglob("*.trace"):
