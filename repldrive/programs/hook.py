@@ -23,7 +23,7 @@ from repldrive.protocol.requests import Launch
 BORROWED = ("ENV", "ZDOTDIR")
 
 
-class Start(NamedTuple):
+class Invocation(NamedTuple):
     """What has the shell load its hook."""
 
     arguments: list[str]
@@ -57,7 +57,7 @@ class Hook:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def start(self, arguments: list[str], launch: Launch) -> Start | None:
+    def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
         """None unless every argument is one that is known to leave the shell interactive."""
         return None
 

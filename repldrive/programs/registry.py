@@ -231,5 +231,7 @@ def _subclass_in(path: Path, base: type) -> type:
         raise InputError(f"{path} could not be loaded: {type(error).__name__}: {error}") from None
     for found in vars(module).values():
         if isinstance(found, type) and issubclass(found, base) and found.__module__ == name:
+            if missing := sorted(getattr(found, "__abstractmethods__", ())):
+                raise InputError(f"{path}: {found.__name__} lacks {' and '.join(missing)}")
             return found
     raise InputError(f"{path} defines no subclass of {base.__module__}.{base.__name__}")

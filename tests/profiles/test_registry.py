@@ -93,6 +93,14 @@ def test_a_user_adds_an_agent_with_its_log_reader(mine, start):
     assert (result.output, result.ok, result.evidence.endswith("toy's own log")) == ("HELLO", True, True)
 
 
+def test_a_log_reader_that_fails_in_a_turn_is_named(mine, start):
+    write(mine / "toy" / "profile.toml", 'kind = "agent"\napp = "stranger"\njournal = "toy"\n')
+    source = "from repldrive.programs.journal import Journal\nclass Toy(Journal): locate = answer = lambda *_: 1 / 0"
+    write(mine / "toy" / "journal.py", source)
+    with pytest.raises(rd.ReplDriveError, match=r"toy.journal\.py could not read.*ZeroDivision"):
+        start(program("stranger", "reporting")).run("hello")
+
+
 def test_a_user_adds_to_a_built_in_profile_under_its_own_name(mine, start):
     write(mine / "python.toml", 'extends = "python"\nerror = "^oops"\n')
     write(mine / "bash.toml", 'extends = "bash"\ntimeout = 7\n')

@@ -9,7 +9,7 @@ import pytest
 
 import repldrive as rd
 from repldrive.cli.main import main
-from tests.support import BASH, ROOT, child, program
+from tests.support import BASH, ROOT, child, program, python
 
 SAMPLE = ROOT / "tests" / "release" / "stored" / "trace-1.trace"
 
@@ -165,3 +165,20 @@ def test_a_file_that_is_no_trace_is_named(explain, path, text, cause):
 def test_a_trace_that_went_through_an_editor_is_the_same(explain, path, encoding, newline):
     path.write_bytes(SAMPLE.read_text("utf-8").replace("\n", newline).encode(encoding))
     assert explain(path) == explain(SAMPLE)
+
+
+def test_a_masked_password_that_is_typed_key_by_key_stays_out(start, path):
+    source = """
+        import os, tty
+        tty.setcbreak(0)
+        os.write(1, b"Password: ")
+        while os.read(0, 1) != b"\\n":
+            os.write(1, b"*")
+    """
+    session = start(python(source), trace=path)
+    for count, key in enumerate("§¶¤"):
+        session.wait_for("Password: " + "*" * 2 * count, anywhere=True)
+        session.send_text(key)
+    session.send_enter()
+    session.wait_for_exit()
+    assert not set("§¶¤") & set(path.read_text("utf-8"))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+
 import msgspec
 
 from repldrive import advice
@@ -17,7 +19,7 @@ from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.text.patterns import search
 from repldrive.engine.turns import drawn_answer
 from repldrive.engine.turns.turn import Turn
-from repldrive.errors import InputError, NotSubmittedError
+from repldrive.errors import InputError, NotSubmittedError, ReplDriveError
 from repldrive.programs.journal import Journal, Logged, Progress
 
 #: Seconds for which an agent may give no sign of a turn. Gemini CLI freezes for a while over a very long line.
@@ -85,11 +87,12 @@ class AgentDriver(Driver):
         return drawn_answer.on_screen(self.session.screen, turn, verdict).text if turn.command else turn.output
 
     async def _read(self, journal: Journal | None) -> Logged | Progress:
-        reading = await self.session.tracer.look_up_in_thread("journal", journal.read) if journal else None
         try:
-            logged: Logged | Progress = msgspec.convert(reading, Logged | Progress)
-        except msgspec.ValidationError:
-            return Progress.NO_LOG
+            reading = await self.session.tracer.look_up_in_thread("journal", journal.read) if journal else None
+            logged: Logged | Progress = msgspec.convert(reading or Progress.NO_LOG, Logged | Progress)
+        except Exception as error:  # it may be a plug-in's
+            problem = f"{inspect.getfile(type(journal))} could not read the log of {self.session.name!r}: {error!r}"
+            raise self.session.error(ReplDriveError, problem) from None
         return logged
 
     def _has_answer(self, turn: Turn, logged: Logged | Progress, still_for: float) -> bool:

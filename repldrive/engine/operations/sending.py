@@ -91,7 +91,7 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
     profile = session.tracker.profile
     row = screen.rows[screen.cursor.y].text_before(screen.cursor.x)
     secret = (terminal.canonical and not terminal.echo) or (not terminal.echo and search(profile.password, row))
-    secret = secret or session.sharing.line.is_secret
+    secret = secret or session.sharing.line.is_secret or typing.is_mid_secret
     first = session.tracker.first_prompt
     ahead = bool(terminal.canonical and first and not first.canonical)
     verdict = session.monitor.settled_verdict() if enter or (text and text.isprintable()) else None
@@ -102,6 +102,7 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
         ahead=ahead,
         repaints=profile.kind == "agent" or screen.on_alternate,
     )
+    typing.is_mid_secret = bool(secret) and not (enter or b"\x03" in data)
     if verdict:
         session.turns.note_send(send, verdict, is_one_edit=False)
     await session.write(data, deadline, canonical=terminal.canonical, secret=bool(secret))

@@ -42,6 +42,8 @@ class TypingRecord:
         self.usual_prompt: str | None = None
         #: A failed submission left its text on the line.
         self.has_unsent_text = False
+        #: A password is being typed in pieces. Once it shows asterisks, its prompt no longer looks like one.
+        self.is_mid_secret = False
         #: When input was last written, and when the terminal last answered a query.
         self.written_at = self.replied_at = 0.0
 
@@ -76,7 +78,7 @@ class TypingRecord:
         send = Send(mark, typed, shown)
         self.sends.append(send)
         self.last_mark = mark
-        self.has_unsent_text = False
+        self.has_unsent_text = self.is_mid_secret = False
         if enter:
             self.note_enter(send)
         return send

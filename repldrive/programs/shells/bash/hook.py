@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from repldrive.programs.hook import Hook, Start, all_match, as_env_file, without_option
+from repldrive.programs.hook import Hook, Invocation, all_match, as_env_file, without_option
 from repldrive.protocol.requests import Launch
 
 
@@ -15,7 +15,7 @@ class Bash(Hook):
     evaluate_key = "\x1b[98~"
     print_status = "__repldrive_status"
 
-    def start(self, arguments: list[str], launch: Launch) -> Start | None:
+    def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
         if sys.platform == "darwin" and Path(launch.program).resolve() == Path("/bin/bash").resolve():
             return None  # Apple's build ignores $ENV, except as sh
         env = {"ENV": as_env_file(self.folder / "hook.bash")}
@@ -31,4 +31,4 @@ class Bash(Hook):
             return None
         if "posix" in flags or "POSIXLY_CORRECT" in launch.env:
             return None
-        return Start(["--posix", *flags], env | {"REPLDRIVE_FLAGS": " ".join(flags)})
+        return Invocation(["--posix", *flags], env | {"REPLDRIVE_FLAGS": " ".join(flags)})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.programs.hook import Hook, Start, all_match, without_option
+from repldrive.programs.hook import Hook, Invocation, all_match, without_option
 from repldrive.protocol.requests import Launch
 
 
@@ -10,8 +10,10 @@ class Fish(Hook):
     is_for_nested_shells = True
     runs_after_rc_files = True
 
-    def start(self, arguments: list[str], launch: Launch) -> Start | None:
+    def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
         flags = without_option("-C|--init-command", arguments)
         if not all_match(r"-[ilNP]+|--(?:login|interactive|no-config|private|init-command=(?s:.*))", flags):
             return None
-        return Start(["-C", "source $REPLDRIVE_HOOK", *arguments], {"REPLDRIVE_HOOK": str(self.folder / "hook.fish")})
+        return Invocation(
+            ["-C", "source $REPLDRIVE_HOOK", *arguments], {"REPLDRIVE_HOOK": str(self.folder / "hook.fish")}
+        )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from repldrive.programs.hook import Hook, Start, all_match, without_option
+from repldrive.programs.hook import Hook, Invocation, all_match, without_option
 from repldrive.protocol.requests import Launch
 
 _LOAD = ". ([scriptblock]::Create([IO.File]::ReadAllText($env:REPLDRIVE_HOOK)))"
@@ -18,8 +18,8 @@ class PowerShell(Hook):
     shares_its_group = True
     asks_for_cursor = True
 
-    def start(self, arguments: list[str], launch: Launch) -> Start | None:
+    def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
         flags = without_option(r"(?i)--?(?:ep|executionpolicy|wd|workingdirectory)", arguments)
         if not all_match(r"(?i)--?(?:nol(?:ogo)?|nop(?:rofile)?|l(?:ogin)?|i(?:nteractive)?)", flags):
             return None
-        return Start([*arguments, "-NoExit", "-Command", _LOAD], {"REPLDRIVE_HOOK": str(self.folder / "hook.ps1")})
+        return Invocation([*arguments, "-NoExit", "-Command", _LOAD], {"REPLDRIVE_HOOK": str(self.folder / "hook.ps1")})

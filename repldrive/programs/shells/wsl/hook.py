@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.programs.hook import Hook, Start, without_option
+from repldrive.programs.hook import Hook, Invocation, without_option
 from repldrive.protocol.requests import Launch
 
 _SCRIPT = "case $SHELL in */bash) ENV=$REPLDRIVE_HOOK REPLDRIVE_FLAGS=-l exec bash --posix -l;; esac; exec $SHELL -l"
@@ -13,9 +13,9 @@ _SHARED = "REPLDRIVE_HOOK/up:REPLDRIVE_NONCE/u:REPLDRIVE_PAGERS/u:REPLDRIVE_ONLY
 class Wsl(Hook):
     has_foreign_paths = True
 
-    def start(self, arguments: list[str], launch: Launch) -> Start | None:
+    def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
         if without_option("-[du]|--(?:distribution|user|cd)", arguments):
             return None
         shared = ":".join(filter(None, [launch.env.get("WSLENV"), _SHARED]))
         env = {"REPLDRIVE_HOOK": str(self.folder.with_name("bash") / "hook.bash"), "WSLENV": shared}
-        return Start([*arguments, "--exec", "sh", "-c", _SCRIPT], env)
+        return Invocation([*arguments, "--exec", "sh", "-c", _SCRIPT], env)

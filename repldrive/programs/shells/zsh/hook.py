@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from repldrive.programs.hook import Hook, Start, all_match, without_option
+from repldrive.programs.hook import Hook, Invocation, all_match, without_option
 from repldrive.protocol.requests import Launch
 
 
@@ -12,7 +12,7 @@ class Zsh(Hook):
     is_for_nested_shells = True
     evaluate_key = "\x1b[98~"
 
-    def start(self, arguments: list[str], launch: Launch) -> Start | None:
+    def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
         known = r"-[ildf]+|--(?:login|interactive|no-?rcs|no-?global-?rcs)"
         if not all_match(known, without_option("[-+]o", arguments)):
             return None
@@ -22,4 +22,4 @@ class Zsh(Hook):
         flags = [
             flag.replace("f", "i") if re.match(r"-\w", flag) else re.sub(r"--no-?rcs", "-i", flag) for flag in arguments
         ]
-        return Start(flags, {"ZDOTDIR": str(self.folder), "REPLDRIVE_FLAGS": "-f" * (flags != arguments)})
+        return Invocation(flags, {"ZDOTDIR": str(self.folder), "REPLDRIVE_FLAGS": "-f" * (flags != arguments)})
