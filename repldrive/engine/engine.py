@@ -65,7 +65,7 @@ async def _read(session: Session, request: r.Read) -> Chunk:
 
 async def _resize(session: Session, request: r.Resize) -> None:
     # Told of it just as it accepts a line, readline draws that line again, where the output then overwrites it.
-    await session.watchers.until(session.has_accepted_line, Deadline(timing.PAUSE))
+    await session.watchers.until(session.has_accepted_line, Deadline(timing.LONG_PAUSE))
     await session.pump.catch_up()  # what is waiting was drawn for the old size
     session.resize(request.rows, request.cols)
 

@@ -32,7 +32,12 @@ class TerminalView(NamedTuple):
     foreground: int | None = None
     activity: Activity = Activity.UNKNOWN
     #: The kernel changes no byte in either direction, which is how ssh and other relays set a terminal.
-    is_transparent: bool = False
+    may_be_relay: bool = False
+
+    @property
+    def is_watched(self) -> bool:
+        """The foreground job is asleep on the terminal, maybe among other things."""
+        return self.activity in (Activity.READING, Activity.POLLING)
 
     @property
     def modes(self) -> tuple[bool | None, bool | None, bool]:

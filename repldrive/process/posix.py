@@ -197,8 +197,8 @@ class PosixProcess:
         canonical = bool(flags & termios.ICANON)
         # readline, libedit and zle keep the signal keys, and take Ctrl-V for themselves.
         line_editor = not canonical and bool(flags & termios.ISIG) and keys[termios.VLNEXT] == _DISABLED_KEY
-        is_transparent = not (canonical or flags & termios.ISIG or (output & termios.OPOST and output & termios.ONLCR))
-        view = TerminalView(canonical, bool(flags & termios.ECHO), line_editor, is_transparent=is_transparent)
+        may_be_relay = not (canonical or flags & termios.ISIG or (output & termios.OPOST and output & termios.ONLCR))
+        view = TerminalView(canonical, bool(flags & termios.ECHO), line_editor, may_be_relay=may_be_relay)
         if not activity:
             return view
         # In this order: a reader that is asleep with nothing left to read has dealt with all that it was sent.

@@ -104,7 +104,7 @@ class Tree:
         #: Unlike the marker, it tells sessions apart only beneath this process: every warden uses the same numbers.
         self.slack = slack if contained else None
         self.root_ended_at: float | None = None
-        self.began_at = _age_mark(pid)
+        self.began_by_wall_clock = _age_mark(pid)
         # psutil pairs a pid with its start time, so a reused pid is never signalled.
         self._known: set[psutil.Process] = set()
 
@@ -127,7 +127,7 @@ class Tree:
                 self._known.add(process)
 
     def may_have_started(self, pid: int) -> bool:
-        return self.began_at <= _age_mark(pid)
+        return self.began_by_wall_clock <= _age_mark(pid)
 
     def root_is_running(self) -> bool:
         """For a root that is not our child, and so cannot be waited for."""

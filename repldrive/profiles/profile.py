@@ -59,7 +59,7 @@ class DialogRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, repr_omit_defaults=True):
     """How one program looks when ready or busy, how to submit to it, and which dialogs it has.
 
-    `Profile(ready=r"db> $")` is enough for most REPLs. A field left out comes from the profile named by `extends`.
+    `Profile(ready=r"db> $")` teaches it an odd prompt. A field left out comes from the profile named by `extends`.
     Patterns are regular expressions in which `^` and `$` match at each row.
 
     ready: The prompt. Once this is set, no other prompt counts.

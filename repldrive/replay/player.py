@@ -38,7 +38,7 @@ T = TypeVar("T")
 
 #: Virtual seconds for the engine to do what it did in the trace, before the program is let go on; and before the
 #: two count as parted.
-GRACE = timing.PAUSE
+GRACE = timing.LONG_PAUSE
 PATIENCE = 60.0
 
 
@@ -84,7 +84,7 @@ class _Player(Tracer):
             await self._apply(event)
         await self._until_done(self._due, PATIENCE)
         await self._take_screen()
-        await self._let_pass(timing.BLINK)
+        await self._let_pass(timing.SHORT_PAUSE)
         while self._written:
             self._story.parted(f"it writes {quoted(self._written.popleft())}, which is not in the trace")
         self._story.end(

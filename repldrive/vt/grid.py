@@ -305,6 +305,7 @@ class GridScreen(CursorScreen):
         if how in (2, 3) or how == self.cursor.x == self.cursor.y == 0:
             self.before_clear()
             if how != 3 and not self.on_alternate:
+                self.history.close()  # what is drawn next does not go on with a line that began above the screen
                 self.cleared = self.version, self.history.end
         if how <= 2:
             y = self.cursor.y

@@ -195,3 +195,40 @@ def test_a_prompt_like_pythons_is_not_enough(start, bash):
     assert (session.run("a").ok, session.info().profile) == (None, "generic")
     bash.run(shlex.join(PYTHON))
     assert bash.info().profile == "python"
+
+
+@pytest.mark.parametrize("kernel_view", ["1", "0"])
+@pytest.mark.parametrize(
+    ("argv", "command"),
+    [(PYTHON, "input('Amount (US) $ ')"), (BASH, "read -p 'Ticket # '"), (BASH, "read -ep 'Pay $ '")],
+)
+def test_a_question_that_ends_like_a_shells_prompt_ends_no_turn(start, monkeypatch, argv, command, kernel_view):
+    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", kernel_view)
+    session = start(argv)
+    session.wait_for_ready()
+    with pytest.raises((rd.BlockedError, rd.WaitTimeoutError)):
+        session.run(command, timeout=1)
+
+
+@pytest.mark.parametrize(
+    ("argv", "command"),
+    [
+        (PYTHON, "1 / 0\nprint('y' * 70000)"),
+        (PYTHON, "raise ValueError('x' * 70000)"),
+        (PYTHON, "raise ExceptionGroup('g', [ValueError(1)])"),
+        (PYTHON, "import pdb; pdb.run('1')\nprint('a', end=''); 1 / 0"),
+        (["ipython"], "raise ExceptionGroup('g', [ValueError(1)])"),
+        (["ipython"], "raise SystemExit(2)"),
+        (["node"], "process.stdout.write('a'); throw new Error('boom')"),
+        (["node"], ".nonesuch"),
+        (["sqlite3"], ".shell printf a\nselect nope;"),
+        (["sqlite3"], ".shell false"),
+    ],
+)
+def test_an_error_counts_wherever_it_is(start, argv, command):
+    assert start([need(argv[0]), *argv[1:]]).run(command).ok is False
+
+
+def test_output_that_is_partly_missing_vouches_for_nothing(start):
+    result = start(PYTHON, history=100).run("raise ValueError('x\\n' * 500)")
+    assert (result.truncated, result.ok) == (True, None)

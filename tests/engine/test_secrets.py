@@ -4,11 +4,12 @@ import os
 import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
 import repldrive as rd
-from tests.support import BASH, linux_only, need, program, python
+from tests.support import BASH, linux_only, missing, need, program, python
 
 SECRET = "hunter2"
 NOT_READING = "stty -echo; printf 'Password: '; {}; stty echo"
@@ -129,3 +130,12 @@ def test_a_reader_that_may_not_be_looked_into_is_seen_all_the_same():
         session.wait_for("HUNTER2")
     """
     subprocess.run([need("setpriv"), "--bounding-set=-sys_ptrace", *python(source)], check=True, timeout=60)
+
+
+def test_a_long_one_that_an_editor_echoes_over_several_rows_is_masked(start, tmp_path):
+    find_spec("prompt_toolkit") or missing("prompt_toolkit")
+    secret = "".join(f"{number}zq" for number in range(100, 125))
+    session = start(python("from prompt_toolkit import prompt; prompt('Token: ')"), cols=80, trace=tmp_path / "trace")
+    with pytest.raises(rd.NotSubmittedError, match="does not hide it"):
+        session.send_secret(secret)
+    assert "zq" not in session.capture() + (tmp_path / "trace").read_text()

@@ -260,3 +260,8 @@ def test_a_resize_just_after_a_submission_does_not_garble_its_output(bash):
         bash.send_command(f"seq {number} {number + 1}")
         bash.resize(rows=20, cols=80 + number % 2)
         assert bash.finish().output == f"{number}\n{number + 1}"
+
+
+def test_an_earlier_long_line_is_no_part_of_what_follows_a_clear(bash):
+    bash.run("printf 'x%.0s' {1..12000}; echo")
+    assert bash.run(r"printf '\e[H\e[2J'; echo new").output == "new"

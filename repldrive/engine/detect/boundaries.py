@@ -45,6 +45,11 @@ class Boundary(NamedTuple):
     column: int
     status: int | None = None
 
+    @property
+    def version(self) -> int:
+        """The screen's, when it came."""
+        return self.mark.version
+
 
 class Boundaries:
     def __init__(self, screen: Screen, nonce: str | None, listener: Callable[[Boundary], None]) -> None:

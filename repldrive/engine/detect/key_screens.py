@@ -27,12 +27,12 @@ def may_take_only_keys(verdict: Verdict) -> bool:
     seen = verdict.seen
     if verdict.is_marked or seen.terminal.canonical or not (verdict.takes_text or verdict.wants is Wants.UNKNOWN):
         return False
-    return seen.box is None and not prompts.is_at_own_prompt(seen)
+    return seen.box is None and not prompts.matches_profile_ready(seen)
 
 
 def is_surely_waiting(seen: Observation) -> bool:
     """For a program that is only silent. Behind ssh, a test runner that has paused may show ticks and colours too."""
-    is_raw_here = seen.terminal.canonical is False and not seen.terminal.is_transparent
+    is_raw_here = seen.terminal.canonical is False and not seen.terminal.may_be_relay
     return is_pager(seen) or (shows_options(seen) and (is_raw_here or not seen.page.cursor_visible))
 
 
@@ -69,7 +69,7 @@ def has_no_text_cursor(seen: Observation) -> bool:
     if seen.last_prompt and not seen.prompt_text and prompts.has_same_reader(seen):
         return False  # it has never had a prompt, so that text is its output
     # Behind a relay, and on Windows, a plain reader such as `cat` looks the same.
-    is_raw_here = terminal.activity is Activity.READING or (terminal.canonical is False and not terminal.is_transparent)
+    is_raw_here = terminal.activity is Activity.READING or (terminal.canonical is False and not terminal.may_be_relay)
     is_after_label = page.cursor_ends_row and page.before_cursor.strip() and page.before_cursor.endswith(" ")
     return is_raw_here and any(page.lines[y] for y in rows) and not (is_after_label or prompts.could_be_prompt(seen))
 

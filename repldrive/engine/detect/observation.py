@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from repldrive.engine.detect.boundaries import Boundary, Kind
 from repldrive.engine.detect.page import Page
 from repldrive.engine.text.echo import Typed
 from repldrive.engine.text.patterns import search
-from repldrive.process.interface import Activity, TerminalView
+from repldrive.process.interface import TerminalView
 from repldrive.profiles.profile import Profile
 from repldrive.programs.hook import Hook
 from repldrive.programs.registry import Registry
@@ -28,6 +29,11 @@ class Prompt(NamedTuple):
     ends_in_control: bool
     #: It came with the mark of a shell's hook.
     is_marked: bool
+
+    def is_same_as(self, other: Prompt | None) -> bool:
+        """Apart from how it was drawn, which editing the line changes."""
+        fields = attrgetter("text", "foreground", "canonical", "line_editor")
+        return other is not None and fields(self) == fields(other)
 
 
 class Observation(NamedTuple):
@@ -109,14 +115,10 @@ class Observation(NamedTuple):
         return self.profile.kind == "agent"
 
     @property
-    def is_watching_terminal(self) -> bool:
-        return self.terminal.activity in (Activity.READING, Activity.POLLING)
-
-    @property
     def shell_is_running(self) -> bool:
         """A shell with a hook has been given a command, and has not marked its end."""
         mark = self.shell_mark
-        return mark is not None and (mark.kind is Kind.OUTPUT or mark.mark.version < self.entered_version)
+        return mark is not None and (mark.kind is Kind.OUTPUT or mark.version < self.entered_version)
 
     @property
     def awaits_first_mark(self) -> bool:

@@ -54,7 +54,7 @@ def is_at_prompt(seen: Observation) -> bool:
     terminal = seen.terminal
     if usual_prompt_at_cursor(seen) and (page.cursor_ends_row or _may_misplace_cursor(seen)):
         return True
-    if not page.cursor_ends_row or _is_foreign(seen):
+    if not page.cursor_ends_row or _is_none_of_its_prompts(seen):
         return False
     row = page.before_cursor if terminal.canonical else _INDENT.sub("", page.before_cursor)
     if search(seen.profile.prompt, row):
@@ -69,14 +69,16 @@ def is_at_new_prompt(seen: Observation) -> bool:
     return cursor_row_is_new(seen) and is_at_prompt(seen)
 
 
-def _is_foreign(seen: Observation) -> bool:
+def _is_none_of_its_prompts(seen: Observation) -> bool:
     """A REPL whose prompts are known shows some other. That is a question, unless it comes back once answered."""
     page, last = seen.page, seen.last_prompt
     if not (seen.profile.fixed_prompt and last and last.foreground == seen.terminal.foreground):
         return False
     if seen.typed and seen.typed.prompt == page.before_cursor and search(seen.profile.prompt, page.before_cursor):
         return False
-    known = (profile.signature for profile in seen.programs.profiles.values() if profile.kind != "agent")
+    # A shell that it starts has a process group of its own, so here "Amount in $ " is no shell's prompt.
+    kinds = ("repl", "shell") if seen.terminal.may_be_relay or last.foreground is None else ("repl",)
+    known = (profile.signature for profile in seen.programs.profiles.values() if profile.kind in kinds)
     text = page.up_to_cursor
     return not (search(seen.profile.editor_prompt, page.before_cursor) or any(search(sign, text) for sign in known))
 
@@ -87,7 +89,7 @@ def could_be_prompt(seen: Observation) -> bool:
 
 
 def is_short(seen: Observation) -> bool:
-    return seen.page.cursor_ends_row and not (_IS_SENTENCE(seen.page.before_cursor) or _is_foreign(seen))
+    return seen.page.cursor_ends_row and not (_IS_SENTENCE(seen.page.before_cursor) or _is_none_of_its_prompts(seen))
 
 
 def is_at_question(seen: Observation) -> bool:
@@ -120,14 +122,14 @@ def _wants_next_line(seen: Observation) -> bool:
     if not seen.has_more_lines or seen.profile.fixed_prompt or (seen.last_prompt and seen.last_prompt.is_marked):
         return False
     if terminal.activity is Activity.POLLING:
-        is_waiting = seen.quiet_for >= timing.BLINK and (terminal.canonical or could_be_prompt(seen))
+        is_waiting = seen.quiet_for >= timing.SHORT_PAUSE and (terminal.canonical or could_be_prompt(seen))
     else:
         is_waiting = terminal.activity is Activity.READING
-    is_first_prompt = usual_prompt_at_cursor(seen) or is_at_own_prompt(seen)
+    is_first_prompt = usual_prompt_at_cursor(seen) or matches_profile_ready(seen)
     return is_waiting and has_same_reader(seen) and not is_first_prompt and (not row.strip() or could_be_prompt(seen))
 
 
-def is_at_own_prompt(seen: Observation) -> bool:
+def matches_profile_ready(seen: Observation) -> bool:
     """By the profile's `ready`. In a scrolling program only the last row counts, or an old prompt would."""
     page = seen.page
     if seen.profile.ready is None:

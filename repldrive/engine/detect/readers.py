@@ -19,10 +19,17 @@ def reader_wants(seen: Observation) -> Wants:
     return Wants.COMMAND if _reads_a_command(seen) else Wants.ANSWER
 
 
+def reads_at_new_prompt(seen: Observation) -> bool:
+    """The kernel shows that it reads. That it reads a command, and no answer, only the look of the text suggests."""
+    if seen.terminal.activity is not Activity.READING or seen.knows_its_prompt or seen.has_draft:
+        return False
+    return bool(seen.prompt_text) and not prompts.usual_prompt_at_cursor(seen) and reader_wants(seen) is Wants.COMMAND
+
+
 def _reads_a_command(seen: Observation) -> bool:
     last, terminal, profile = seen.last_prompt, seen.terminal, seen.profile
     if seen.knows_its_prompt:
-        return prompts.is_at_own_prompt(seen) or seen.box is not None
+        return prompts.matches_profile_ready(seen) or seen.box is not None
     if last is None:
         return not (seen.awaits_first_mark and prompts.is_at_question(seen))  # an rc file may ask
     if _is_shell_builtin(seen):
@@ -53,7 +60,7 @@ def polls_for_a_line(seen: Observation) -> bool:
 
 def may_be_peeking(seen: Observation) -> bool:
     """A program that peeks at a raw terminal between sleeps is never caught reading it."""
-    if seen.terminal.activity is not Activity.WORKING or seen.row_steady_for <= timing.DOUBT:
+    if seen.terminal.activity is not Activity.WORKING or seen.row_steady_for <= timing.LONG_SILENCE:
         return False
     return not (seen.terminal.canonical or _is_shell_builtin(seen)) and prompts.is_at_prompt(seen)
 
@@ -63,7 +70,7 @@ def shell_has_lost_marks(seen: Observation) -> bool:
     if not (seen.hook.reinstall and seen.shell_is_running and terminal.foreground == seen.shell_group):
         return False
     is_unseen = terminal.activity is Activity.UNKNOWN and seen.quiet_for >= timing.SILENCE
-    if not (terminal.canonical and (seen.is_watching_terminal or is_unseen)) or terminal.unread or seen.has_draft:
+    if not (terminal.canonical and (seen.terminal.is_watched or is_unseen)) or terminal.unread or seen.has_draft:
         return False
     return seen.typed is not None and seen.hook.may_have_lost_marks(seen.typed.text, prompts.is_at_prompt(seen))
 
@@ -75,12 +82,12 @@ def _is_shell_builtin(seen: Observation) -> bool:
         return False
     if not (seen.last_prompt and seen.last_prompt.is_marked):
         return False
+    if not (seen.hook.shares_its_group or (seen.typed and "exec " in seen.typed.text)):
+        return bool(terminal.canonical) or prompts.usual_prompt_at_cursor(seen) != row  # an alias may hide an `exec`
     if terminal.canonical:
-        return not row.endswith(("$ ", "# "))
-    may_be_another = seen.hook.shares_its_group or (seen.typed and "exec " in seen.typed.text)
-    if may_be_another and not (prompts.is_at_question(seen) and not search(seen.profile.prompt, row)):
-        return not (prompts.is_at_prompt(seen) or seen.has_draft)
-    return not (prompts.usual_prompt_at_cursor(seen) or row.endswith(("$ ", "# ", "% ")))
+        return not row.endswith(("$ ", "# "))  # as in dash
+    is_question = prompts.is_at_question(seen) and not search(seen.profile.prompt, row)
+    return is_question or not (prompts.is_at_prompt(seen) or seen.has_draft)
 
 
 # Without it, at a prompt
@@ -89,11 +96,11 @@ def _is_shell_builtin(seen: Observation) -> bool:
 def time_to_believe_prompt(seen: Observation) -> float:
     typed = seen.typed
     if prompt_may_be_output(seen):
-        return timing.DOUBT
+        return timing.LONG_SILENCE
     if typed and typed.early and not seen.prompt_text:  # it may be the first, at which the text has yet to be read
         return timing.SILENCE
     if prompts.is_on_entered_line(seen):  # it may be the old one, drawn again
-        return timing.PAUSE
+        return timing.LONG_PAUSE
     is_usual = prompts.usual_prompt_at_cursor(seen) and not (typed and typed.ahead)
     is_whole = seen.terminal.line_editor and seen.page.before_cursor.endswith(" ")  # ">" only begins ">>> "
     return 0.0 if is_usual or is_whole else timing.PROMPT_HOLD
@@ -137,13 +144,13 @@ def editor_asks(seen: Observation) -> bool:
 
 
 def question_has_stood(seen: Observation) -> bool:
-    return seen.row_steady_for >= timing.PAUSE and _is_at_new_question(seen)
+    return seen.row_steady_for >= timing.LONG_PAUSE and _is_at_new_question(seen)
 
 
 def asker_wants(seen: Observation) -> Wants:
     if not (seen.has_started or seen.awaits_first_mark):
         return Wants.COMMAND  # a program's first question is all the prompt that it has
-    is_new_reader = seen.is_watching_terminal and not prompts.has_same_reader(seen)
+    is_new_reader = seen.terminal.is_watched and not prompts.has_same_reader(seen)
     may_be_progress = seen.page.before_cursor.endswith(": ") and not (is_new_reader or _is_editing(seen))
     return Wants.PERHAPS_ANSWER if may_be_progress else Wants.ANSWER
 

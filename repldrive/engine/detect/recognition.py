@@ -66,7 +66,7 @@ def by_prompt(seen: Observation, first: Profile, has_process: Callable[[str], bo
     text = page.up_to_cursor
     for profile in (first, *seen.programs.profiles.values()):
         if not profile.input_box and search(profile.signature, text):
-            can_be_checked = profile.process and profile is not current and not seen.terminal.is_transparent
+            can_be_checked = profile.process and profile is not current and not seen.terminal.may_be_relay
             if not can_be_checked or has_process(profile.process or "") is not False:
                 return profile
     # A signature may be a banner, which has scrolled away since.

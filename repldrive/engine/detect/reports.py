@@ -23,11 +23,11 @@ def shell_is_not_reading_yet(seen: Observation) -> bool:
     assert mark
     if mark.kind is Kind.DONE or terminal.unread or terminal.activity is Activity.WORKING:
         return True
-    has_drawn = not terminal.canonical and page.before_cursor and page.row_version(page.cursor_y) > mark.mark.version
+    has_drawn = not terminal.canonical and page.before_cursor and page.row_version(page.cursor_y) > mark.version
     is_up = (has_drawn and mark.kind is Kind.PROMPT_COMING) or mark.kind in (Kind.PROMPT_DRAWN, Kind.CONTINUATION)
     if terminal.activity is Activity.READING or (is_up and not (seen.typed and seen.typed.ahead)):
         return False
-    return seen.quiet_for < (timing.PAUSE if terminal.canonical and not is_up else timing.PROMPT_HOLD)
+    return seen.quiet_for < (timing.LONG_PAUSE if terminal.canonical and not is_up else timing.PROMPT_HOLD)
 
 
 def shell_asks(seen: Observation) -> bool:
@@ -59,20 +59,20 @@ def is_at_work(seen: Observation) -> bool:
 def only_jobs_remain(seen: Observation) -> bool:
     """Claude Code goes on with the turn if a shell in the background ends soon. A server never does."""
     report = seen.report
-    if not (report and report.state == "working" and seen.report_age >= timing.DOUBT):
+    if not (report and report.state == "working" and seen.report_age >= timing.LONG_SILENCE):
         return False
     return bool(search(seen.profile.background_report, report.message)) and seen.box is not None and not seen.looks_busy
 
 
 def box_is_covered(seen: Observation) -> bool:
     """Agents open pickers and help pages without reporting them."""
-    is_bare = seen.box_is_missing and not (seen.looks_busy or prompts.is_at_own_prompt(seen))
-    return is_bare and seen.has_started and seen.quiet_for > timing.PAUSE
+    is_bare = seen.box_is_missing and not (seen.looks_busy or prompts.matches_profile_ready(seen))
+    return is_bare and seen.has_started and seen.quiet_for > timing.LONG_PAUSE
 
 
 def screen_trails(seen: Observation) -> bool:
     assert seen.report
     if seen.box_is_missing:
-        return seen.looks_busy or not prompts.is_at_own_prompt(seen)
+        return seen.looks_busy or not prompts.matches_profile_ready(seen)
     was_believed = seen.report.version <= seen.dealt_with_version  # Codex shows a spinner after its first "idle"
     return seen.report_age < timing.SETTLE and seen.looks_busy and not was_believed

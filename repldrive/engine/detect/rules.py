@@ -44,6 +44,8 @@ def _shell_wants(seen: Observation) -> Wants:
     return Wants.REST_OF_COMMAND if kind is Kind.CONTINUATION else Wants.COMMAND
 
 
+#: The one rule whose verdict `is_marked`.
+SHELL_PROMPT = "shell-prompt"
 #: For a plain sh whose prompt, and the marks in it, a command has replaced. The shell's driver puts them back.
 MARKS_LOST = "marks-lost"
 
@@ -52,19 +54,19 @@ MARKS_LOST = "marks-lost"
 RULES = [
     Group(_always, [
         Rule("exit", "observed", "the program exited",
-             lambda seen: seen.has_exited, Wants.NO_MORE),
+             lambda seen: seen.has_exited, Wants.EXITED),
     ]),
     Group(reports.shell_has_terminal, [
         Rule("shell-prompt-coming", "reported", "the shell is on its way to its prompt",
-             reports.shell_is_not_reading_yet, Wants.NOTHING),
+             reports.shell_is_not_reading_yet, Wants.NOTHING_YET),
         Rule("shell-question", "reported", "the shell marks a question (OSC 133)",
              reports.shell_asks, Wants.ANSWER),
-        Rule("shell-prompt", "reported", "the shell marks its prompt (OSC 133)",
+        Rule(SHELL_PROMPT, "reported", "the shell marks its prompt (OSC 133)",
              reports.shell_prompts, _shell_wants),
     ]),
     Group(_always, [
         Rule("early-box", "inferred", "the input box is drawn, but a dialog may still follow",
-             silence.box_is_early, Wants.NOTHING),
+             silence.box_is_early, Wants.NOTHING_YET),
         Rule("reports-dialog", "reported", "the program reports blocked (OSC 7501)",
              dialogs.is_reported, Wants.CHOICE),
         Rule("dialog", "inferred", "a dialog is waiting on the screen",
@@ -74,11 +76,11 @@ RULES = [
         Rule("background-jobs", "inferred", "the turn is over, with {seen.report.message} (OSC 7501)",
              reports.only_jobs_remain, Wants.COMMAND),
         Rule("reports-work", "reported", "the program reports {seen.report.state} (OSC 7501)",
-             reports.is_at_work, Wants.NOTHING),
+             reports.is_at_work, Wants.NOTHING_YET),
         Rule("box-covered", "inferred", "the program reports {seen.report.state} (OSC 7501), but hides its input box",
              reports.box_is_covered, Wants.CHOICE),
         Rule("report-not-drawn", "inferred", "the program reports {seen.report.state}, but has not drawn that yet",
-             reports.screen_trails, Wants.NOTHING),
+             reports.screen_trails, Wants.NOTHING_YET),
         Rule("reports-rest", "reported", "the program reports {seen.report.state} (OSC 7501)",
              _always, Wants.COMMAND),
     ]),
@@ -92,30 +94,32 @@ RULES = [
         Rule(MARKS_LOST, "inferred", "the shell waits at a prompt that has lost its marks",
              readers.shell_has_lost_marks, Wants.COMMAND),
         Rule("input-unread", "observed", "the program has not read its input yet",
-             lambda seen: seen.terminal.unread, Wants.NOTHING),
+             lambda seen: seen.terminal.unread, Wants.NOTHING_YET),
         Rule("peeking", "guessed", "a prompt has stood for long, though nothing is seen to read",
              readers.may_be_peeking, Wants.COMMAND),
         Rule("kernel-working", "observed", "the kernel shows nothing reading the terminal",
-             lambda seen: seen.terminal.activity is Activity.WORKING, Wants.NOTHING),
+             lambda seen: seen.terminal.activity is Activity.WORKING, Wants.NOTHING_YET),
+        Rule("new-prompt", "inferred", "the kernel shows the program reading, at what looks like a new prompt",
+             readers.reads_at_new_prompt, Wants.COMMAND),
         Rule("kernel-reading", "observed", "the kernel shows the program reading the terminal",
              lambda seen: seen.terminal.activity is Activity.READING, readers.reader_wants),
         Rule("kernel-polling", "inferred", "the kernel shows a command watching the terminal",
              readers.polls_for_a_line, Wants.ANSWER),
 
         Rule("profile-busy", "inferred", "the {seen.profile.name} profile's busy rule matches",
-             lambda seen: seen.looks_busy, Wants.NOTHING),
+             lambda seen: seen.looks_busy, Wants.NOTHING_YET),
         Rule("input-box", "inferred", "the {seen.profile.name} profile's input box is on the screen",
              lambda seen: seen.box is not None, Wants.COMMAND),
         Rule("continuation", "inferred", "the program waits for the rest of a command",
              prompts.is_at_new_continuation, Wants.REST_OF_COMMAND),
         Rule("profile-ready", "inferred", "the {seen.profile.name} profile's ready rule matches",
-             prompts.is_at_own_prompt, Wants.COMMAND),
+             prompts.matches_profile_ready, Wants.COMMAND),
         Rule("profile-not-ready", "inferred", "the {seen.profile.name} profile's ready rule does not match",
-             lambda seen: seen.knows_its_prompt, Wants.NOTHING),
+             lambda seen: seen.knows_its_prompt, Wants.NOTHING_YET),
     ]),
     Group(prompts.is_at_new_prompt, [
         Rule("prompt-in-doubt", "inferred", "the prompt at the cursor may be output, or only part of one",
-             lambda seen: seen.row_steady_for < readers.time_to_believe_prompt(seen), Wants.NOTHING),
+             lambda seen: seen.row_steady_for < readers.time_to_believe_prompt(seen), Wants.NOTHING_YET),
         Rule("prompt-has-stood", "guessed", "a prompt has stood for long, though the terminal is not as it was",
              readers.prompt_may_be_output, Wants.COMMAND),
         Rule("prompt", "inferred", "there is a prompt at the cursor",
@@ -132,7 +136,7 @@ RULES = [
         Rule("timed-redraws", "guessed", "it waits for a key between redraws",
              silence.redraws_on_a_timer, silence.screen_wants),
         Rule("no-prompt", "inferred", "there is no prompt at the cursor",
-             lambda seen: seen.quiet_for < silence.time_to_guess(seen), Wants.NOTHING),
+             lambda seen: seen.quiet_for < silence.time_to_guess(seen), Wants.NOTHING_YET),
         Rule("silent-screen", "guessed", "a full-screen program has stopped drawing",
              lambda seen: seen.page.full_screen, silence.screen_wants),
         Rule("silence", "guessed", "it has fallen silent, and has no usual prompt to wait for",
@@ -159,7 +163,7 @@ KEY_RULES = [
 def decide(seen: Observation) -> Verdict:
     rule = next(rule for group in RULES if group.applies(seen) for rule in group.rules if rule.applies(seen))
     wants = rule.wants if isinstance(rule.wants, Wants) else rule.wants(seen)
-    verdict = Verdict(seen, wants, rule.name, rule.reason, rule.certainty, is_marked=rule.name == "shell-prompt")
+    verdict = Verdict(seen, wants, rule.name, rule.reason, rule.certainty, is_marked=rule.name == SHELL_PROMPT)
     if wants is Wants.CHOICE:
         dialog, menu, dialog_rule = dialogs.describe(seen)
         return verdict._replace(dialog=dialog, menu=menu, dialog_rule=dialog_rule)

@@ -15,7 +15,7 @@ def box_is_early(seen: Observation) -> bool:
         return False
     if not seen.report and search(seen.profile.provisional, seen.page.text):
         return seen.box_steady_for < timing.LOADING
-    slowness = min(max(seen.untouched_for, timing.PAUSE), timing.DOUBT) / timing.PAUSE
+    slowness = min(max(seen.untouched_for, timing.LONG_PAUSE), timing.LONG_SILENCE) / timing.LONG_PAUSE
     return seen.box_steady_for < slowness * (seen.profile.startup_hold or 0)
 
 

@@ -35,7 +35,7 @@ class Tracker:
         #: As in `Observation`; and the screen's version when an agent was last seen at work.
         self.dealt_with_version = self.worked_version = -1
         #: The kernel has shown it waiting for input, so it would show that again.
-        self.has_slept = False
+        self.was_seen_reading = False
         self._has_been_ready = False
         #: The last Enter before this program began; and the one before the last prompt.
         self._entered_before_start: Send | None = None
@@ -98,7 +98,7 @@ class Tracker:
         self._has_been_ready |= verdict.wants in (Wants.COMMAND, Wants.KEYS)
         if verdict.wants is not Wants.COMMAND or verdict.rule == rules.MARKS_LOST:
             return verdict
-        self.has_slept |= seen.is_watching_terminal
+        self.was_seen_reading |= seen.terminal.is_watched
         self.dealt_with_version = seen.page.version
         if self._keys_were_commands(verdict):
             self.typing.draft = None
@@ -115,7 +115,7 @@ class Tracker:
         mark, draft = verdict.seen.shell_mark, self.typing.draft
         if not (verdict.is_marked and mark and draft) or draft.ahead:
             return False
-        return mark.mark.version > self.typing.last_mark.version and not prompts.shows_draft(verdict.seen)
+        return mark.version > self.typing.last_mark.version and not prompts.shows_draft(verdict.seen)
 
     def _learn_prompt(self, verdict: Verdict, has_process: Callable[[str], bool | None]) -> None:
         seen, typing, last = verdict.seen, self.typing, self._last_prompt
@@ -128,8 +128,7 @@ class Tracker:
             if last:
                 return
             prompt = prompt._replace(text="")
-        # Editing the line changes how it was last drawn, so the first sight of a prompt is the one that is kept.
-        if not last or last[:4] != prompt[:4] or self._entered_before_prompt is not typing.entered:
+        if not prompt.is_same_as(last) or self._entered_before_prompt is not typing.entered:
             self._last_prompt, self._entered_before_prompt = prompt, typing.entered
             if not (verdict.is_marked or self._start.is_fixed):
                 self._use(recognition.by_prompt(seen, self._start.profile, has_process))
@@ -187,7 +186,7 @@ class Tracker:
         if profile is self.profile or self._start.is_fixed:
             return False
         if profile.kind == "agent":  # it has a start-up of its own
-            self._has_been_ready = self.has_had_turn = self.has_slept = False
+            self._has_been_ready = self.has_had_turn = self.was_seen_reading = False
             self._entered_before_start = self.typing.entered
         self.profile = profile
         return True

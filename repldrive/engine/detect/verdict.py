@@ -17,7 +17,7 @@ class Wants(Enum):
     """What a program is waiting for. The public `Phase` is a coarser form of this."""
 
     #: It is at work.
-    NOTHING = auto()
+    NOTHING_YET = auto()
     COMMAND = auto()
     REST_OF_COMMAND = auto()
     #: A line of text for a command that is running.
@@ -29,11 +29,11 @@ class Wants(Enum):
     CHOICE = auto()
     PASSWORD = auto()
     UNKNOWN = auto()
-    NO_MORE = auto()
+    EXITED = auto()
 
 
 _PHASES = {
-    Wants.NOTHING: Phase.BUSY,
+    Wants.NOTHING_YET: Phase.BUSY,
     Wants.COMMAND: Phase.READY,
     Wants.REST_OF_COMMAND: Phase.INPUT,
     Wants.ANSWER: Phase.INPUT,
@@ -42,7 +42,7 @@ _PHASES = {
     Wants.CHOICE: Phase.DIALOG,
     Wants.PASSWORD: Phase.PASSWORD,
     Wants.UNKNOWN: Phase.UNKNOWN,
-    Wants.NO_MORE: Phase.EXITED,
+    Wants.EXITED: Phase.EXITED,
 }
 
 
@@ -64,7 +64,7 @@ class Verdict(NamedTuple):
     @property
     def phase(self) -> Phase:
         seen = self.seen
-        if self.wants is Wants.NOTHING and not seen.has_started:
+        if self.wants is Wants.NOTHING_YET and not seen.has_started:
             return Phase.STARTING
         if self.wants is Wants.KEYS and not (seen.prompt_text or seen.shell_mark):
             return Phase.READY  # no command has put it up: the session's own program is a pager or the like
@@ -95,13 +95,13 @@ class Verdict(NamedTuple):
         """It will do no more until it is given something. Every wait for a program ends at this."""
         seen = self.seen
         match self.wants:
-            case Wants.NOTHING | Wants.PERHAPS_ANSWER | Wants.UNKNOWN:
+            case Wants.NOTHING_YET | Wants.PERHAPS_ANSWER | Wants.UNKNOWN:
                 return False
             case Wants.CHOICE:  # it must be whole, and listening
                 return self.dialog_age >= (timing.SETTLE if self.menu or self.dialog_rule else timing.SILENCE)
             case Wants.PASSWORD:  # the reader of the last one may not have turned the echo back on yet
                 return seen.terminal.activity is Activity.READING or seen.untouched_for > timing.PROMPT_HOLD
             case Wants.REST_OF_COMMAND if not self.is_marked:  # IPython repaints such a row as it accepts its text
-                is_confirmed = seen.is_watching_terminal or seen.terminal.line_editor
+                is_confirmed = seen.terminal.is_watched or seen.terminal.line_editor
                 return is_confirmed or seen.row_steady_for >= timing.PROMPT_HOLD
         return True

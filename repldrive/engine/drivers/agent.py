@@ -65,7 +65,9 @@ class AgentDriver(Driver):
         session, profile = self.session, turn.profile
         journal = None
         if profile.journal:
-            journal = session.programs.journal(profile.journal)(session.process.pid, turn.began_at, turn.text)
+            journal = session.programs.journal(profile.journal)(
+                session.process.pid, turn.began_by_wall_clock, turn.text
+            )
         interval, ready_at = JOURNAL_INTERVAL, clock.now()
         while verdict.wants is Wants.COMMAND:
             turn.last_verdict, logged = verdict, await self._read(journal)
@@ -78,7 +80,7 @@ class AgentDriver(Driver):
             if not deadline.remaining:
                 raise session.failure("its answer", deadline, _WAY_ON)
             await session.watchers.pause(deadline.within(interval))
-            interval = min(interval * 1.1, max(timing.SETTLE, still_for) / 4, timing.PAUSE)
+            interval = min(interval * 1.1, max(timing.SETTLE, still_for) / 4, timing.LONG_PAUSE)
             verdict = await session.verdict()
         if verdict.is_incomplete:  # only an agent on a line editor has such a prompt
             await ReplDriver(session).collect(turn, verdict, deadline)
@@ -103,7 +105,7 @@ class AgentDriver(Driver):
         if isinstance(logged, Logged):
             turn.output, error = logged.text.rstrip(), logged.error
             error = error or (None if is_slash_command else reported_error(turn, None))
-            turn.has_left_trace, source = True, f"the answer is from {profile.name}'s own log"
+            turn.has_shown_effect, source = True, f"the answer is from {profile.name}'s own log"
             turn.result = self.result(turn, error, is_vouched_for=True, source=source, certainty="reported")
         else:
             # A prompt starts a turn, so if none was seen, the agent may only be slow to begin. A command need not.
@@ -116,7 +118,7 @@ class AgentDriver(Driver):
             drawn = drawn_answer.on_screen(self.session.screen, turn, turn.last_verdict)
             if not (has_worked or (drawn.is_certain and not is_log_due)):
                 return False
-            turn.output, turn.truncated, turn.has_left_trace = drawn.text, drawn.truncated, True
+            turn.output, turn.truncated, turn.has_shown_effect = drawn.text, drawn.truncated, True
             error = drawn.error if is_slash_command else reported_error(turn, drawn.error)
             turn.result = self.result(turn, error, source="the answer is as drawn on the screen")
         turn.command = None

@@ -27,8 +27,7 @@ from repldrive.vt.keys import encode_key, encode_paste
 
 #: Characters that are typed, and not pasted. To an editor such as vim, a paste is never a command.
 MAX_TYPED = 200
-#: Characters of an output's end that are searched for an error message; and of a text's, for `Profile.unsent`.
-ERROR_REACH = 65_536
+#: Characters of a text's end that are searched for `Profile.unsent`.
 UNSENT_REACH = 24
 
 
@@ -57,7 +56,8 @@ class Driver(ABC):
 
     async def conclude(self, turn: Turn) -> Result:
         """Once every command has been collected."""
-        found = last_match(turn.profile.error, turn.output[-ERROR_REACH:])
+        matches = filter(None, (last_match(pattern, turn.output) for pattern in turn.error_patterns))
+        found = max(matches, key=lambda match: match.end(), default=None)
         return self.result(turn, reported_error(turn, message_of(found) if found else None))
 
     async def interrupt(self, verdict: Verdict, deadline: Deadline) -> None:
@@ -100,11 +100,12 @@ class Driver(ABC):
             error, is_vouched_for = f"exit code {turn.exit_code}" if turn.exit_code else None, True
         elif turn.was_interrupted:
             error = error or "interrupted"
-        elif not (turn.has_left_trace or turn.output or state or error) and turn.text.strip():
+        elif not (turn.has_shown_effect or turn.output or state or error) and turn.text.strip():
             self.session.turns.current = None
             message = f"{self.session.name!r} shows neither the text nor any effect of it, so it may have dropped it"
             raise self.session.error(NotSubmittedError, message)
-        is_vouched_for |= state == "done" or (turn.profile.error is not None and not verdict.is_guess)
+        has_seen_all = not (turn.truncated or verdict.is_guess)
+        is_vouched_for |= state == "done" or (has_seen_all and all(turn.error_patterns))
         return Result(
             output=turn.output,
             ok=False if error is not None else is_vouched_for or None,

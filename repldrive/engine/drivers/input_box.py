@@ -38,7 +38,7 @@ async def confirm_enter(
             is_idle = not seen.terminal.unread and seen.terminal.activity is not Activity.WORKING
             return is_idle and seen.quiet_for > 2 * timing.SILENCE  # Claude's notice of why fades after 5 s
         has_reported = seen.report is not before.seen.report
-        if box is None and verdict.wants is Wants.NOTHING and not (seen.looks_busy or has_reported):
+        if box is None and verdict.wants is Wants.NOTHING_YET and not (seen.looks_busy or has_reported):
             if seen.quiet_for < timing.REACTION:  # it may be drawing its box again, with the text still there
                 return False
         emptied_at = emptied_at or seen.now
@@ -72,7 +72,7 @@ async def clear(session: Session, verdict: Verdict, deadline: Deadline) -> None:
 def _has_edited(before: Verdict, now: Verdict) -> bool:
     old, new = before.seen, now.seen
     # A blank row may have gone, which the box's text does not show.
-    has_drawn = new.page.text != old.page.text and new.quiet_for > timing.PAUSE
+    has_drawn = new.page.text != old.page.text and new.quiet_for > timing.LONG_PAUSE
     return new.box is not None and not new.terminal.unread and (new.box != old.box or has_drawn)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.errors import InputError
-from repldrive.process.interface import Activity, TerminalView
+from repldrive.process.interface import TerminalView
 from repldrive.profiles.profile import Profile
 
 
@@ -26,7 +26,7 @@ async def room_for(session: Session, data: bytes, deadline: Deadline) -> Termina
     def is_decided() -> bool:
         # A program that is starting, or between two prompts, may be about to go raw.
         view = process.view()
-        return not view.canonical or view.activity in (Activity.READING, Activity.POLLING)
+        return not view.canonical or view.is_watched
 
     await session.watchers.until(is_decided, deadline, poll=True)
     terminal = process.view(activity=False)

@@ -6,7 +6,7 @@ from repldrive import advice
 from repldrive.advice import Message
 from repldrive.engine.detect import prompts
 from repldrive.engine.detect.verdict import Verdict, Wants
-from repldrive.engine.drivers.unforeseen import CallersView
+from repldrive.engine.drivers.late_questions import CallersView
 from repldrive.engine.refusals import blocked, not_ready
 from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import Deadline

@@ -33,7 +33,7 @@ class ReplDriver(Driver):
 
         def may_be_loading(now: Verdict) -> bool:
             return now.is_guess and not (
-                now.seen.has_had_input or now.seen.prompt_text or now.seen.quiet_for >= timing.DOUBT
+                now.seen.has_had_input or now.seen.prompt_text or now.seen.quiet_for >= timing.LONG_SILENCE
             )
 
         if not may_be_loading(verdict):
@@ -116,7 +116,7 @@ class ReplDriver(Driver):
         def is_taken() -> bool:
             return session.tracker.output_size > size and not session.process.view().unread
 
-        if not await session.watchers.until(is_taken, submission.deadline.within(timing.DOUBT), poll=True):
+        if not await session.watchers.until(is_taken, submission.deadline.within(timing.LONG_SILENCE), poll=True):
             if session.exited or session.process.view().unread:
                 raise submission.not_entered("it did not take the text in time")
         session.typing.has_unsent_text = False
@@ -142,10 +142,10 @@ class ReplDriver(Driver):
             submission.preface = encode_key(seen.profile.clear_key, session.screen.mode)
         elif seen.terminal.line_editor and not seen.page.full_screen:
             submission.preface = CLEAR_LINE
-        if submission.preface and seen.terminal.is_transparent and not seen.page.takes_paste:
+        if submission.preface and seen.terminal.may_be_relay and not seen.page.takes_paste:
             # A far kernel rubs out as many cells as it once echoed, wherever those were. The mark is taken after that.
             await submission.write(verdict, "")
-            await session.watchers.pause(Deadline(timing.BLINK + 2 * min(session.echo_lag, timing.SETTLE)))
+            await session.watchers.pause(Deadline(timing.SHORT_PAUSE + 2 * min(session.echo_lag, timing.SETTLE)))
         return verdict
 
     # The end of a command, and of the turn
@@ -170,7 +170,7 @@ class ReplDriver(Driver):
         turn.output += text
         turn.truncated |= truncated
         # A program that is known by its prompt reads there, even after `stty -echo`.
-        turn.has_left_trace |= is_echoed or turn.profile.signature is not None
+        turn.has_shown_effect |= is_echoed or turn.profile.signature is not None
         turn.command, turn.last_verdict, turn.exit_code = None, verdict, None
 
     def cut(self, command: Command, verdict: Verdict) -> output.Output:

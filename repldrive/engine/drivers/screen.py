@@ -27,7 +27,7 @@ class ScreenDriver(Driver):
         assert command
         rows = self._new_rows(command, verdict)
         turn.output = self.output_so_far(turn, verdict)
-        turn.has_left_trace |= bool(rows) or any(_is_echo(row, command) for row in verdict.seen.page.lines)
+        turn.has_shown_effect |= bool(rows) or any(_is_echo(row, command) for row in verdict.seen.page.lines)
         # If nothing of the old screen is left, and no echo either, more may have scrolled past.
         is_all_new = 0 in rows and len(rows) >= len(verdict.seen.page.lines) - 2
         turn.truncated |= is_all_new and bool(command.screen) and not _is_echo(rows[0], command)

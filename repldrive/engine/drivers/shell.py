@@ -68,7 +68,7 @@ class ShellDriver(ReplDriver):
     def take_output(self, turn: Turn, command: Command, verdict: Verdict) -> None:
         earlier_code = turn.exit_code
         super().take_output(turn, command, verdict)
-        turn.has_left_trace |= verdict.is_marked
+        turn.has_shown_effect |= verdict.is_marked
         has_run = not command.is_echoed or any(_HAS_COMMAND(typed.text) for typed in command.typed)
         if verdict.is_marked:  # a comment leaves the shell's status as it was
             turn.exit_code = command.spans[-1].end.status if command.spans and has_run else earlier_code or 0

@@ -63,7 +63,7 @@ class TwoSteps:
             has_reacted = self._is_shown_altered(seen) or (is_one_key and self._has_moved_on(verdict))
             if has_reacted or seen.terminal.activity is Activity.READING:
                 return min(waited, seen.row_steady_for) >= timing.SETTLE or waited >= timing.SILENCE
-            return min(waited, seen.quiet_for) >= timing.SILENCE or waited >= timing.DOUBT
+            return min(waited, seen.quiet_for) >= timing.SILENCE or waited >= timing.LONG_SILENCE
 
         verdict = await self._session.until(is_decided, self._submission.deadline)
         if verdict is None:
@@ -120,7 +120,7 @@ class TwoSteps:
         submission, then = self._submission, self._before.seen
         if submission.settle is not None or submission.type_ahead or seen.terminal.canonical or not self._tail:
             return True
-        is_described = then.box is None and (prompts.is_at_own_prompt(then) or prompts.has_lone_glyph(then))
+        is_described = then.box is None and (prompts.matches_profile_ready(then) or prompts.has_lone_glyph(then))
         return bool(seen.terminal.echo) or (is_described and seen.page.text == then.page.text)
 
     def _has_other_reader(self, now: Verdict) -> bool:
@@ -138,13 +138,13 @@ class TwoSteps:
 
 async def idle_for(session: Session, pause: float) -> None:
     """On a loaded machine a program's own timers are late, so only time in which it is seen asleep counts."""
-    if not session.tracker.has_slept:
+    if not session.tracker.was_seen_reading:
         await session.watchers.pause(Deadline(pause))
         return
     idle, checked_at = 0.0, clock.now()
     limit = Deadline(pause + timing.SILENCE)
     while idle < pause and limit.remaining and not session.exited:
-        await session.watchers.pause(Deadline(min(timing.BLINK, pause - idle)))
+        await session.watchers.pause(Deadline(min(timing.SHORT_PAUSE, pause - idle)))
         now = clock.now()
-        idle += (now - checked_at) * (session.process.view().activity in (Activity.READING, Activity.POLLING))
+        idle += (now - checked_at) * (session.process.view().is_watched)
         checked_at = now

@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from repldrive.engine.runtime import clock
 
-_SEQUENCE = rb"(?:\x1b\[[0-?]*[ -/]*[@-~])"
+#: Characters in a row by which a long secret is known. An editor may scroll it sideways, or draw some of it twice.
+PIECE = 16
+
+_SEQUENCE = r"\x1b\[[0-?]*[ -/]*[@-~]"
+# An editor that wraps a line by itself puts these into it.
+_LAYOUT = re.compile(rf"({_SEQUENCE}|[\s\x00-\x1f])")
 
 
 class Censor:
@@ -40,19 +46,35 @@ class Censor:
 
     @property
     def text(self) -> str:
-        return re.sub(_SEQUENCE, b"", self._held or b"").decode(errors="replace")
+        return re.sub(_SEQUENCE, "", self._decoded())
 
     @property
     def has_secret(self) -> bool:
-        start = self.text.find(self._after)
-        return bool(self._secret) and start >= 0 and self._secret in self.text[start + len(self._after) :]
+        shown, after = _LAYOUT.sub("", self._decoded()), _LAYOUT.sub("", self._after)
+        start = shown.find(after)
+        return start >= 0 and any(piece in shown[start + len(after) :] for piece in self._pieces())
 
     def release(self) -> None:
         """If the secret was shown, asterisks take its place."""
-        held = bytes(self._held or b"")
-        if self.has_secret:
-            spelt = (_SEQUENCE + b"*").join(re.escape(character.encode()) for character in self._secret)
-            held = re.sub(spelt, b"*" * len(self._secret), held)
+        held = self._masked().encode(errors="surrogateescape") if self.has_secret else bytes(self._held or b"")
         self._held, self._secret = None, ""
         if held:
             self._on_output(held)
+
+    def _decoded(self) -> str:
+        return (self._held or b"").decode(errors="surrogateescape")
+
+    def _pieces(self) -> set[str]:
+        secret = _LAYOUT.sub("", self._secret)
+        return {secret[at : at + PIECE] for at in range(max(len(secret) - PIECE, 0) + 1)} - {""}
+
+    def _masked(self) -> str:
+        parts = _LAYOUT.split(self._decoded())  # text and layout by turns
+        shown = "".join(parts[::2])
+        masked = list(shown)
+        for piece in self._pieces():
+            for found in re.finditer(f"(?={re.escape(piece)})", shown):
+                masked[found.start() : found.start() + len(piece)] = "*" * len(piece)
+        characters = iter(masked)
+        parts[::2] = ["".join(islice(characters, len(part))) for part in parts[::2]]
+        return "".join(parts)

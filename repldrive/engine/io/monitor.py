@@ -103,13 +103,13 @@ class Monitor:
 
     def _may_echo_reply(self, terminal: TerminalView) -> bool:
         """Behind a relay, a prompt may be about to take the answer to a query for typing."""
-        if not (self._typing.has_just_replied and terminal.is_transparent) or self.tracker.profile.kind == "agent":
+        if not (self._typing.has_just_replied and terminal.may_be_relay) or self.tracker.profile.kind == "agent":
             return False
-        return clock.now() - max(self._typing.replied_at, self.tracker.output_at) < timing.BLINK
+        return clock.now() - max(self._typing.replied_at, self.tracker.output_at) < timing.SHORT_PAUSE
 
     def _while_flooded(self, terminal: TerminalView) -> TerminalView:
         """A program may be back at its prompt while its output is still on the way. Until that is in, it is at work."""
-        if terminal.activity not in (Activity.READING, Activity.POLLING):
+        if not terminal.is_watched:
             self._asleep_at_size = None
             return terminal
         self._asleep_at_size = self._asleep_at_size or self.tracker.output_size

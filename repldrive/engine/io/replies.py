@@ -85,9 +85,9 @@ class Replies:
 
     def has_reached_prompt(self, terminal: TerminalView) -> bool:
         """Ctrl-U may not undo that: dash has taken the text already, and an editor may have changed its mode."""
-        if terminal.is_transparent:  # all that shows from afar is that the editor did not like it
+        if terminal.may_be_relay:  # all that shows from afar is that the editor did not like it
             return self._screen.bells > self._bells_before
-        return self._unread_for is not None and bool(terminal.canonical or self._unread_for >= timing.BLINK)
+        return self._unread_for is not None and bool(terminal.canonical or self._unread_for >= timing.SHORT_PAUSE)
 
     def _tend(self, interval: float) -> None:
         if self._timer:

@@ -1,4 +1,4 @@
-"""The format of a trace: all that the engine observed of one session. docs/formats.md describes it for users.
+"""The format of a trace: all that the engine observed of one session. docs/traces.md describes it for users.
 
 It is JSON lines. The first is the header, and each of the others is an event: its kind, its time, and its fields.
 """
@@ -29,7 +29,7 @@ _Size = Annotated[int, Meta(ge=1, le=checks.MAX_SIZE)]
 
 
 class Header(Struct, frozen=True, kw_only=True):
-    """It has no arguments, folder or environment, since those may hold secrets."""
+    """A trace leaves out the program's arguments, folder and environment, since those may hold secrets."""
 
     #: The format's version.
     repldrive_trace: int = VERSION
@@ -171,7 +171,7 @@ def describe(terminal: TerminalView, has_output: bool) -> str:
         "raw": terminal.canonical is False,
         "echo": terminal.echo,
         "editor": terminal.line_editor,
-        "transparent": terminal.is_transparent,
+        "transparent": terminal.may_be_relay,
         "unread": terminal.unread,
         "all-read": terminal.unread is False,
         terminal.activity.name.lower(): terminal.activity is not Activity.UNKNOWN,
@@ -191,7 +191,7 @@ def view_of(event: System) -> tuple[TerminalView, bool]:
         unread="unread" in words if "unread" in words or "all-read" in words else None,
         foreground=event.foreground,
         activity=next((activity for activity in Activity if activity.name.lower() in words), Activity.UNKNOWN),
-        is_transparent="transparent" in words,
+        may_be_relay="transparent" in words,
     )
     return terminal, "output-waits" in words
 

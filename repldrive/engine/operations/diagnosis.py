@@ -9,7 +9,6 @@ from repldrive.engine.detect import prompts
 from repldrive.engine.detect.verdict import Verdict
 from repldrive.engine.session import Session
 from repldrive.engine.text.patterns import search
-from repldrive.process.interface import Activity
 from repldrive.programs.journal import Progress
 from repldrive.protocol.requests import Diagnose
 from repldrive.protocol.results import Phase, Signal
@@ -45,7 +44,7 @@ def _announced(session: Session, verdict: Verdict) -> Iterator[Signal]:
         yield Signal("app", is_expected, f"it reports {report.state}, as {report.app!r} (OSC 7501)")
     elif profile.app:
         yield Signal("app", False, "it reports no state (OSC 7501), so the screen rules alone apply")
-    is_seen = activity in (Activity.READING, Activity.POLLING)
+    is_seen = seen.terminal.is_watched
     yield Signal("kernel", is_seen or None, f"the program is {activity.name.lower()}" if is_seen else "sees no reader")
     takes_paste = seen.page.takes_paste
     detail = "it asks for bracketed paste" if takes_paste else "it takes no bracketed paste"
@@ -62,7 +61,7 @@ def _on_screen(verdict: Verdict) -> Iterator[Signal]:
         detail = "nothing on the screen matches" if seen.box is None else f"it holds {seen.box or ''!r}"
         yield Signal("input_box", seen.box == "", detail)
     elif profile.ready:
-        is_shown = prompts.is_at_own_prompt(seen)
+        is_shown = prompts.matches_profile_ready(seen)
         yield Signal("ready", is_shown, f"the cursor is after {page.before_cursor!r}")
     elif not seen.shell_mark:
         yield Signal("prompt", prompts.is_at_prompt(seen) or None, f"the cursor is after {page.before_cursor!r}")

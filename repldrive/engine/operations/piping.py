@@ -50,12 +50,12 @@ def _asks(verdict: Verdict) -> bool:
         return False
     if terminal.activity is Activity.WORKING:
         # One that peeks at a raw terminal between sleeps is never seen to read.
-        return not terminal.canonical and seen.untouched_for > timing.PAUSE
+        return not terminal.canonical and seen.untouched_for > timing.LONG_PAUSE
     if verdict.phase not in (Phase.STARTING, Phase.BUSY):
         return True
     # It may be reading, though it never stops drawing.
     may_be_reading = terminal.activity is Activity.POLLING or seen.has_had_input or not terminal.canonical
-    return may_be_reading and (seen.quiet_for > timing.PROMPT_HOLD or seen.untouched_for > timing.PAUSE)
+    return may_be_reading and (seen.quiet_for > timing.PROMPT_HOLD or seen.untouched_for > timing.LONG_PAUSE)
 
 
 def _can_end(verdict: Verdict) -> bool:

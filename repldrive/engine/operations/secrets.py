@@ -73,7 +73,7 @@ async def _password_prompt(session: Session, deadline: Deadline) -> Verdict:
 
 def _is_read(session: Session, terminal: TerminalView) -> bool:
     """The kernel shows a reader, and it is not one that only passes the bytes on."""
-    if terminal.activity is Activity.READING or (terminal.activity is Activity.POLLING and not terminal.is_transparent):
+    if terminal.activity is Activity.READING or (terminal.activity is Activity.POLLING and not terminal.may_be_relay):
         return True
     return bool(terminal.canonical) and session.process.has_sleeping_reader()
 
@@ -114,7 +114,7 @@ class _Delivery:
         session.typing.note(None, self._terminal, enter=True)
         if await self._has_moved_on():
             return
-        is_local = self._terminal.canonical is not None and not self._terminal.is_transparent
+        is_local = self._terminal.canonical is not None and not self._terminal.may_be_relay
         await (self._write("\r") if self._is_read or is_local or has_masked else self._enter_unseen())
 
     async def _has_moved_on(self) -> bool:

@@ -90,6 +90,7 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
     enter = data.endswith((b"\r", b"\n"))
     profile = session.tracker.profile
     row = screen.rows[screen.cursor.y].text_before(screen.cursor.x)
+    # Wider than the judge's idea of a password, since to leave too much out of a recording does no harm.
     secret = (terminal.canonical and not terminal.echo) or (not terminal.echo and search(profile.password, row))
     secret = secret or session.sharing.line.is_secret or typing.is_mid_secret
     first = session.tracker.first_prompt
@@ -118,13 +119,13 @@ async def _unless_hidden(session: Session, keys: bytes, terminal: TerminalView) 
         raise session.error(NotSubmittedError, message) from None
     if not due:
         session.sharing.note_write(keys, is_secret=True)
-    elif is_hidden and due.endswith((b"\r", b"\n")) and not await _is_read(session, terminal):
+    elif is_hidden and due.endswith((b"\r", b"\n")) and not await _until_reader_shows(session, terminal):
         session.sharing.line.forget()
         raise session.error(NotSubmittedError, "nothing is reading the password, so this line was discarded")
     return due
 
 
-async def _is_read(session: Session, hidden: TerminalView) -> bool:
+async def _until_reader_shows(session: Session, hidden: TerminalView) -> bool:
     process = session.process
     await session.watchers.until(
         lambda: process.view().activity is not Activity.WORKING, Deadline(timing.SILENCE), poll=True

@@ -87,7 +87,7 @@ async def _until_done(state: Conversation, deadline: Deadline, matters: Callable
 
 def _has_reacted(version: int, verdict: Verdict) -> bool:
     seen = verdict.seen
-    has_drawn = seen.page.version > version and seen.quiet_for >= timing.BLINK
+    has_drawn = seen.page.version > version and seen.quiet_for >= timing.SHORT_PAUSE
     return has_drawn or seen.untouched_for >= timing.REACTION
 
 
@@ -130,7 +130,7 @@ async def _until_match(session: Session, request: Settle, pattern: r.Pattern, de
         stuck.cancel()
         found, verdict = await asyncio.gather(match, stuck, return_exceptions=True)
     if not isinstance(found, BaseException):
-        await _until_done(state, deadline.within(timing.BLINK), lambda _: True)  # for the exit code
+        await _until_done(state, deadline.within(timing.SHORT_PAUSE), lambda _: True)  # for the exit code
         state.found = {pattern: mark_cursor(session.screen)[0].encode()}
         return "matched"
     if isinstance(found, ReplDriveError) and not isinstance(found, WaitTimeoutError | ExitedError):

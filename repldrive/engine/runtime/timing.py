@@ -7,7 +7,7 @@ that work.
 from repldrive.constants import PROMPT_SETTLE
 
 #: A program that is reacting to something does not pause for this long. A relay on one machine adds a few ms.
-BLINK = 0.05
+SHORT_PAUSE = 0.05
 #: A new prompt must stand for this long, if the system cannot confirm it. An unbuffered editor draws one a character
 #: at a time.
 PROMPT_HOLD = 0.15
@@ -16,11 +16,11 @@ SETTLE = PROMPT_SETTLE
 #: A program that has read a key shows it within this time, on a loaded machine too.
 REACTION = 0.6
 #: A pause that is too long to be the middle of a drawing.
-PAUSE = 1.0
+LONG_PAUSE = 1.0
 #: After this much silence a program is guessed to be waiting.
 SILENCE = 2.0
 #: A prompt must stand for this long when all else says that it is only output.
-DOUBT = 5.0
+LONG_SILENCE = 5.0
 #: A program may take this long to load, with nothing to show for it, as on Windows.
 LOADING = 10.0
 #: And this long if it is known to be on its way: a shell in its rc files, or a Windows console that has yet to read.

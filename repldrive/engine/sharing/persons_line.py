@@ -89,7 +89,7 @@ class PersonsLine:
             return True
         if then.page.full_screen or self._last.phase is Phase.DIALOG:
             return False  # they were commands
-        has_prompted_since = seen.shell_mark and seen.shell_mark.mark.version > then.page.version and verdict.is_marked
+        has_prompted_since = seen.shell_mark and seen.shell_mark.version > then.page.version and verdict.is_marked
         if self._may_be_modal and not has_prompted_since:
             return True
         return not (text and has_prompted_since) and _cursor_row(verdict) not in self._when_empty

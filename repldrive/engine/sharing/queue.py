@@ -167,7 +167,9 @@ class Sharing:
             is_watching_line = self.line.is_theirs and call.ticket in self.arbiter.contenders()
             call.nudge = asyncio.Event()
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(min(deadline.remaining, timing.BLINK if is_watching_line else math.inf)):
+                async with asyncio.timeout(
+                    min(deadline.remaining, timing.SHORT_PAUSE if is_watching_line else math.inf)
+                ):
                     await call.nudge.wait()
 
     def _join(self, call: Call) -> None:

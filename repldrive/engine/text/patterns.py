@@ -29,7 +29,7 @@ def _compiled(source: str, flags: int) -> regex.Pattern[str]:
 
 
 def search(source: str | None, text: str, start: int = 0, flags: int = 0) -> regex.Match[str] | None:
-    """`^` and `$` match at each line. No pattern matches nothing."""
+    """`^` and `$` match at each line. A pattern of None never matches."""
     if source is None:
         return None
     return (_search if len(text) > SHORT else _search_short)(source, text, start, flags)

@@ -79,10 +79,12 @@ class Turn:
     def __init__(self, text: str, verdict: Verdict) -> None:
         self.text = text
         self.profile = verdict.seen.profile
+        #: `Profile.error` of each program that took a command of it, as when one of them enters a debugger.
+        self.error_patterns = [self.profile.error]
         self.prompt = verdict.seen.prompt_text
         #: The screen's version before any of it was written.
         self.version = verdict.seen.page.version
-        self.began, self.began_at = clock.now(), time.time()
+        self.began, self.began_by_wall_clock = clock.now(), time.time()
         self.pending: deque[str] = deque()
         #: Its caller can plan it afresh, since none of it has been written.
         self.is_tentative = False
@@ -93,7 +95,7 @@ class Turn:
         self.truncated = False
         self.exit_code: int | None = None
         #: The program has shown something of the text, or of its effect.
-        self.has_left_trace = False
+        self.has_shown_effect = False
         self.last_verdict = verdict
         self.was_interrupted = False
         self.result: Result | None = None
@@ -116,6 +118,8 @@ class Turns:
             return
         self.current = turn or Turn(send.typed[-1].text if send.typed else "", verdict)
         self.current.is_tentative = False
+        if seen.profile.error not in self.current.error_patterns:
+            self.current.error_patterns.append(seen.profile.error)
         self.current.command = Command(send, verdict, is_one_edit)
 
     def note_boundary(self, boundary: Boundary) -> None:

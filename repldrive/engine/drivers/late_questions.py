@@ -53,5 +53,5 @@ def _asks(verdict: Verdict) -> bool:
     if verdict.is_marked or seen.box is not None or seen.entered_version < 0:
         return False
     # A script that is all questions is ready at each of them.
-    is_usual = search(seen.profile.prompt, row) or prompts.is_at_own_prompt(seen)
+    is_usual = search(seen.profile.prompt, row) or prompts.matches_profile_ready(seen)
     return prompts.is_at_question(seen) and not (is_usual or (seen.typed and seen.typed.prompt == row))
