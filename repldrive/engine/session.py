@@ -28,6 +28,7 @@ from repldrive.engine.runtime.waiter import Deadline, Turnstile, Watchers
 from repldrive.engine.sharing import calls
 from repldrive.engine.sharing.calls import Call
 from repldrive.engine.sharing.queue import KeyboardLock, Sharing
+from repldrive.engine.text.patterns import search
 from repldrive.engine.turns.turn import Turns
 from repldrive.errors import ReplDriveError
 from repldrive.formats.asciicast import Recorder
@@ -180,7 +181,8 @@ class Session:
             raise self.failure("it to take input; nothing was written", deadline)
         self.sharing.note_write(data, is_secret=secret)
         outgoing = self.keyboard.start_writing(data, canonical)
-        is_hidden = secret or self.sharing.line.is_theirs  # a person's keys may be a password that no prompt showed
+        # A person's keys may be a password that no prompt showed.
+        is_hidden = secret or self.sharing.line.is_theirs or self._shows_password_box()
         self.tracer.input(data, calls.current().ticket.id, is_hidden=is_hidden or calls.current().hides_text)
         if not is_hidden:
             self._record(Recorder.input, data)
@@ -192,6 +194,13 @@ class Session:
         if outgoing.rest:
             progress = f"{outgoing.written:,} of {outgoing.size:,} bytes were written, and the rest will not be"
             raise self.failure(f"it to read its input: {progress}", deadline, written=outgoing.written)
+
+    def _shows_password_box(self) -> bool:
+        """Such as whiptail's, whose question is not on the cursor's row."""
+        profile = self.tracker.profile
+        if not self.screen.on_alternate or profile.kind == "agent":
+            return False
+        return any(search(profile.password, row.strip(" │┃|")) for row in self.tracker.page().lines if ":" in row)
 
     def resize(self, rows: int, cols: int) -> None:
         try:

@@ -123,7 +123,9 @@ class _Player(Tracer):
             profile=profile if header.is_profile_given else None,
             access="collaborate",
         )
-        hook = programs.hook(profile.hooks if header.nonce else None)
+        hook = programs.hook(None)
+        with contextlib.suppress(InputError):  # a plug-in's may not be installed here, and its marks need none
+            hook = programs.hook(profile.hooks if header.nonce else None)
         return Session(
             request,
             Start(launch, profile, programs, hook, header.nonce, header.is_profile_given and not header.nonce),

@@ -1,12 +1,13 @@
 """What is not known is not taken for success, and gets no keys."""
 
 import shlex
+from importlib.util import find_spec
 
 import pytest
 
 import repldrive as rd
 from tests.programs.picker import LOOKS
-from tests.support import BASH, PYTHON, child, linux_only, need, program, python, recorded
+from tests.support import BASH, PYTHON, child, linux_only, missing, need, program, python, recorded
 
 RULE = "─" * 60
 
@@ -49,7 +50,7 @@ def test_a_report_vouches_for_a_program_that_no_profile_knows(start):
 def assert_refuses_text(session):
     for call in (session.run, session.send_command):
         with pytest.raises(rd.BlockedError, match="Nothing was written") as caught:
-            call("No")
+            call("yarn build")
         assert caught.value.pane == session.capture()
 
 
@@ -232,3 +233,44 @@ def test_an_error_counts_wherever_it_is(start, argv, command):
 def test_output_that_is_partly_missing_vouches_for_nothing(start):
     result = start(PYTHON, history=100).run("raise ValueError('x\\n' * 500)")
     assert (result.truncated, result.ok) == (True, None)
+
+
+def test_a_word_for_a_question_of_one_key_leaves_nothing_for_the_shell(start_anyhow):
+    shell = start_anyhow(BASH)
+    shell.send_command("read -n1 -p 'Delete? [y/n] ' x; echo; echo got $x")
+    shell.wait_for("[y/n] ")
+    shell.send_command("yes")
+    assert shell.finish().output.endswith("got y")
+    assert shell.run("echo on").output == "on"
+
+
+@linux_only
+def test_nor_does_enter_follow_the_rest_of_a_longer_text(bash, tmp_path):
+    with pytest.raises(rd.BlockedError):
+        bash.run("read -n1 -p 'Delete? '")
+    with pytest.raises(rd.NotSubmittedError, match="Enter was not sent"):
+        bash.send_command("ytouch made")
+    bash.interrupt()
+    assert bash.run("ls").output == ""
+
+
+def test_a_dialog_of_buttons_gets_no_text_though_it_shows_a_cursor(start):
+    find_spec("prompt_toolkit") or missing("prompt_toolkit")
+    dialog = start(python("from prompt_toolkit.shortcuts import yes_no_dialog; yes_no_dialog('T', 'Delete?').run()"))
+    assert_refuses_text(dialog)
+
+
+@pytest.mark.parametrize(
+    "screen", [r"\e[?25lname: ", r"\e[?1049h\e[?25l\e[44mMenu\e[m\n  \e[47m \e[m\b", r"\e[?25l| \e[7m \e[m\n"]
+)
+def test_a_text_field_that_hides_the_cursor_takes_text(start, screen):
+    session = start(child(f"printf '{screen}'; read -n99 -r line; printf '\\ngot %s' \"$line\"; read"))
+    session.send_command("hello")
+    session.wait_for("got hello")
+
+
+@linux_only
+def test_a_question_that_reads_a_line_gets_the_whole_word(start):
+    session = start(program("relay", *child("read -p 'Sure? (yes/no) ' x; echo got $x; read")))
+    session.send_command("yes")
+    session.wait_for("got yes")

@@ -16,6 +16,8 @@ LOOKS = {
     "buttons": FULL + "\n  Delete?\n\n  < Yes >  < No >\033[4;5H",
     "curses": FULL + "Delete?\n\033[7mYes\033[m\nNo",
     "dashboard": FULL + HIDE + "CPU 3%\nMem 9%",
+    "confirm": "? Delete? (Y/n) ",
+    "hot keys": "[O]pen, (E)dit anyway, (Q)uit: ",
     "more": "a page\n--More--",
     "device": "a page\n<--- More --->",
     "any key": "Press any key to continue . . . ",

@@ -9,7 +9,7 @@ import pytest
 
 import repldrive as rd
 from repldrive.cli.main import main
-from tests.support import BASH, ROOT, child, program, python
+from tests.support import BASH, ROOT, child, need, program, python
 
 SAMPLE = ROOT / "tests" / "release" / "stored" / "trace-1.trace"
 
@@ -182,3 +182,21 @@ def test_a_masked_password_that_is_typed_key_by_key_stays_out(start, path):
     session.send_enter()
     session.wait_for_exit()
     assert not set("§¶¤") & set(path.read_text("utf-8"))
+
+
+def test_so_does_one_that_is_typed_into_a_box(start, path):
+    box = start([need("whiptail"), "--passwordbox", "Password:", "10", "40"], trace=path)
+    box.send_command("hunter2")
+    assert (box.wait_for_exit(), '["in"' in path.read_text("utf-8"), '["text"' in path.read_text("utf-8")) == (
+        0,
+        False,
+        False,
+    )
+
+
+def test_a_trace_is_read_where_its_added_profile_is_not_installed(start, explain, path, tmp_path):
+    (profile := tmp_path / ".config/repldrive/profiles/odd.toml").parent.mkdir(parents=True)
+    profile.write_text("error = '^got (junk)'")
+    start(child('while read -p "> " line; do echo "got $line"; done'), profile="odd", trace=path).run("junk")
+    profile.unlink()
+    assert "ok=False, error='junk'" in explain(path)[0]

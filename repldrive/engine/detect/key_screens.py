@@ -20,6 +20,9 @@ MAX_OPTION_ROWS = 12
 
 _TICK_BOXES = re.compile(r"(?:([○◯◻☐□]|\( \)|\[ \])|[●◉◼☑☒■]|\([*•]\)|\[[x*✓✔]\]) +\w").findall
 _BUTTONS = re.compile(r"(?<!\S)(?:< *\w[\w ]*>|\[ +\w[\w ]* \])(?!\S)").finditer
+# "(Y/n)"; "[O]pen, (E)dit"; and the two rows under a question of nano's.
+_LISTS_KEYS = re.compile(r"(?i:[\[(]y(?:es)?/no?[\])])|(?:[\[(]\w[\])]\w.*){2}").search
+_KEYS_BELOW = re.compile(r" ?Y Yes\b.*\n ?N No\b").match
 
 
 def may_take_only_keys(verdict: Verdict) -> bool:
@@ -32,8 +35,11 @@ def may_take_only_keys(verdict: Verdict) -> bool:
 
 def is_surely_waiting(seen: Observation) -> bool:
     """For a program that is only silent. Behind ssh, a test runner that has paused may show ticks and colours too."""
-    is_raw_here = seen.terminal.canonical is False and not seen.terminal.may_be_relay
-    return is_pager(seen) or (shows_options(seen) and (is_raw_here or not seen.page.cursor_visible))
+    is_raw_here, is_hidden = (
+        seen.terminal.canonical is False and not seen.terminal.may_be_relay,
+        not seen.page.cursor_visible,
+    )
+    return (is_raw_here and is_hidden) or is_pager(seen) or ((is_raw_here or is_hidden) and shows_options(seen))
 
 
 def is_pager(seen: Observation) -> bool:
@@ -44,17 +50,25 @@ def is_pager(seen: Observation) -> bool:
     return is_less or bool(search(seen.profile.pager, row))
 
 
-def shows_options(seen: Observation) -> bool:
-    """Radio buttons or checkboxes; a button under the cursor; or, with the cursor hidden, a highlight."""
-    page = seen.page
-    if _has_text_cursor(seen):
+def lists_its_keys(seen: Observation) -> bool:
+    """A question whose first letter may be its whole answer. Unlike the others here, it can be given one by name."""
+    page, usual = seen.page, prompts.usual_prompt_at_cursor(seen)
+    if seen.terminal.canonical or seen.box is not None or usual not in (None, page.before_cursor):
         return False
+    if page.full_screen and not prompts.is_at_question(seen):  # it may be a line of a file
+        return False
+    return bool(_LISTS_KEYS(page.lines[page.cursor_y]) or _KEYS_BELOW("\n".join(page.lines[page.cursor_y + 1 :])))
+
+
+def shows_options(seen: Observation) -> bool:
+    """A button under the cursor; radio buttons or checkboxes; or, with the cursor hidden, a highlight."""
+    page, column = seen.page, len(seen.page.before_cursor)
+    is_on_button = any(found.start() < column < found.end() for found in _BUTTONS(page.lines[page.cursor_y]))
+    if _has_text_cursor(seen):  # prompt_toolkit shows one on a button too, and vim may on an HTML tag
+        return is_on_button and page.has_highlight([page.cursor_y])
     rows = _last_rows(seen)
     boxes = _TICK_BOXES("\n".join(page.lines[y] for y in rows))
-    is_on_button = any(
-        found.start() <= len(page.before_cursor) < found.end() for found in _BUTTONS(page.lines[page.cursor_y])
-    )
-    return (len(boxes) > 1 and any(boxes)) or is_on_button or (not page.cursor_visible and page.has_highlight(rows))
+    return is_on_button or (len(boxes) > 1 and any(boxes)) or (not page.cursor_visible and page.has_highlight(rows))
 
 
 def has_no_text_cursor(seen: Observation) -> bool:
@@ -79,7 +93,8 @@ def _has_text_cursor(seen: Observation) -> bool:
     if prompts.shows_draft(seen):
         return True
     if not page.cursor_visible:
-        return page.draws_own_cursor or (not page.full_screen and prompts.is_at_prompt(seen))
+        is_after_prompt = not page.full_screen and (prompts.is_at_prompt(seen) or prompts.is_at_question(seen))
+        return is_after_prompt or seen.has_painted_cursor or page.draws_own_cursor
     is_editor = page.takes_paste or (
         seen.terminal.line_editor and not page.full_screen
     )  # whiptail sets those modes too

@@ -62,6 +62,8 @@ class Observation(NamedTuple):
     #: The text in the profile's input box, None if that is not on the screen; and its rows, blank ones included.
     box: str | None
     box_rows: int
+    #: It has painted a cursor of its own where the hidden one is. That may blink, so it need not be there now.
+    has_painted_cursor: bool
 
     # What came before
     #: It has been ready, or has been sent an Enter.

@@ -148,7 +148,7 @@ def question_has_stood(seen: Observation) -> bool:
 
 
 def asker_wants(seen: Observation) -> Wants:
-    if not (seen.has_started or seen.awaits_first_mark):
+    if seen.entered_version < 0 and not seen.has_hook:
         return Wants.COMMAND  # a program's first question is all the prompt that it has
     is_new_reader = seen.terminal.is_watched and not prompts.has_same_reader(seen)
     may_be_progress = seen.page.before_cursor.endswith(": ") and not (is_new_reader or _is_editing(seen))

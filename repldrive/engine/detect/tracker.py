@@ -42,6 +42,7 @@ class Tracker:
         self._entered_before_prompt: Send | None = None
         self._last_prompt: Prompt | None = None
         self._page: Page | None = None
+        self._painted_cursor: tuple[int, int] | None = None
         #: The last report, with the process group that made it.
         self._report: Report | None = None
         self._reporter: int | None = None
@@ -68,6 +69,15 @@ class Tracker:
     def note_output(self, size: int, now: float) -> None:
         self.output_size += size
         self.output_at = now
+
+    def note_drawing(self) -> None:
+        """A painted cursor is one cell that stands out, under the hidden cursor or, in Textual, just before it."""
+        cursor = self._screen.cursor
+        if cursor.hidden and cursor.x > 1:
+            styles = (self._screen.rows[cursor.y].style(x) for x in range(cursor.x - 2, cursor.x + 2))
+            first, before, under, last = ((style.bg, style.reverse) for style in styles)
+            if first == last and (before == first) != (under == first):
+                self._painted_cursor = cursor.y, cursor.x
 
     def note_report(self, foreground: int | None, now: float) -> None:
         report = self._report = self._screen.report
@@ -102,6 +112,7 @@ class Tracker:
         self.dealt_with_version = seen.page.version
         if self._keys_were_commands(verdict):
             self.typing.draft = None
+            self.typing.has_unsent_text &= not prompts.usual_prompt_at_cursor(seen)
         if self.typing.draft is None:
             self._learn_prompt(verdict, has_process)
         learnt = self.profile, self._last_prompt, self.first_prompt, self.typing.draft is not None
@@ -156,6 +167,7 @@ class Tracker:
             edit_line=self._boundaries.edit_line,
             box=page.solid_text(*box.span(1)).strip() if box else None,
             box_rows=box[1].count("\n") + 1 if box else 0,
+            has_painted_cursor=self._painted_cursor == (self._screen.cursor.y, self._screen.cursor.x),
             has_started=self._has_been_ready or entered is not self._entered_before_start,
             first_prompt=self.first_prompt,
             last_prompt=self._last_prompt,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from repldrive import advice
 from repldrive.advice import Message
-from repldrive.engine.detect import prompts
+from repldrive.engine.detect import key_screens, prompts
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.late_questions import CallersView
 from repldrive.engine.refusals import blocked, not_ready
@@ -76,6 +76,9 @@ class ReaderSearch:
         is_callers_key = verdict.wants is Wants.KEYS and self._question is not None
         if (verdict.refuses_text and not is_callers_key) or (self._turn and verdict.wants is Wants.ANSWER):
             raise blocked(session, verdict, "Nothing was written.")
+        is_no_answer = len(text) > 1 and text.casefold() not in ("yes", "no") and self._question is None
+        if is_no_answer and verdict.takes_text and not verdict.is_marked and key_screens.lists_its_keys(verdict.seen):
+            raise blocked(session, verdict._replace(wants=Wants.KEYS), "Nothing was written.")
         if not self._ends_wait(verdict, text):
             may_type_ahead = self._callers_view and verdict.seen.has_started
             or_else = Message(" ", advice.TYPE_AHEAD, " would write without waiting.") if may_type_ahead else ""

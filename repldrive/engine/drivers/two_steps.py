@@ -6,7 +6,7 @@ take the letters as commands, and Enter as a yes.
 
 from __future__ import annotations
 
-from repldrive.engine.detect import prompts
+from repldrive.engine.detect import key_screens, prompts
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.submission import Submission
@@ -32,6 +32,11 @@ class TwoSteps:
         submission.note(before, self._text, enter=False)
         self._is_paste = keys.endswith(PASTE_END)
         was_shown = False
+        if len(keys) > 1 and not self._is_paste and key_screens.lists_its_keys(before.seen):
+            if await self._first_letter_answers(keys[0]):
+                self._needed_no_enter()
+                return None
+            keys = keys[1:]
         if keys:
             await submission.write(before, keys)
         session.typing.has_unsent_text = bool(keys)
@@ -42,6 +47,23 @@ class TwoSteps:
             profile = session.programs.generic if before.seen.box_is_missing else before.seen.profile
             await idle_for(session, profile.enter_pause or 0.0)
         return await self._enter(await session.verdict(), was_shown)
+
+    async def _first_letter_answers(self, letter: str) -> bool:
+        """At "(y/n)", the "es" of "yes" must not reach whatever reads next."""
+        submission, asked = self._submission, self._before.seen.page.before_cursor
+        await submission.write(self._before, letter)
+        self._session.typing.has_unsent_text = True
+
+        def is_decided(verdict: Verdict) -> bool:
+            seen = verdict.seen
+            is_echoed = seen.page.before_cursor != asked and seen.page.before_cursor.endswith(letter)
+            is_reading_on = is_echoed and seen.row_steady_for >= timing.SETTLE
+            return self._has_moved_on(verdict) or (is_reading_on and not seen.terminal.unread)
+
+        verdict = await self._session.until(is_decided, submission.deadline.within(timing.LONG_SILENCE))
+        if verdict is None:
+            raise submission.not_entered("only its first letter, which did not appear")
+        return self._has_moved_on(verdict)
 
     async def _until_read(self) -> bool:
         """Whether the program showed the text. If it does not, this returns once it has read it and had time to."""
@@ -75,22 +97,28 @@ class TwoSteps:
         assert submission.send
         is_for_one_key = len(self._text) == 1 and not submission.turn
         if self._before.wants is Wants.KEYS or (is_for_one_key and self._has_moved_on(now)):
-            typing.note_enter(submission.send)
-            typing.has_unsent_text = False
+            self._needed_no_enter()
             return None
         # With several lines, a change of modes may only be the first of them running.
         if session.exited or ("\n" not in self._text and self._has_other_reader(now)):
-            raise submission.not_entered("what was reading it stopped")
+            raise submission.not_entered("what was reading it stopped, maybe at its first letter")
         if now.wants in (Wants.CHOICE, Wants.PASSWORD):
             raise blocked(session, now, "It appeared after the text was written, so Enter was not sent.")
         if not (self._is_shown(now.seen) or self._is_shown_altered(now.seen) or self._needs_no_echo(now.seen)):
             if was_shown:  # so the line is empty again
                 typing.draft, typing.has_unsent_text = None, False
-            raise submission.not_entered("it has vanished" if was_shown else "it did not appear as typed text")
+            raise submission.not_entered(
+                "it has vanished" if was_shown else "it did not appear, and its letters may have acted as commands"
+            )
         typing.note_enter(submission.send)
         await session.write(b"\r", submission.deadline, canonical=now.seen.terminal.canonical)
         typing.has_unsent_text = False
         return now
+
+    def _needed_no_enter(self) -> None:
+        assert self._submission.send
+        self._session.typing.note_enter(self._submission.send)
+        self._session.typing.has_unsent_text = False
 
     def _is_shown(self, seen: Observation) -> bool:
         then, page = self._before.seen, seen.page
@@ -112,8 +140,8 @@ class TwoSteps:
             return seen.box not in ("", then.box)
         if self._is_paste:
             return seen.page.text != then.page.text
-        added = seen.page.line_before_cursor.removeprefix(then.page.line_before_cursor)
-        return len(added) == len(self._text) and len(set(added)) == 1
+        masks = (mask * len(self._text) for mask in "*•●▪·")
+        return any(seen.page.text.count(mask) > then.page.text.count(mask) for mask in masks)
 
     def _needs_no_echo(self, seen: Observation) -> bool:
         """The caller, the kernel or a profile vouches for the reader; or it is a bare stand-in for an agent."""
@@ -125,7 +153,12 @@ class TwoSteps:
 
     def _has_other_reader(self, now: Verdict) -> bool:
         old, new = self._before.seen.terminal, now.seen.terminal
-        return self._before.takes_text and (old.canonical, old.foreground) != (new.canonical, new.foreground)
+        is_changed = (old.canonical, old.line_editor, old.foreground) != (
+            new.canonical,
+            new.line_editor,
+            new.foreground,
+        )
+        return self._before.takes_text and (is_changed or now.is_marked != self._before.is_marked)
 
     def _has_moved_on(self, now: Verdict) -> bool:
         """As after the one key that `read -n1` takes."""

@@ -33,6 +33,7 @@ class Monitor:
 
     def screen_changed(self) -> None:
         self._ready = None
+        self.tracker.note_drawing()
         if self.tracker.has_new_report:
             self.tracker.note_report(self._process.foreground_group(), clock.now())
 

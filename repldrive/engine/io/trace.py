@@ -41,7 +41,7 @@ class Header(Struct, frozen=True, kw_only=True):
     rows: _Size
     cols: _Size
     history: Annotated[int, Meta(ge=0, le=checks.MAX_HISTORY)]
-    #: A registered profile's name, or all the fields of another; and whether the caller named it.
+    #: A built-in profile's name, or all the fields of another; and whether the caller named it.
     profile: str | dict[str, Any]
     is_profile_given: bool
     #: What the marks of the shell's hook carry.

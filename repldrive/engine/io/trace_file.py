@@ -14,6 +14,7 @@ from repldrive.engine.io import trace
 from repldrive.engine.io.tracer import FileTracer
 from repldrive.errors import InputError
 from repldrive.process.interface import Process
+from repldrive.programs import registry
 from repldrive.programs.starting import Start
 from repldrive.protocol.requests import New
 
@@ -45,7 +46,9 @@ def trace_header(request: New, start: Start, process: Process) -> trace.Header:
         rows=request.rows,
         cols=request.cols,
         history=request.history,
-        profile=profile.name if start.programs.profiles.get(profile.name) == profile else msgspec.to_builtins(profile),
+        profile=profile.name
+        if registry.built_in().profiles.get(profile.name) == profile
+        else msgspec.to_builtins(profile),
         is_profile_given=request.profile is not None,
         nonce=start.nonce,
         line_limit=process.line_limit,
