@@ -8,8 +8,8 @@ import logging
 import sys
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
-from typing import Literal, TypeVar
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Literal, TypeVar
 
 from repldrive.engine.detect.boundaries import Boundaries, Boundary, Kind
 from repldrive.engine.detect.tracker import Tracker
@@ -156,10 +156,10 @@ class Session:
 
     # To the program
 
-    async def serve(self, call: Call, handle: Callable[[], Awaitable[T]]) -> T:
+    def serve(self, call: Call, handle: Callable[[], Awaitable[T]]) -> Coroutine[Any, Any, T]:
         """A person's calls stay out of the trace, since what they type may be a password."""
         served = self.sharing.serve(call, handle)
-        return await (served if call.is_human else self.tracer.call(call.ticket.id, call.actor, call.request, served))
+        return served if call.is_human else self.tracer.call(call.ticket.id, call.actor, call.request, served)
 
     async def lock_keyboard(self, deadline: Deadline) -> KeyboardLock:
         """Held for the whole of a write, a submission or a choice: `with await session.lock_keyboard(...)`."""

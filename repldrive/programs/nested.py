@@ -37,10 +37,12 @@ def keys_before(command: str, outer: Launch, evaluate_key: str, programs: Regist
         hook = programs.hook(programs.hook_for(program))
     except InputError:  # a broken plug-in must not stop a command that only ends in its name
         return ""
+    if not (hook.is_for_nested_shells and _IS_PLAIN_PATH(program)):
+        return ""
     variables = history.variables(programs)
     env = {name: outer.env[name] for name in variables if name in outer.env}
     plain = replace(outer, program=program, argv=[program, *found["flags"].split()], env=env)
-    hooked = hook.launch(plain, None, variables) if hook.is_for_nested_shells and _IS_PLAIN_PATH(program) else None
+    hooked = hook.launch(plain, None, variables)
     if hooked is None:
         return ""
     saved = [f'${{{name}+"REPLDRIVE_SAVED_{name}=${name}"}}' for name in BORROWED if name in hooked.env]

@@ -139,7 +139,7 @@ class Row:
 
 
 def text_of(rows: list[Row]) -> str:
-    """Their texts without trailing spaces, joined by newlines. It is wanted at every look, so it goes in bulk."""
+    """Their texts without trailing spaces, joined by newlines. It is wanted for every verdict, so it goes in bulk."""
     try:
         return "\n".join([row.cells.rstrip(" ") for row in rows]).replace(TAIL, "")  # type: ignore[union-attr]
     except AttributeError:  # some row has a grapheme of several code points

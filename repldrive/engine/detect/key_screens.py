@@ -26,9 +26,11 @@ _KEYS_BELOW = re.compile(r" ?Y Yes\b.*\n ?N No\b").match
 
 
 def may_take_only_keys(verdict: Verdict) -> bool:
-    """Not where the kernel gathers a line, nor at a prompt that a hook or a profile vouches for."""
+    """Not where the kernel gathers a line, nor at a prompt that is known to take text."""
     seen = verdict.seen
     if verdict.is_marked or seen.terminal.canonical or not (verdict.takes_text or verdict.wants is Wants.UNKNOWN):
+        return False
+    if seen.page.before_cursor == seen.prompt_text and not seen.page.full_screen and prompts.keeps_modes(seen):
         return False
     return seen.box is None and not prompts.matches_profile_ready(seen)
 
@@ -52,12 +54,15 @@ def is_pager(seen: Observation) -> bool:
 
 def lists_its_keys(seen: Observation) -> bool:
     """A question whose first letter may be its whole answer. Unlike the others here, it can be given one by name."""
-    page, usual = seen.page, prompts.usual_prompt_at_cursor(seen)
-    if seen.terminal.canonical or seen.box is not None or usual not in (None, page.before_cursor):
+    page = seen.page
+    if seen.terminal.canonical or seen.box is not None:
         return False
-    if page.full_screen and not prompts.is_at_question(seen):  # it may be a line of a file
+    if page.full_screen:  # the cursor may be on a line of a file
+        below = "\n".join(page.lines[page.cursor_y + 1 :])
+        return prompts.is_at_question(seen) and bool(_LISTS_KEYS(page.before_cursor) or _KEYS_BELOW(below))
+    if not _LISTS_KEYS(page.lines[page.cursor_y]):
         return False
-    return bool(_LISTS_KEYS(page.lines[page.cursor_y]) or _KEYS_BELOW("\n".join(page.lines[page.cursor_y + 1 :])))
+    return prompts.usual_prompt_at_cursor(seen) in (None, page.before_cursor)  # else it is an earlier command's
 
 
 def shows_options(seen: Observation) -> bool:

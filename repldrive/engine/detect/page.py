@@ -39,7 +39,9 @@ class Page:
         self.edit_ended = screen.edit_ends[-1][0] if screen.edit_ends else 0
         #: The last thing that the program wrote was text, and not a control.
         self.just_drew = screen.just_drew
-        self.lines = text_of(screen.rows).split("\n")
+        #: As `capture` gives it.
+        self.pane = (text := text_of(screen.rows)).rstrip("\n")
+        self.lines = text.split("\n")
         self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
         self.text = "\n".join(self.lines).rstrip("\n")
         self._is_mended = for_rules and winpty_repair.is_worth_mending(self.text)

@@ -34,6 +34,8 @@ def usual_prompt_at_cursor(seen: Observation) -> str | None:
     last, line = seen.last_prompt, seen.page.line_before_cursor
     if not (last and last.text and last.foreground == seen.terminal.foreground):
         return None
+    if line == last.text:
+        return line
     found = _like(last.text).search(line)
     if not found and line != seen.page.before_cursor:  # an editor misplaces the cursor in a prompt that has wrapped
         found = _like(last.text).search(line.rstrip(" ") + " ")

@@ -21,9 +21,9 @@ def reader_wants(seen: Observation) -> Wants:
 
 def reads_at_new_prompt(seen: Observation) -> bool:
     """The kernel shows that it reads. That it reads a command, and no answer, only the look of the text suggests."""
-    if seen.terminal.activity is not Activity.READING or seen.knows_its_prompt or seen.has_draft:
+    if seen.terminal.activity is not Activity.READING or prompts.usual_prompt_at_cursor(seen) or seen.has_draft:
         return False
-    return bool(seen.prompt_text) and not prompts.usual_prompt_at_cursor(seen) and reader_wants(seen) is Wants.COMMAND
+    return bool(seen.prompt_text) and not seen.knows_its_prompt and reader_wants(seen) is Wants.COMMAND
 
 
 def _reads_a_command(seen: Observation) -> bool:

@@ -26,12 +26,13 @@ def by_report(report: Report, current: Profile, start: Start) -> Profile:
 
 def by_screen(seen: Observation, first: Profile) -> Profile:
     """Asked before each verdict, for a program that draws a screen of its own. `first` is the one that was started."""
-    current, page, generic = seen.profile, seen.page, seen.programs.generic
+    current, page = seen.profile, seen.page
     if seen.shell_mark and not seen.shell_is_running:
         return first
     if seen.report and seen.report.app:
         return current
     if current.input_box:
+        generic = seen.programs.generic
         # One that was killed leaves its box on the screen, and its cursor hidden.
         is_covered = seen.terminal.line_editor or (page.cursor_visible and seen.box is None)
         is_gone = is_covered and search(generic.editor_prompt, page.before_cursor)

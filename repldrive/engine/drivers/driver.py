@@ -20,7 +20,6 @@ from repldrive.engine.session import Session
 from repldrive.engine.text.patterns import last_match, message_of, replace, search
 from repldrive.engine.turns.turn import Turn
 from repldrive.errors import NotSubmittedError
-from repldrive.formats.text import capture
 from repldrive.profiles.profile import Profile
 from repldrive.protocol.results import Certainty, Result
 from repldrive.vt.keys import encode_key, encode_paste
@@ -115,7 +114,7 @@ class Driver(ABC):
             evidence=verdict.evidence + (f"; {source}" if source else ""),
             certainty=verdict.certainty if certainty is None or verdict.is_guess else certainty,
             duration=clock.now() - turn.began,
-            pane=capture(self.session.screen),
+            pane=self.session.tracker.page().pane,
         )
 
 

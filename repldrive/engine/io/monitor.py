@@ -83,8 +83,10 @@ class Monitor:
             return False
         if self.tracker.output_at < typing.written_at:
             return True
-        is_before_prompt = not screen.cursor.x or screen.position().line == typing.last_mark.line
-        return is_before_prompt and self.tracker.has_prompt and not typing.draft
+        if typing.draft or not self.tracker.has_prompt:
+            return False
+        row = screen.rows[screen.cursor.y].text_before(screen.cursor.x)
+        return not row or (row != typing.usual_prompt and screen.position().line == typing.last_mark.line)
 
     def still_holds(self, verdict: Verdict) -> bool:
         """It found the program at its prompt just now, and nothing has been written or read since."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import zlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -23,6 +23,7 @@ from repldrive.protocol.results import Dialog, Info, Result
 from repldrive.threads import in_thread
 
 T = TypeVar("T")
+Serving = Coroutine[Any, Any, T]
 
 #: The calls that a trace holds and a replay makes again. What any other writes is replayed as plain keys.
 TRACED_CALLS = (
@@ -60,7 +61,7 @@ class Tracer:
     def disclose_answer(self, call: int, words: str, answer: str) -> None:
         """An entry of a call's `answers` has been given."""
 
-    def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> Awaitable[T]:
+    def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> Serving[T]:
         return outcome
 
     def look_up(self, question: str, find: Callable[[], T]) -> T:
@@ -138,12 +139,12 @@ class FileTracer(Tracer):
         if call in self._withheld:
             self._write(trace.Disclosure(self._now(), call, {"answers": {words: answer}}))
 
-    def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> Awaitable[T]:
+    def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> Serving[T]:
         return (
             self._traced(call, actor, request, outcome) if self._is_open and type(request) in TRACED_CALLS else outcome
         )
 
-    async def _traced(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Awaitable[T]) -> T:
+    async def _traced(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> T:
         fields = msgspec.to_builtins(request)
         del fields["session"]
         self._withheld[call] = {name: fields.pop(name) for name in ("text", "keys") if name in fields}

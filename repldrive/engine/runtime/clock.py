@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import selectors
+import time
 from collections.abc import Callable
 
 #: Virtual time starts here, since 0 stands for "never" throughout the engine.
@@ -13,13 +14,18 @@ _TICK = 1e-8
 
 
 def now() -> float:
-    return asyncio.get_running_loop().time()
+    # A real loop's time is the monotonic clock's, and a turn reads it some twenty times.
+    return asyncio.get_running_loop().time() if VirtualLoop.is_in_use else time.monotonic()
 
 
 class VirtualLoop(asyncio.SelectorEventLoop):
     """When there is nothing to do, it jumps to its next timer. It serves no I/O and no threads."""
 
+    #: One has been made in this process.
+    is_in_use = False
+
     def __init__(self) -> None:
+        VirtualLoop.is_in_use = True
         self._now = _EPOCH
         super().__init__(_JumpingSelector(self._jump))
 

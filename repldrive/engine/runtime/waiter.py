@@ -12,7 +12,7 @@ from repldrive.engine.runtime import clock
 
 T = TypeVar("T")
 
-#: Seconds to the first timed look after an event. A program needs about this long to go from its prompt to its read.
+#: Seconds to the first timed check after an event. A program needs about this long to go from its prompt to its read.
 FIRST_INTERVAL = 0.001
 INTERVAL_GROWTH = 1.4
 
@@ -62,14 +62,15 @@ class Turnstile:
 
 
 class _Watcher(Generic[T]):
-    def __init__(self, check: Callable[[], T | None], poll: bool) -> None:
-        self._check = check
-        self._poll = poll
+    """It has one timer at a time: for its deadline or, if it polls, for its next check."""
+
+    def __init__(self, check: Callable[[], T | None], deadline: Deadline, poll: bool) -> None:
+        self._check, self._deadline, self._poll = check, deadline, poll
         self._timer: asyncio.TimerHandle | None = None
         self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
+        self._check_after(FIRST_INTERVAL if poll else math.inf)
 
-    def look(self, last: bool = False, interval: float = 0.0) -> None:
-        self.stop()
+    def check(self, is_last: bool = False, interval: float = 0.0) -> None:
         if self.answer.done():
             return
         try:
@@ -77,14 +78,17 @@ class _Watcher(Generic[T]):
         except Exception as error:
             self.answer.set_exception(error)
             return
-        if found or last:
+        if found or is_last or (self._poll and not self._deadline.remaining):
             self.answer.set_result(found or None)
         elif self._poll:
-            self.look_after(interval)
+            self._check_after(interval)
 
-    def look_after(self, interval: float) -> None:
-        following = min(max(interval * INTERVAL_GROWTH, FIRST_INTERVAL), READY_POLL_INTERVAL)
-        self._timer = self.answer.get_loop().call_later(interval, self.look, False, following)
+    def _check_after(self, interval: float) -> None:
+        self.stop()
+        remaining, following = self._deadline.remaining, max(interval * INTERVAL_GROWTH, FIRST_INTERVAL)
+        if (delay := min(interval, remaining)) < math.inf:
+            arguments = remaining <= interval, min(following, READY_POLL_INTERVAL)
+            self._timer = self.answer.get_loop().call_later(delay, self.check, *arguments)
 
     def stop(self) -> None:
         if self._timer:
@@ -101,7 +105,7 @@ class Watchers:
 
     def notify(self) -> None:
         for watcher in self._waiting:
-            watcher.look(last=self.closed)
+            watcher.check(is_last=self.closed)
 
     def close(self) -> None:
         """Nothing more will happen, so every wait ends."""
@@ -113,21 +117,16 @@ class Watchers:
 
         `poll` is for checks of things that raise no event: they are also run on a timer that slows down.
         """
-        found, remaining = check(), deadline.remaining
-        if found or self.closed or not remaining:
+        found = check()
+        if found or self.closed or not deadline.remaining:
             return found or None
-        watcher = _Watcher(check, poll)
+        watcher = _Watcher(check, deadline, poll)
         self._waiting[watcher] = None
-        if poll:
-            watcher.look_after(FIRST_INTERVAL)
-        timer = asyncio.get_running_loop().call_later(remaining, watcher.look, True) if remaining < math.inf else None
         try:
             return await watcher.answer
         finally:
             del self._waiting[watcher]
             watcher.stop()
-            if timer:
-                timer.cancel()
 
     async def pause(self, deadline: Deadline) -> None:
         """Lets time pass, unless the program exits."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from operator import attrgetter
 from typing import NamedTuple
 
 from repldrive.errors import InputError
@@ -15,6 +16,7 @@ CHECKED = 64
 BLOCK = 1024
 
 _BITS = (40, 40, 16)  # of the line, the offset and the checksum; the version takes the rest
+_is_wrapped = attrgetter("wrapped")
 
 
 class Line(NamedTuple):
@@ -104,9 +106,10 @@ def live_lines(screen: Screen, open_from: int = 0, since: Mark | None = None) ->
     lines: list[Line] = []
     first = 0
     if since and not history.is_open:
-        limit = min(since.line - history.end, last)
-        while first < limit and rows[first].version <= since.version and not rows[first].wrapped:
-            first += 1
+        first = max(min(since.line - history.end, last), 0)
+        above = rows[:first]
+        if any(map(_is_wrapped, above)) or since.version < screen.version:
+            first = next((y for y, row in enumerate(above) if row.wrapped or row.version > since.version), first)
     number = history.end + first
     for y in range(first, last + 1):
         row = rows[y]
