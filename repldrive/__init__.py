@@ -9,10 +9,6 @@
 three list in `__all__` is public. Every other module is private, and may change in any release.
 """
 
-from repldrive.constants import VERSION as _VERSION
-
-__version__ = _VERSION
-
 # Each name is imported when it is first used, so that importing this package costs next to nothing.
 _HOMES = {
     "api.blocking": "Session Table",
@@ -143,6 +139,8 @@ if TYPE_CHECKING:
     from repldrive.profiles.profile import DialogRule, Profile
     from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Phase, Queued, Result
     from repldrive.server.serving import Serving, serve
+
+    __version__: str
 else:
 
     def __getattr__(name: str) -> object:
@@ -150,6 +148,8 @@ else:
 
         if name == "aio":
             return import_module("repldrive.aio")
+        if name == "__version__":
+            return import_module("repldrive.constants").VERSION
         if name not in _HOME_OF:
             raise AttributeError(f"module 'repldrive' has no attribute {name!r}")
         globals()[name] = getattr(import_module(f"repldrive.{_HOME_OF[name]}"), name)

@@ -106,13 +106,10 @@ class _Player(Tracer):
     def _start(self) -> Session:
         header, programs = self._header, registry.current()
         try:
-            profile = (
-                programs.load(header.profile)
-                if isinstance(header.profile, str)
-                else msgspec.convert(header.profile, Profile)
-            )
+            named = programs.profiles.get(header.profile) if isinstance(header.profile, str) else None
+            profile = named or msgspec.convert(header.profile, Profile)
         except msgspec.ValidationError as error:
-            raise InputError(f"the trace's profile is damaged: {error}") from None
+            raise InputError(f"the trace's profile is damaged, or is that of another release: {error}") from None
         launch = r.Launch(program="", argv=[header.program], cwd="", env={}, given=[], umask=0, marker="", scrubbed=[])
         request = r.New(
             name=header.name,

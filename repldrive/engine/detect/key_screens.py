@@ -37,10 +37,7 @@ def may_take_only_keys(verdict: Verdict) -> bool:
 
 def is_surely_waiting(seen: Observation) -> bool:
     """For a program that is only silent. Behind ssh, a test runner that has paused may show ticks and colours too."""
-    is_raw_here, is_hidden = (
-        seen.terminal.canonical is False and not seen.terminal.may_be_relay,
-        not seen.page.cursor_visible,
-    )
+    is_raw_here, is_hidden = _is_raw_here(seen), not seen.page.cursor_visible
     return (is_raw_here and is_hidden) or is_pager(seen) or ((is_raw_here or is_hidden) and shows_options(seen))
 
 
@@ -77,7 +74,7 @@ def shows_options(seen: Observation) -> bool:
 
 
 def has_no_text_cursor(seen: Observation) -> bool:
-    page, terminal = seen.page, seen.terminal
+    page = seen.page
     if _has_text_cursor(seen) or prompts.has_lone_glyph(seen):
         return False
     if page.full_screen:  # in vi the cursor is simply on the text; in a menu, one row stands out from the rest
@@ -87,10 +84,12 @@ def has_no_text_cursor(seen: Observation) -> bool:
         return not prompts.could_be_prompt(seen)
     if seen.last_prompt and not seen.prompt_text and prompts.has_same_reader(seen):
         return False  # it has never had a prompt, so that text is its output
-    # Behind a relay, and on Windows, a plain reader such as `cat` looks the same.
-    is_raw_here = terminal.activity is Activity.READING or (terminal.canonical is False and not terminal.may_be_relay)
     is_after_label = page.cursor_ends_row and page.before_cursor.strip() and page.before_cursor.endswith(" ")
-    return is_raw_here and any(page.lines[y] for y in rows) and not (is_after_label or prompts.could_be_prompt(seen))
+    return (
+        _is_raw_here(seen)
+        and any(page.lines[y] for y in rows)
+        and not (is_after_label or prompts.could_be_prompt(seen))
+    )
 
 
 def _has_text_cursor(seen: Observation) -> bool:
@@ -100,10 +99,15 @@ def _has_text_cursor(seen: Observation) -> bool:
     if not page.cursor_visible:
         is_after_prompt = not page.full_screen and (prompts.is_at_prompt(seen) or prompts.is_at_question(seen))
         return is_after_prompt or seen.has_painted_cursor or page.draws_own_cursor
-    is_editor = page.takes_paste or (
-        seen.terminal.line_editor and not page.full_screen
-    )  # whiptail sets those modes too
+    # whiptail sets a line editor's modes too, on a screen of its own.
+    is_editor = page.takes_paste or (seen.terminal.line_editor and not page.full_screen)
     return is_editor or prompts.is_at_prompt(seen) or prompts.is_at_question(seen)
+
+
+def _is_raw_here(seen: Observation) -> bool:
+    """Behind a relay, and on Windows, a plain reader such as `cat` looks like one of keys."""
+    terminal = seen.terminal
+    return terminal.activity is Activity.READING or (terminal.canonical is False and not terminal.may_be_relay)
 
 
 def _last_rows(seen: Observation) -> list[int]:

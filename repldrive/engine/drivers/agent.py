@@ -120,6 +120,9 @@ class AgentDriver(Driver):
                 return False
             turn.output, turn.truncated, turn.has_shown_effect = drawn.text, drawn.truncated, True
             error = drawn.error if is_slash_command else reported_error(turn, drawn.error)
-            turn.result = self.result(turn, error, source="the answer is as drawn on the screen")
+            # An agent draws an error last, so one would show even if the answer's start has scrolled away.
+            is_known = profile.error is not None and not turn.last_verdict.is_guess
+            source = "the answer is as drawn on the screen"
+            turn.result = self.result(turn, error, is_vouched_for=is_known, source=source)
         turn.command = None
         return True

@@ -62,7 +62,7 @@ class TwoSteps:
 
         verdict = await self._session.until(is_decided, submission.deadline.within(timing.LONG_SILENCE))
         if verdict is None:
-            raise submission.not_entered("only its first letter, which did not appear")
+            raise submission.not_entered("its first letter did not appear, so the rest was held back")
         return self._has_moved_on(verdict)
 
     async def _until_read(self) -> bool:
@@ -152,13 +152,7 @@ class TwoSteps:
         return bool(seen.terminal.echo) or (is_described and seen.page.text == then.page.text)
 
     def _has_other_reader(self, now: Verdict) -> bool:
-        old, new = self._before.seen.terminal, now.seen.terminal
-        is_changed = (old.canonical, old.line_editor, old.foreground) != (
-            new.canonical,
-            new.line_editor,
-            new.foreground,
-        )
-        return self._before.takes_text and (is_changed or now.is_marked != self._before.is_marked)
+        return self._before.takes_text and _reader_of(self._before) != _reader_of(now)
 
     def _has_moved_on(self, now: Verdict) -> bool:
         """As after the one key that `read -n1` takes."""
@@ -167,6 +161,11 @@ class TwoSteps:
             return True
         is_inline = bool(asked) and not old.full_screen and old.cursor_visible
         return is_inline and not now.seen.page.before_cursor.strip().startswith(asked)
+
+
+def _reader_of(verdict: Verdict) -> object:
+    terminal = verdict.seen.terminal
+    return terminal.canonical, terminal.line_editor, terminal.foreground, verdict.is_marked
 
 
 async def idle_for(session: Session, pause: float) -> None:
@@ -179,5 +178,5 @@ async def idle_for(session: Session, pause: float) -> None:
     while idle < pause and limit.remaining and not session.exited:
         await session.watchers.pause(Deadline(min(timing.SHORT_PAUSE, pause - idle)))
         now = clock.now()
-        idle += (now - checked_at) * (session.process.view().is_watched)
+        idle += (now - checked_at) * session.process.view().is_watched
         checked_at = now
