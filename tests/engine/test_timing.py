@@ -84,3 +84,20 @@ def test_a_menu_that_a_command_puts_up_is_no_slow_command(start_anyhow):
     shell = start_anyhow(BASH)
     with pytest.raises(rd.BlockedError, match="takes no text"):
         shell.run(" ".join(program("picker", "sideways")))
+
+
+def test_an_interrupt_that_an_editor_has_only_echoed_is_pressed_again(start):
+    """bash does this now and then, if the signal comes between two of its reads."""
+    source = r"""
+        import os, tty
+        tty.setraw(0)
+        for reply in (b"$ ", b"x", b"^C\r\033[?2004h\033[3C", b"\r\n$ "):
+            os.write(1, reply)
+            os.read(0, 1)
+    """
+    session = start(python(source))
+    session.wait_for_ready()
+    session.send_text("x")
+    session.wait_for("$ x", anywhere=True)
+    session.interrupt(timeout=10)
+    assert session.capture() == "$ x^C\n$"

@@ -16,10 +16,14 @@ async def press(session: Session, verdict: Verdict, keys: str, deadline: Deadlin
 
 
 async def press_in_editor(session: Session, verdict: Verdict, keys: str, deadline: Deadline) -> None:
+    """A Ctrl-C that comes just before readline's read is at most echoed. It would act on the next key, and eat that."""
     await press(session, verdict, keys, deadline)
-    version = session.screen.version
-    has_drawn = await session.watchers.until(lambda: session.screen.version > version, deadline.within(timing.SILENCE))
-    if not has_drawn and keys == "\x03":  # a signal just before a line editor's read is seen only after it
+    screen, version = session.screen, session.screen.version
+
+    def has_acted() -> bool:
+        return screen.version > version and not screen.rows[screen.cursor.y].text.rstrip().endswith("^C")
+
+    if not await session.watchers.until(has_acted, deadline.within(timing.SILENCE)) and keys == "\x03":
         await press(session, verdict, keys, deadline)
 
 
