@@ -79,6 +79,7 @@ def test_a_question_and_a_password(start):
     assert session.finish().output.endswith("7")
 
 
+@pytest.mark.long  # its traces stand in for it
 @pytest.mark.parametrize("editor", ["import readline" * (not WINDOWS), "input = read_slowly"], ids=["editor", "plain"])
 def test_text_for_a_program_that_is_still_loading_gets_only_its_own_output(repldrive, monkeypatch, editor):
     monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")

@@ -2,11 +2,12 @@
 
 import pytest
 
-from tests.support import child, program
+from tests.support import child, program, recorded
 
 YES_NO = r"printf 'Overwrite?\n❯ 1. Yes\n  2. No\n'; "
 
 
+@recorded
 @pytest.mark.parametrize("reading", ["read n", "read -n1 n", "read -sn1 n", "read -ep 'Choice: ' n"])
 @pytest.mark.parametrize(("label", "number"), [("Yes", 1), ("No", 2)])
 def test_a_typed_menu_gets_the_number_and_nothing_more(start_anyhow, reading, label, number):
