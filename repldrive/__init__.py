@@ -6,7 +6,8 @@
         print(py.run("6 * 7").output)
 
 `repldrive.aio` has the same names, awaitable, and `repldrive.tools` has the tools for a language model. What these
-three list in `__all__` is public. Every other module is private, and may change in any release.
+three list in `__all__` is public. So are `programs.hook` and `programs.journal`, for plug-ins. Every other module is
+private, and may change in any release.
 """
 
 # Each name is imported when it is first used, so that importing this package costs next to nothing.
@@ -27,7 +28,7 @@ _HOMES = {
     "formats.snapshot": "Cell Cursor Snapshot",
     "process.environment": "CLAUDE_LOGIN_ENV scrub_claude_code_env",
     "profiles.profile": "DialogRule Profile",
-    "protocol.results": "Access Chunk Dialog Info Match Phase Queued Result",
+    "protocol.results": "Access Certainty Chunk Dialog Info Match Phase Queued Result",
     "server.serving": "Serving serve",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
@@ -40,6 +41,7 @@ __all__ = [
     "Access",
     "BlockedError",
     "Cell",
+    "Certainty",
     "Chunk",
     "CommandError",
     "Connection",
@@ -137,7 +139,7 @@ if TYPE_CHECKING:
     from repldrive.formats.snapshot import Cell, Cursor, Snapshot
     from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
     from repldrive.profiles.profile import DialogRule, Profile
-    from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Phase, Queued, Result
+    from repldrive.protocol.results import Access, Certainty, Chunk, Dialog, Info, Match, Phase, Queued, Result
     from repldrive.server.serving import Serving, serve
 
     __version__: str

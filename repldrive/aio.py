@@ -28,7 +28,7 @@ from repldrive.errors import (
 from repldrive.formats.snapshot import Cell, Cursor, Snapshot
 from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
 from repldrive.profiles.profile import DialogRule, Profile
-from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Phase, Queued, Result
+from repldrive.protocol.results import Access, Certainty, Chunk, Dialog, Info, Match, Phase, Queued, Result
 from repldrive.server.serving import Serving, serve
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "Access",
     "BlockedError",
     "Cell",
+    "Certainty",
     "Chunk",
     "CommandError",
     "Connection",

@@ -198,7 +198,8 @@ class Session:
     def _shows_password_box(self) -> bool:
         """Such as whiptail's, whose question is not on the cursor's row."""
         profile = self.tracker.profile
-        if not self.screen.on_alternate or profile.kind == "agent":
+        is_recorded = self._recorder or self.tracer.is_on
+        if not (is_recorded and self.screen.on_alternate) or profile.kind == "agent":
             return False
         return any(search(profile.password, row.strip(" │┃|")) for row in self.tracker.page().lines if ":" in row)
 

@@ -219,7 +219,9 @@ def test_a_question_that_ends_like_a_shells_prompt_ends_no_turn(start, monkeypat
         (PYTHON, "raise ExceptionGroup('g', [ValueError(1)])"),
         (PYTHON, "import pdb; pdb.run('1')\nprint('a', end=''); 1 / 0"),
         (["ipython"], "raise ExceptionGroup('g', [ValueError(1)])"),
+        (PYTHON, "import sys; sys.tracebacklimit = 0; 1 / 0"),
         (["ipython"], "raise SystemExit(2)"),
+        (["ipython", "--InteractiveShell.xmode=Minimal"], "1 / 0"),
         (["node"], "process.stdout.write('a'); throw new Error('boom')"),
         (["node"], ".nonesuch"),
         (["sqlite3"], ".shell printf a\nselect nope;"),
@@ -274,3 +276,10 @@ def test_a_question_that_reads_a_line_gets_the_whole_word(start):
     session = start(program("relay", *child("read -p 'Sure? (yes/no) ' x; echo got $x; read")))
     session.send_command("yes")
     session.wait_for("got yes")
+
+
+@linux_only
+def test_so_does_a_prompt_that_is_only_coloured_words(start):
+    session = start(child(r"""printf '\e[44;1m app \e[m\e[7m name \e[m '; read -n99 line; echo "got $line"; read"""))
+    session.send_command("hello")
+    session.wait_for("got hello")

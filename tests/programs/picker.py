@@ -11,6 +11,7 @@ LOOKS = {
     "sideways with a cursor": "Delete?  (*) Yes  ( ) No",
     "checkboxes": HIDE + "? Pick\n❯◯ a\n ◯ b",
     "reverse video": "Delete?\n\033[7m Yes \033[m\n No\n",
+    "sideways reverse": "\033[7m Yes \033[m  No ",
     "colour": "Delete?\n\033[36mYes\033[m\nNo",
     "toggle": HIDE + "? Delete › \033[4;36myes\033[m / no",
     "buttons": FULL + "\n  Delete?\n\n  < Yes >  < No >\033[4;5H",

@@ -80,11 +80,14 @@ def has_no_text_cursor(seen: Observation) -> bool:
     if page.full_screen:  # in vi the cursor is simply on the text; in a menu, one row stands out from the rest
         return not page.cursor_visible or sum(map(page.is_coloured, range(len(page.lines) - 1))) == 1
     rows = _last_rows(seen)
-    if not page.cursor_visible or any(map(page.is_coloured, rows)):
-        return not prompts.could_be_prompt(seen)
+    coloured = [y for y in rows if page.is_coloured(y)]
+    is_after_label = page.cursor_ends_row and page.before_cursor.strip() and page.before_cursor.endswith(" ")
+    if not page.cursor_visible or coloured:
+        # A menu colours one option and leaves the others plain. A prompt may be coloured whole.
+        is_coloured_label = is_after_label and coloured == [page.cursor_y] and page.is_coloured_whole(page.cursor_y)
+        return not (prompts.could_be_prompt(seen) or (is_coloured_label and page.cursor_visible))
     if seen.last_prompt and not seen.prompt_text and prompts.has_same_reader(seen):
         return False  # it has never had a prompt, so that text is its output
-    is_after_label = page.cursor_ends_row and page.before_cursor.strip() and page.before_cursor.endswith(" ")
     return (
         _is_raw_here(seen)
         and any(page.lines[y] for y in rows)

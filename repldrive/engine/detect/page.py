@@ -92,7 +92,11 @@ class Page:
         return not after[:4].strip()
 
     def is_coloured(self, y: int) -> bool:
-        return any(style.fg is not None or _is_highlight(style) for style in self._rows[y].styles)
+        return any(map(_is_colour, self._rows[y].styles))
+
+    def is_coloured_whole(self, y: int) -> bool:
+        row = self._rows[y]
+        return all(_is_colour(style) or not to_text(cells).strip() for cells, style in row.runs(len(row.cells)))
 
     def has_highlight(self, rows: Iterable[int]) -> bool:
         return any(_is_highlight(style) for y in rows for style in self._rows[y].styles)
@@ -110,3 +114,7 @@ class Page:
 
 def _is_highlight(style: Style) -> bool:
     return style.reverse or style.bg is not None
+
+
+def _is_colour(style: Style) -> bool:
+    return style.fg is not None or _is_highlight(style)

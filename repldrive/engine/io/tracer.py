@@ -39,6 +39,8 @@ QUOTED = 100
 class Tracer:
     """This one is for a session that is not traced."""
 
+    is_on = False
+
     def watch(self, process: Process) -> Process:
         """The process, as the session is to use it."""
         return process
@@ -79,7 +81,7 @@ class FileTracer(Tracer):
             self.file = LineFile(path)
         except OSError as error:
             raise InputError(f"cannot write a trace to {path}: {error.strerror}") from None
-        self._is_open = True
+        self.is_on = True
         self._began = clock.now()
         self._process: Process
         #: By their ids, the calls in progress; and the fields of each that are not in the trace yet.
@@ -140,9 +142,7 @@ class FileTracer(Tracer):
             self._write(trace.Disclosure(self._now(), call, {"answers": {words: answer}}))
 
     def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> Serving[T]:
-        return (
-            self._traced(call, actor, request, outcome) if self._is_open and type(request) in TRACED_CALLS else outcome
-        )
+        return self._traced(call, actor, request, outcome) if self.is_on and type(request) in TRACED_CALLS else outcome
 
     async def _traced(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> T:
         fields = msgspec.to_builtins(request)
@@ -178,7 +178,7 @@ class FileTracer(Tracer):
         return min(round(clock.now() - self._began, 5), trace.MAX_SECONDS)
 
     def _write(self, line: trace.Header | trace.Event) -> None:
-        if not self._is_open:
+        if not self.is_on:
             return
         is_full = self.file.size >= trace.MAX_SIZE
         try:
@@ -191,12 +191,12 @@ class FileTracer(Tracer):
                 self._stopped("it is at the limit of its size")
 
     def _stopped(self, why: str | None) -> None:
-        self._is_open = False
+        self.is_on = False
         log(logging.WARNING, "the trace %s stopped (%s); the session goes on", self.file.path, why)
 
     def _close_if_over(self) -> None:
-        if self._is_open and self._has_exited and not self._withheld:
-            self._is_open = False
+        if self.is_on and self._has_exited and not self._withheld:
+            self.is_on = False
             self.file.close()
 
 
