@@ -12,6 +12,7 @@ import logging
 import os
 import re
 import sys
+import threading
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path, PurePath
@@ -28,6 +29,9 @@ ENTRY_POINT_GROUP = "repldrive.programs"
 
 _OWN_FOLDER = Path(__file__).parent
 _CODE = {"hooks": "hook.py", "journal": "journal.py"}
+_loading = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
 
 
 class Registry:
@@ -219,8 +223,13 @@ def _stamp(path: Path) -> object:
     return status.st_mtime_ns, status.st_size
 
 
-@cache
 def _subclass_in(path: Path, base: type) -> type:
+    with _loading:  # sessions start in threads, and a file's code must run once
+        return _load_subclass(path, base)
+
+
+@cache
+def _load_subclass(path: Path, base: type) -> type:
     name = f"_repldrive_{path.parent.name}_{path.stem}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader

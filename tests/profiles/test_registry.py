@@ -3,10 +3,12 @@
 import logging
 import shutil
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import repldrive as rd
+from repldrive.programs import registry
 from tests.support import BASH, ROOT, child, need, program, python
 
 EXAMPLE = ROOT / "examples" / "plugin"
@@ -143,3 +145,12 @@ def test_nothing_is_loaded_from_the_working_folder(install, start, tmp_path, mon
     for name in ("lua", "mydb"):
         with pytest.raises(rd.InputError, match="neither a file"):
             start(["cat"], profile=name)
+
+
+def test_a_hook_is_loaded_once_by_sessions_that_start_together(mine):
+    write(mine / "slow" / "profile.toml", 'hooks = "slow"')
+    hook = "from repldrive.programs.hook import Hook\nsum(range(2_000_000))\nclass Slow(Hook): ..."
+    write(mine / "slow" / "hook.py", hook)
+    programs = registry.current()
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda _: type(programs.hook("slow")), range(4)))) == 1
