@@ -132,6 +132,23 @@ def test_a_reader_that_may_not_be_looked_into_is_seen_all_the_same():
     subprocess.run([need("setpriv"), "--bounding-set=-sys_ptrace", *python(source)], check=True, timeout=60)
 
 
+def test_one_whose_echo_comes_late_and_in_pieces_is_masked(start):
+    source = """
+        import os, time, tty
+        tty.setcbreak(0)
+        os.write(1, b"Token: ")
+        text = os.read(0, 99)
+        for piece in (text[:4], text[4:]):
+            time.sleep(0.3)
+            os.write(1, piece)
+        os.write(1, b" then %r" % os.read(0, 99))
+    """
+    session = start(python(source))
+    with pytest.raises(rd.NotSubmittedError, match="does not hide it"):
+        session.send_secret("hunter22")
+    assert session.capture().strip() == r"Token: ******** then b'\x15'"
+
+
 def test_a_long_one_that_an_editor_echoes_over_several_rows_is_masked(start, tmp_path):
     find_spec("prompt_toolkit") or missing("prompt_toolkit")
     secret = "".join(f"{number}zq" for number in range(100, 125))

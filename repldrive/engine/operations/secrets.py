@@ -104,9 +104,10 @@ class _Delivery:
             censor.hold(self._secret, self._question if self._secret in self._question else "")
             await self._write(self._secret)
             await self._see_read()
-            await session.watchers.pause(Deadline(ECHO_TIME + 2 * self._lag))
+            await self._see_drawn(ECHO_TIME)
             if censor.has_secret:
                 await self._write(CLEAR_LINE)
+                await self._see_drawn(TAKING_TIME)  # an editor may draw the secret again before it gets to that key
                 raise self._refusal("what reads it does not hide it. It was erased, and Enter was not sent")
             has_masked = censor.has_output
         finally:
@@ -116,6 +117,18 @@ class _Delivery:
             return
         is_local = self._terminal.canonical is not None and not self._terminal.may_be_relay
         await (self._write("\r") if self._is_read or is_local or has_masked else self._enter_unseen())
+
+    async def _see_drawn(self, quiet: float) -> None:
+        """On a loaded machine an echo comes late, and in pieces. So the program must be seen to rest, where it can."""
+        session, began, quiet = self._session, clock.now(), quiet + 2 * self._lag
+
+        def is_resting() -> bool:
+            terminal = session.process.view()
+            is_at_work = terminal.activity is Activity.WORKING and terminal.modes == self._terminal.modes
+            is_quiet = clock.now() - max(session.censor.held_at, began) >= quiet
+            return is_quiet and not (is_at_work or session.process.has_output())
+
+        await session.watchers.until(is_resting, Deadline(quiet + STANDING_TIME), poll=True)
 
     async def _has_moved_on(self) -> bool:
         """A reader of so many keys, such as a PIN's, wants no Enter. It must not reach what the reader has left."""
