@@ -8,7 +8,7 @@ import logging
 import sys
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, Literal, TypeVar
 
 from repldrive.engine.detect.boundaries import Boundaries, Boundary, Kind
@@ -54,6 +54,7 @@ class Session:
         #: Kept only for a shell that can prepare the start of another.
         self.launch = start.launch if self.hook.evaluate_key else None
         self.tracer, self._recorder = tracer, recorder
+        self._held_input: bytes | None = None
         self.process = process = tracer.watch(process)
         self.tap = Tap() if request.tapped else None
         self.watchers = Watchers()
@@ -184,7 +185,9 @@ class Session:
         # A person's keys may be a password that no prompt showed.
         is_hidden = secret or self.sharing.line.is_theirs or self._shows_password_box()
         self.tracer.input(data, calls.current().ticket.id, is_hidden=is_hidden or calls.current().hides_text)
-        if not is_hidden:
+        if not is_hidden and self._held_input is not None:
+            self._held_input += data
+        elif not is_hidden:
             self._record(Recorder.input, data)
         if outgoing.rest:
             try:
@@ -194,6 +197,18 @@ class Session:
         if outgoing.rest:
             progress = f"{outgoing.written:,} of {outgoing.size:,} bytes were written, and the rest will not be"
             raise self.failure(f"it to read its input: {progress}", deadline, written=outgoing.written)
+
+    @contextlib.contextmanager
+    def logging_later(self, text: str, as_logged: Callable[[], str]) -> Iterator[None]:
+        """Only a program's echo shows that a question in unknown words was for a password, so the logs wait for it."""
+        self._held_input = b""
+        self.tracer.hold()
+        try:
+            yield
+        finally:
+            held, self._held_input, logged = self._held_input, None, as_logged()
+            self._record(Recorder.input, held.replace(text.encode(), logged.encode()))
+            self.tracer.release(text, logged)
 
     def _shows_password_box(self) -> bool:
         """Such as whiptail's, whose question is not on the cursor's row."""

@@ -194,6 +194,25 @@ def test_so_does_one_that_is_typed_into_a_box(start, path):
     )
 
 
+@pytest.mark.parametrize("by_answers", [False, True])
+def test_so_does_one_that_only_its_masks_give_away(start, explain, path, tmp_path, by_answers):
+    ask = "printf 'Kennwort? '; while read -rsn1 c && [ -n \"$c\" ]; do x+=$c; printf '*'; done; echo \" ${#x}\""
+    shell = start(BASH, trace=path, record=(recording := tmp_path / "bug.cast"))
+    command = f"stty -icanon -echo; {ask}; stty sane"
+    if by_answers:
+        result = shell.run(command, answers={"Kennwort": "hunter2"})
+    else:
+        with pytest.raises(rd.BlockedError):
+            shell.run(command)
+        shell.send_command("hunter2")
+        result = shell.finish()
+    shell.kill()
+    assert result.output == "Kennwort? ******* 7"
+    assert "hunter" not in path.read_text("utf-8") + recording.read_text("utf-8")
+    story = explain(path)[0]
+    assert ("returned 'Kennwort? ******* 7'" in story, "parts" in story) == (True, False)
+
+
 def test_a_trace_is_read_where_its_added_profile_is_not_installed(start, explain, path, tmp_path):
     (profile := tmp_path / ".config/repldrive/profiles/odd.toml").parent.mkdir(parents=True)
     profile.write_text("error = '^got (junk)'")

@@ -10,6 +10,7 @@ from repldrive.engine.detect import key_screens, prompts
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.submission import Submission
+from repldrive.engine.io.tracer import UNDISCLOSED
 from repldrive.engine.refusals import blocked
 from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import Deadline
@@ -24,29 +25,45 @@ class TwoSteps:
         self._submission, self._session = submission, submission.session
         self._before, self._text = before, text
         self._tail = squash(text[-8 * prompts.TAIL :])[-prompts.TAIL :]
-        self._is_paste = False
+        self._is_paste = self._was_shown = False
 
     async def run(self, keys: str) -> Verdict | None:
         """`keys` is the text as it is to be written. Returns the verdict at Enter; None if none was needed."""
         submission, before, session = self._submission, self._before, self._session
         submission.note(before, self._text, enter=False)
         self._is_paste = keys.endswith(PASTE_END)
-        was_shown = False
         if len(keys) > 1 and not self._is_paste and key_screens.lists_its_keys(before.seen):
             if await self._first_letter_answers(keys[0]):
                 self._needed_no_enter()
                 return None
             keys = keys[1:]
-        if keys:
-            await submission.write(before, keys)
-        session.typing.has_unsent_text = bool(keys)
-        if submission.settle is not None:
-            await session.watchers.pause(Deadline(submission.settle))
-        elif keys and (was_shown := await self._until_read()):
+        with session.logging_later(self._text, self._as_logged):
+            await self._type(keys)
+        if self._was_shown:
             # A profile's pause is for the input box that it describes, and not for whatever else has the keyboard.
             profile = session.programs.generic if before.seen.box_is_missing else before.seen.profile
             await idle_for(session, profile.enter_pause or 0.0)
-        return await self._enter(await session.verdict(), was_shown)
+        return await self._enter(await session.verdict())
+
+    async def _type(self, keys: str) -> None:
+        submission, session = self._submission, self._session
+        if keys:
+            await submission.write(self._before, keys)
+        session.typing.has_unsent_text = bool(keys)
+        if submission.settle is not None:
+            await session.watchers.pause(Deadline(submission.settle))
+        elif keys:
+            self._was_shown = await self._until_read()
+
+    def _as_logged(self) -> str:
+        """A stand-in for a secret fares in a replay as the secret did: it is matched by the masks, or never appears."""
+        seen = self._session.monitor.verdict().seen
+        if self._was_shown or self._before.seen.box is not None or self._is_shown(seen):
+            return self._text
+        if self._is_masked(seen):
+            return "*" * len(self._text)
+        is_answer = self._before.wants in (Wants.ANSWER, Wants.PERHAPS_ANSWER) and len(self._text) > 1
+        return UNDISCLOSED if is_answer and not seen.terminal.echo else self._text
 
     async def _first_letter_answers(self, letter: str) -> bool:
         """At "(y/n)", the "es" of "yes" must not reach whatever reads next."""
@@ -92,7 +109,7 @@ class TwoSteps:
             raise self._submission.not_entered("it did not take the text in time")
         return self._is_shown(verdict.seen)
 
-    async def _enter(self, now: Verdict, was_shown: bool) -> Verdict | None:
+    async def _enter(self, now: Verdict) -> Verdict | None:
         submission, session, typing = self._submission, self._session, self._session.typing
         assert submission.send
         is_for_one_key = len(self._text) == 1 and not submission.turn
@@ -105,11 +122,10 @@ class TwoSteps:
         if now.wants in (Wants.CHOICE, Wants.PASSWORD):
             raise blocked(session, now, "It appeared after the text was written, so Enter was not sent.")
         if not (self._is_shown(now.seen) or self._is_shown_altered(now.seen) or self._needs_no_echo(now.seen)):
-            if was_shown:  # so the line is empty again
+            if self._was_shown:  # so the line is empty again
                 typing.draft, typing.has_unsent_text = None, False
-            raise submission.not_entered(
-                "it has vanished" if was_shown else "it did not appear, and its letters may have acted as commands"
-            )
+                raise submission.not_entered("it has vanished")
+            raise submission.not_entered("it did not appear, and its letters may have acted as commands")
         typing.note_enter(submission.send)
         await session.write(b"\r", submission.deadline, canonical=now.seen.terminal.canonical)
         typing.has_unsent_text = False
@@ -138,10 +154,11 @@ class TwoSteps:
         then = self._before.seen
         if then.box is not None:
             return seen.box not in ("", then.box)
-        if self._is_paste:
-            return seen.page.text != then.page.text
+        return seen.page.text != then.page.text if self._is_paste else self._is_masked(seen)
+
+    def _is_masked(self, seen: Observation) -> bool:
         masks = (mask * len(self._text) for mask in "*•●▪·")
-        return any(seen.page.text.count(mask) > then.page.text.count(mask) for mask in masks)
+        return any(seen.page.text.count(mask) > self._before.seen.page.text.count(mask) for mask in masks)
 
     def _needs_no_echo(self, seen: Observation) -> bool:
         """The caller, the kernel or a profile vouches for the reader; or it is a bare stand-in for an agent."""

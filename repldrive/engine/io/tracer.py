@@ -61,7 +61,12 @@ class Tracer:
     def queued(self, call: int) -> None: ...
 
     def disclose_answer(self, call: int, words: str, answer: str) -> None:
-        """An entry of a call's `answers` has been given."""
+        """An entry of a call's `answers` is about to be given."""
+
+    def hold(self) -> None:
+        """What is typed next may prove to be a secret, so events wait for `release`."""
+
+    def release(self, typed: str, in_its_place: str) -> None: ...
 
     def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> Serving[T]:
         return outcome
@@ -88,6 +93,7 @@ class FileTracer(Tracer):
         self._withheld: dict[int, dict[str, Any]] = {}
         #: What has been written since the last input, and need not be again until it changes.
         self._known: dict[str | None, object] = {}
+        self._held: list[trace.Header | trace.Event] | None = None
         self._has_exited = False
 
     def begin(self, header: trace.Header) -> None:
@@ -114,6 +120,7 @@ class FileTracer(Tracer):
     def input(self, data: bytes, call: int, *, is_hidden: bool) -> None:
         self._known.clear()
         if is_hidden:
+            self._withheld.get(call, {}).pop("answers", None)
             self._write(trace.HiddenInput(self._now(), data.endswith((b"\r", b"\n"))))
             return
         if self._withheld.get(call):
@@ -139,7 +146,20 @@ class FileTracer(Tracer):
 
     def disclose_answer(self, call: int, words: str, answer: str) -> None:
         if call in self._withheld:
-            self._write(trace.Disclosure(self._now(), call, {"answers": {words: answer}}))
+            self._withheld[call]["answers"] = {words: answer}
+
+    def hold(self) -> None:
+        self._held = []
+
+    def release(self, typed: str, in_its_place: str) -> None:
+        held, self._held = self._held or [], None
+        for event in held:
+            if isinstance(event, trace.Input):
+                event = trace.Input(event.at, _replaced(event.text, typed, in_its_place), event.call)
+            elif isinstance(event, trace.Disclosure):
+                event = trace.Disclosure(event.at, event.call, _replaced(event.fields, typed, in_its_place))
+            self._write(event)
+        self._close_if_over()
 
     def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> Serving[T]:
         return self._traced(call, actor, request, outcome) if self.is_on and type(request) in TRACED_CALLS else outcome
@@ -180,6 +200,9 @@ class FileTracer(Tracer):
     def _write(self, line: trace.Header | trace.Event) -> None:
         if not self.is_on:
             return
+        if self._held is not None:
+            self._held.append(line)
+            return
         is_full = self.file.size >= trace.MAX_SIZE
         try:
             self.file.write(trace.encode(trace.Overflow(self._now()) if is_full else line))
@@ -195,7 +218,7 @@ class FileTracer(Tracer):
         log(logging.WARNING, "the trace %s stopped (%s); the session goes on", self.file.path, why)
 
     def _close_if_over(self) -> None:
-        if self.is_on and self._has_exited and not self._withheld:
+        if self.is_on and self._has_exited and not self._withheld and self._held is None:
             self.is_on = False
             self.file.close()
 
@@ -211,6 +234,12 @@ class _WatchedProcess:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._process, name)
+
+
+def _replaced(value: Any, old: str, new: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _replaced(inner, old, new) for name, inner in value.items()}
+    return value.replace(old, new) if isinstance(value, str) else value
 
 
 def summary(outcome: object) -> str:
