@@ -180,7 +180,7 @@ class Session:
         """All of it, or an error that says how much; the rest is then never sent."""
         if self.exited:
             raise self.failure("it to take input; nothing was written", deadline)
-        self.sharing.note_write(data, is_secret=secret)
+        self.sharing.note_write(data, is_secret=secret, is_audited_later=self._held_input is not None)
         outgoing = self.keyboard.start_writing(data, canonical)
         # A person's keys may be a password that no prompt showed.
         is_hidden = secret or self.sharing.line.is_theirs or self._shows_password_box()
@@ -201,7 +201,8 @@ class Session:
     @contextlib.contextmanager
     def logging_later(self, text: str, as_logged: Callable[[], str]) -> Iterator[None]:
         """Only a program's echo shows that a question in unknown words was for a password, so the logs wait for it."""
-        self._held_input = b""
+        call, self._held_input = calls.current(), b""
+        is_first_write = not (call.has_written or call.is_human)
         self.tracer.hold()
         try:
             yield
@@ -209,6 +210,8 @@ class Session:
             held, self._held_input, logged = self._held_input, None, as_logged()
             self._record(Recorder.input, held.replace(text.encode(), logged.encode()))
             self.tracer.release(text, logged)
+            if is_first_write and call.has_written:
+                self.sharing.audit_write(call, is_secret=logged != text)
 
     def _shows_password_box(self) -> bool:
         """Such as whiptail's, whose question is not on the cursor's row."""

@@ -195,7 +195,8 @@ def test_so_does_one_that_is_typed_into_a_box(start, path):
 
 
 @pytest.mark.parametrize("by_answers", [False, True])
-def test_so_does_one_that_only_its_masks_give_away(start, explain, path, tmp_path, by_answers):
+def test_so_does_one_that_only_its_masks_give_away(start, explain, path, tmp_path, caplog, by_answers):
+    caplog.set_level(logging.INFO, "repldrive.audit")
     ask = "printf 'Kennwort? '; while read -rsn1 c && [ -n \"$c\" ]; do x+=$c; printf '*'; done; echo \" ${#x}\""
     shell = start(BASH, trace=path, record=(recording := tmp_path / "bug.cast"))
     command = f"stty -icanon -echo; {ask}; stty sane"
@@ -208,7 +209,8 @@ def test_so_does_one_that_only_its_masks_give_away(start, explain, path, tmp_pat
         result = shell.finish()
     shell.kill()
     assert result.output == "Kennwort? ******* 7"
-    assert "hunter" not in path.read_text("utf-8") + recording.read_text("utf-8")
+    assert "hunter" not in path.read_text("utf-8") + recording.read_text("utf-8") + caplog.text
+    assert "Kennwort" in caplog.text
     story = explain(path)[0]
     assert ("returned 'Kennwort? ******* 7'" in story, "parts" in story) == (True, False)
 

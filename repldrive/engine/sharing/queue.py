@@ -230,7 +230,7 @@ class Sharing:
                 self.line.is_unfinished(verdict) if verdict else self.arbiter.line_is_unfinished
             )
 
-    def note_write(self, data: bytes, *, is_secret: bool) -> None:
+    def note_write(self, data: bytes, *, is_secret: bool, is_audited_later: bool = False) -> None:
         call = calls.current()
         if call.ticket.refusal:
             raise self.refusal(call)
@@ -243,10 +243,8 @@ class Sharing:
             self.arbiter.line_is_unfinished = True  # until a verdict says otherwise
         elif not call.has_written:
             call.hides_text |= is_secret and not call.ticket.clears_line
-            if call.hides_text:
-                audit(self._name, call.actor, "entered a secret")
-            else:
-                audit(self._name, call.actor, call.action, text=call.preview)
+            if not is_audited_later:
+                self.audit_write(call, is_secret=False)
         if not call.is_human:
             self.line.forget()
             self.hidden_line.forget()
@@ -255,6 +253,12 @@ class Sharing:
         if not call.has_written:
             call.has_written = True
             call.on_news()
+
+    def audit_write(self, call: Call, *, is_secret: bool) -> None:
+        if is_secret or call.hides_text:
+            audit(self._name, call.actor, "entered a secret")
+        else:
+            audit(self._name, call.actor, call.action, text=call.preview)
 
     # A person's
 
