@@ -1,5 +1,6 @@
 """Writing a trace, and `repldrive explain`."""
 
+import contextlib
 import json
 import logging
 import random
@@ -198,7 +199,7 @@ def test_so_does_one_that_is_typed_into_a_box(start, path):
 def test_so_does_one_that_only_its_masks_give_away(start, explain, path, tmp_path, caplog, by_answers):
     caplog.set_level(logging.INFO, "repldrive.audit")
     ask = "printf 'Kennwort? '; while read -rsn1 c && [ -n \"$c\" ]; do x+=$c; printf '*'; done; echo \" ${#x}\""
-    shell = start(BASH, trace=path, record=(recording := tmp_path / "bug.cast"))
+    shell = start(BASH, cols=14, trace=path, record=(recording := tmp_path / "bug.cast"))
     command = f"stty -icanon -echo; {ask}; stty sane"
     if by_answers:
         result = shell.run(command, answers={"Kennwort": "hunter2"})
@@ -213,6 +214,17 @@ def test_so_does_one_that_only_its_masks_give_away(start, explain, path, tmp_pat
     assert "Kennwort" in caplog.text
     story = explain(path)[0]
     assert ("returned 'Kennwort? ******* 7'" in story, "parts" in story) == (True, False)
+
+
+@pytest.mark.parametrize("flags", ["-es", "-sn99"])
+def test_so_does_one_that_is_not_shown_at_all(start, path, flags):
+    shell = start(BASH, trace=path)
+    with contextlib.suppress(rd.NotSubmittedError):  # a reader that is no editor gets no Enter
+        shell.run(f"read {flags} -p 'Kennwort? ' x", answers={"Kennwort": "hunter2"})
+    shell.kill()
+    events = [json.loads(line) for line in path.read_text("utf-8").splitlines()[1:]]
+    assert "(not in the trace)" in [event[2] for event in events if event[0] == "in"][1]
+    assert "hunter" not in str(events)
 
 
 def test_a_trace_is_read_where_its_added_profile_is_not_installed(start, explain, path, tmp_path):

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
+from collections.abc import AsyncIterator
 
+from repldrive.engine.detect.prompts import TAIL
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers import cancelling
 from repldrive.engine.drivers.driver import Driver, protected
 from repldrive.engine.drivers.python_lines import python_lines
 from repldrive.engine.drivers.submission import Submission
 from repldrive.engine.io.keyboard import CLEAR_LINE
+from repldrive.engine.io.tracer import UNDISCLOSED
 from repldrive.engine.refusals import blocked
 from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
+from repldrive.engine.text.echo import squash
 from repldrive.engine.text.patterns import search
 from repldrive.engine.turns import output
 from repldrive.engine.turns.turn import Command, Turn
@@ -106,7 +111,23 @@ class ReplDriver(Driver):
             if keys.endswith(PASTE_END) and _may_paste_enter(verdict):
                 await self._paste_alone(submission, verdict, keys)
                 keys = ""
-            await submission.write(verdict, keys + "\r")
+            async with self._logged_if_shown(line, verdict):
+                await submission.write(verdict, keys + "\r")
+
+    @contextlib.asynccontextmanager
+    async def _logged_if_shown(self, line: str, verdict: Verdict) -> AsyncIterator[None]:
+        """An editor that hides an answer, as bash's `read -es` does, has the same modes as one that shows it."""
+        session, tail = self.session, squash(line)[-TAIL:]
+        if verdict.wants is not Wants.ANSWER or len(tail) < 2:
+            yield
+            return
+
+        def is_shown() -> bool:
+            return squash(session.tracker.page().text).count(tail) > squash(verdict.seen.page.text).count(tail)
+
+        with session.logging_later(line, lambda: line if is_shown() else UNDISCLOSED):
+            yield
+            await session.watchers.until(is_shown, Deadline(timing.SETTLE))
 
     async def _paste_alone(self, submission: Submission, verdict: Verdict, paste: str) -> None:
         session = self.session

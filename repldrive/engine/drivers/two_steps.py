@@ -158,7 +158,8 @@ class TwoSteps:
 
     def _is_masked(self, seen: Observation) -> bool:
         masks = (mask * len(self._text) for mask in "*•●▪·")
-        return any(seen.page.text.count(mask) > self._before.seen.page.text.count(mask) for mask in masks)
+        now, then = squash(seen.page.text), squash(self._before.seen.page.text)  # the masks may wrap
+        return any(now.count(mask) > then.count(mask) for mask in masks)
 
     def _needs_no_echo(self, seen: Observation) -> bool:
         """The caller, the kernel or a profile vouches for the reader; or it is a bare stand-in for an agent."""
