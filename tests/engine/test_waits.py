@@ -274,3 +274,23 @@ def test_a_click_is_a_press_and_a_release(start):
     keys.wait_for("listening")
     keys.click(2, 4)
     keys.wait_for(re.compile(r"(?s)<0;5;3M.*<0;5;3m"))
+
+
+def test_a_repeated_answer_is_found_though_the_agent_reports_no_turn(start):
+    source = r"""
+        import os, tty
+        def draw(draft):
+            rule = "─" * 40
+            rows = "❯ again", "● SAME", rule, f"❯ {draft}\033[K", rule
+            print("\033[H" + "\r\n".join(rows) + f"\033[4;{3 + len(draft)}H", end="", flush=True)
+        tty.setraw(0)
+        draw("")
+        print("\033]7501;state=done\007", end="", flush=True)
+        while keys := os.read(0, 99).decode():
+            draw("" if keys == "\r" else keys)
+    """
+    agent = start(python(source), cols=40, profile="claude")
+    agent.send_command("again")
+    with pytest.raises(rd.WaitTimeoutError):
+        agent.wait_for("SAME", timeout=0)
+    assert agent.wait_for("SAME", timeout=10).text == "SAME"

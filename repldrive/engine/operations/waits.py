@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from repldrive import advice
 from repldrive.advice import Message
 from repldrive.engine.detect.page import Page
-from repldrive.engine.runtime import clock
+from repldrive.engine.detect.verdict import Wants
+from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.text import patterns
@@ -21,6 +23,17 @@ from repldrive.protocol.results import Match, how_it_ended
 _LOOKS_LIKE_PATTERN = re.compile(r"\\[dsw]|\.[*+]").search
 
 
+def _turn_is_over(session: Session, since: Mark) -> bool:
+    """Of an agent. Claude Code reports nothing for a turn that is over before it has drawn a frame."""
+    report = session.screen.report
+    if report is None or report.version > since.version:
+        return report is None or report.state != "working"
+    verdict = session.monitor.verdict()
+    seen = verdict.seen
+    has_taken_text = seen.box == "" and not seen.has_draft and seen.page.version > seen.entered_version
+    return verdict.wants is Wants.COMMAND and has_taken_text and seen.quiet_for >= timing.SILENCE
+
+
 async def wait_for(session: Session, request: WaitFor) -> Match:
     deadline = Deadline(request.timeout)
     screen, wanted = session.screen, request.patterns
@@ -28,8 +41,10 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
     sends = [send for send in session.typing.sends if send.mark.version >= since.version]
     box = session.tracker.profile.input_box
     search: RepaintingSearch | ScrollingSearch
+    needs_timer = False
     if box and sends and sends[0].mark == since and sends[0].screen:
-        search = RepaintingSearch(screen, wanted, since, sends, box)
+        search = RepaintingSearch(screen, wanted, sends, box, partial(_turn_is_over, session, since))
+        needs_timer = screen.report is not None and screen.report.version <= since.version
     else:
         # What was typed ahead before the mark, with no prompt seen since, may yet be echoed after it.
         queued = [
@@ -45,7 +60,7 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
             return None
         return _on_screen(session, wanted) if request.anywhere else search.look()
 
-    if match := await session.watchers.until(look, deadline):
+    if match := await session.watchers.until(look, deadline, poll=needs_timer):
         return match
     remarks: list[str] = []
     if not request.anywhere and _on_screen(session, wanted):

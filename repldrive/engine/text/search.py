@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from copy import copy
 
 from repldrive.engine.text import patterns
@@ -126,12 +127,15 @@ class ScrollingSearch:
 class RepaintingSearch:
     """For a program with an input box, which repaints its old text whenever new text moves it."""
 
-    def __init__(self, screen: Screen, wanted: list[Pattern], since: Mark, sends: list[Send], box: str) -> None:
+    def __init__(
+        self, screen: Screen, wanted: list[Pattern], sends: list[Send], box: str, turn_is_over: Callable[[], bool]
+    ) -> None:
         self._screen = screen
         self._wanted = wanted
-        self._since = since
+        self._since = sends[0].mark
         self._sends = sends
         self._box = box
+        self._turn_is_over = turn_is_over
 
     def look(self) -> Match | None:
         screen, since, first = self._screen, self._since, self._sends[0]
@@ -140,8 +144,7 @@ class RepaintingSearch:
         is_echo = repainted_echo(texts, [item for send in self._sends for item in send.typed])
         answer_from = self._after_last_echo(texts, first)
         # A repeated answer can leave the screen just as it was, so once the turn is over its place alone tells.
-        report = screen.report
-        turn_is_over = report is None or (report.version > since.version and report.state != "working")
+        report, turn_is_over = screen.report, self._turn_is_over()
         before = Counter(first.screen)
         new = []
         for y, (line, text) in enumerate(zip(lines, texts, strict=True)):
