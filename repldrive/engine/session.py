@@ -104,6 +104,7 @@ class Session:
     def _note_boundary(self, boundary: Boundary) -> None:
         if boundary.kind is Kind.DONE:
             self.replies.drop()
+            self.typing.bare_prompt = None
         self.turns.note_boundary(boundary)
 
     def screen_changed(self) -> None:

@@ -12,6 +12,7 @@ from repldrive.errors import InputError
 from repldrive.vt.modes import MOUSE_TRACKING, Mode
 
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
+CTRL_C = "\x03"
 
 _SHIFT, _ALT, _CONTROL = 1, 2, 4
 _MODIFIERS = {"s": _SHIFT, "shift": _SHIFT, "m": _ALT, "meta": _ALT, "alt": _ALT}

@@ -79,6 +79,9 @@ class Observation(NamedTuple):
     typed: Typed | None
     has_draft: bool
     entered_version: int
+    #: As in `TypingRecord`.
+    bare_prompt: str | None
+    was_sent_ctrl_c: bool
     #: The last Enter ended a line of a text that has more.
     has_more_lines: bool
 

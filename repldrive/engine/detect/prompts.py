@@ -176,6 +176,20 @@ def shows_draft(seen: Observation) -> bool:
     return bool(tail) and squash(seen.page.line_before_cursor).endswith(tail)
 
 
+def shows_edited_line(seen: Observation) -> bool:
+    """Of a shell at its marked prompt. What keys such as Up and Backspace have left, only the screen can tell."""
+    page, bare = seen.page, seen.bare_prompt
+    if not bare:
+        return False
+    # A redraw drops any output that stood before the prompt, and a job's notice leaves the cursor on an empty row.
+    return not (page.cursor_ends_row and _like(page.before_cursor).search(bare))
+
+
+def shows_ctrl_c(page: Page) -> bool:
+    """Its echo is just before the cursor, or the cursor has gone back along the line."""
+    return "^C" in page.line_before_cursor[-2:] + page.lines[page.cursor_y][len(page.before_cursor) :]
+
+
 def starts_with_glyph(seen: Observation) -> bool:
     """A script that stands in for an agent may print its glyph, and never read."""
     is_untried = not (seen.has_had_input or seen.awaits_first_mark) and seen.box is None

@@ -9,6 +9,28 @@ from repldrive.engine.detect.verdict import Wants
 from repldrive.engine.runtime import timing
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity
+from repldrive.vt.keys import CTRL_C
+
+# An editor that was interrupted
+
+
+def has_put_off_ctrl_c(seen: Observation) -> bool:
+    """bash only echoes one that comes between two of its reads. It acts at the next Enter, and eats a letter."""
+    page, terminal, mark = seen.page, seen.terminal, seen.shell_mark
+    if not (seen.was_sent_ctrl_c and CTRL_C in (seen.profile.cancel_texts or ())) or terminal.canonical:
+        return False
+    is_editing = (terminal.line_editor or page.takes_paste) and page.cursor_visible and not page.full_screen
+    # rlwrap's editor is up while its program works too, but then shows no prompt.
+    shows_prompt = seen.prompt_text is not None and seen.prompt_text in page.lines[page.cursor_y]
+    is_at_prompt = shows_prompt or (mark is not None and mark.kind is not Kind.OUTPUT)
+    return is_editing and is_at_prompt and prompts.shows_ctrl_c(page)
+
+
+def interrupted_editor_wants(seen: Observation) -> Wants:
+    """As a rule, a new prompt follows the echo at once."""
+    is_waiting = seen.terminal.activity is Activity.READING or seen.quiet_for >= timing.SILENCE
+    return Wants.COMMAND if is_waiting else Wants.NOTHING_YET
+
 
 # With the kernel's view
 

@@ -48,6 +48,8 @@ def _shell_wants(seen: Observation) -> Wants:
 SHELL_PROMPT = "shell-prompt"
 #: For a plain sh whose prompt, and the marks in it, a command has replaced. The shell's driver puts them back.
 MARKS_LOST = "marks-lost"
+#: The driver presses it again before it types anything.
+CTRL_C_PUT_OFF = "ctrl-c-put-off"
 
 # Each row: name, certainty and reason; then when it applies, and what the program then wants.
 # fmt: off
@@ -55,6 +57,8 @@ RULES = [
     Group(_always, [
         Rule("exit", "observed", "the program exited",
              lambda seen: seen.has_exited, Wants.EXITED),
+        Rule(CTRL_C_PUT_OFF, "inferred", "a line editor has echoed Ctrl-C, and not acted on it",
+             readers.has_put_off_ctrl_c, readers.interrupted_editor_wants),
     ]),
     Group(reports.shell_has_terminal, [
         Rule("shell-prompt-coming", "reported", "the shell is on its way to its prompt",

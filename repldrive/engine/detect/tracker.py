@@ -106,14 +106,14 @@ class Tracker:
         if verdict.wants is Wants.CHOICE or (seen.is_agent and not seen.report and seen.looks_busy):
             self.worked_version = seen.page.version
         self._has_been_ready |= verdict.wants in (Wants.COMMAND, Wants.KEYS)
-        if verdict.wants is not Wants.COMMAND or verdict.rule == rules.MARKS_LOST:
+        if verdict.wants is not Wants.COMMAND or verdict.rule in (rules.MARKS_LOST, rules.CTRL_C_PUT_OFF):
             return verdict
         self.was_seen_reading |= seen.terminal.is_watched
         self.dealt_with_version = seen.page.version
         if self._keys_were_commands(verdict):
             self.typing.draft = None
             self.typing.has_unsent_text &= not prompts.usual_prompt_at_cursor(seen)
-        if self.typing.draft is None:
+        if self.typing.draft is None and not (verdict.is_marked and prompts.shows_edited_line(seen)):
             self._learn_prompt(verdict, has_process)
         learnt = self.profile, self._last_prompt, self.first_prompt, self.typing.draft is not None
         if learnt == (seen.profile, seen.last_prompt, seen.first_prompt, seen.has_draft):
@@ -176,6 +176,8 @@ class Tracker:
             typed=typing.draft or (entered.typed[-1] if entered and entered.typed else None),
             has_draft=typing.draft is not None,
             entered_version=entered.mark.version if entered else -1,
+            bare_prompt=typing.bare_prompt,
+            was_sent_ctrl_c=typing.was_ctrl_c,
             has_more_lines=entered is not None and entered is typing.entered_with_more,
             output_at=self.output_at,
             input_at=max(self.started_at, typing.written_at),

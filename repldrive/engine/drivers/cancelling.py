@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from repldrive.engine.detect import prompts
+from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
+from repldrive.vt.keys import CTRL_C
 
 
 async def press(session: Session, verdict: Verdict, keys: str, deadline: Deadline) -> None:
@@ -16,15 +19,36 @@ async def press(session: Session, verdict: Verdict, keys: str, deadline: Deadlin
 
 
 async def press_in_editor(session: Session, verdict: Verdict, keys: str, deadline: Deadline) -> None:
-    """A Ctrl-C that comes just before readline's read is at most echoed. It would act on the next key, and eat that."""
-    await press(session, verdict, keys, deadline)
-    screen, version = session.screen, session.screen.version
+    """A Ctrl-C that readline gets outside its read is at most echoed, and would spoil the next command."""
+    typing, patience = session.typing, deadline.within(2 * timing.SILENCE)
+    line_as_it_was = typing.entered, typing.bare_prompt
+    for _ in range(2 if keys == CTRL_C else 1):
+        await press(session, verdict, keys, deadline)
+        if await _has_acted(session, deadline.within(timing.SILENCE)):
+            return
+    if keys == CTRL_C and not prompts.is_at_prompt(session.monitor.verdict().seen):
+        typing.entered, typing.bare_prompt = line_as_it_was
+        typing.has_unsent_text = True
+        raise session.failure("it to drop its line at Ctrl-C", patience)
+
+
+async def _has_acted(session: Session, deadline: Deadline) -> bool:
+    pressed_at = session.typing.last_mark
 
     def has_acted() -> bool:
-        return screen.version > version and not screen.rows[screen.cursor.y].text.rstrip().endswith("^C")
+        page = session.tracker.page()
+        is_new = page.cursor_line != pressed_at.line or page.row_version(page.cursor_y) > pressed_at.version
+        return is_new and not prompts.shows_ctrl_c(page)
 
-    if not await session.watchers.until(has_acted, deadline.within(timing.SILENCE)) and keys == "\x03":
-        await press(session, verdict, keys, deadline)
+    return bool(await session.watchers.until(has_acted, deadline)) or session.exited
+
+
+async def finish_ctrl_c(session: Session, verdict: Verdict, deadline: Deadline) -> Verdict:
+    """If the editor has put one off. Returns the verdict that holds afterwards."""
+    if verdict.rule != CTRL_C_PUT_OFF:
+        return verdict
+    await press_in_editor(session, verdict, CTRL_C, deadline)
+    return await until_it_wants(session, deadline, "a new prompt after Ctrl-C", Wants.COMMAND)
 
 
 async def until_it_wants(session: Session, deadline: Deadline, awaited: str, *wants: Wants) -> Verdict:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 
+from repldrive.engine.detect import reports
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers import cancelling
 from repldrive.engine.drivers.submission import Submission
@@ -63,7 +64,8 @@ class Driver(ABC):
         """Presses what stops a command, or empties the line. The keyboard is locked."""
         session, profile = self.session, verdict.seen.profile
         key = encode_key(profile.interrupt_key or "C-c", session.screen.mode)
-        is_editing = verdict.wants is Wants.COMMAND and key in (profile.cancel_texts or ())
+        has_editor = verdict.wants is Wants.COMMAND or reports.shell_has_terminal(verdict.seen)
+        is_editing = has_editor and key in (profile.cancel_texts or ())
         await (cancelling.press_in_editor if is_editing else cancelling.press)(session, verdict, key, deadline)
 
     async def after_interrupt(self, verdict: Verdict, had_text: bool, deadline: Deadline) -> None:  # noqa: B027

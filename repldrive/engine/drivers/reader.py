@@ -97,6 +97,7 @@ class ReaderSearch:
         entered = typing.entered.typed if typing.entered and not typing.draft else []
         is_put_back = seen.box and any(squash(seen.box) in squash(typed.text) for typed in entered)
         has_draft = seen.has_draft and (seen.box or prompts.shows_draft(seen))
+        has_draft = has_draft or (verdict.is_marked and prompts.shows_edited_line(seen))
         if (typing.has_unsent_text and seen.box != "") or is_put_back or (self._turn and has_draft):
             problem = f"{self._session.name!r} has unsent text on its input line, which this would be joined to."
             way_on = "Clear the line with ", advice.INTERRUPT, ", or submit it with ", advice.ENTER, "."
@@ -113,6 +114,8 @@ class ReaderSearch:
         seen = verdict.seen
         if self._turn and seen.has_draft and seen.box == "" and seen.untouched_for < timing.SILENCE:
             return False  # the box has yet to show what was typed
+        if self._turn and verdict.is_marked and seen.bare_prompt and seen.terminal.activity is not Activity.READING:
+            return seen.untouched_for >= timing.SETTLE  # the line has yet to show what the last keys did
         if verdict.has_stopped:
             return True
         if self._turn or verdict.refuses_text or self._session.sharing.has_other_reader(self._call, verdict):

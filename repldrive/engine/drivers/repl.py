@@ -7,6 +7,7 @@ import re
 from collections.abc import AsyncIterator
 
 from repldrive.engine.detect.prompts import TAIL
+from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers import cancelling
 from repldrive.engine.drivers.driver import Driver, protected
@@ -60,6 +61,7 @@ class ReplDriver(Driver):
     # Submitting
 
     async def submit(self, submission: Submission, verdict: Verdict) -> None:
+        verdict = await cancelling.finish_ctrl_c(self.session, verdict, submission.deadline)
         verdict = await self._clear_of_replies(submission, verdict)
         is_canonical = verdict.seen.terminal.canonical
         if submission.settle is not None or not (is_canonical or self.is_line_editor(verdict)):
@@ -204,6 +206,12 @@ class ReplDriver(Driver):
     async def conclude(self, turn: Turn) -> Result:
         turn.output = output.tidy(self.session.turns, turn, turn.output, exact=turn.last_verdict.is_marked)
         return await super().conclude(turn)
+
+    async def after_interrupt(self, verdict: Verdict, had_text: bool, deadline: Deadline) -> None:
+        """The command may have ended just as it was interrupted, so that the editor got the signal."""
+        if verdict.rule == CTRL_C_PUT_OFF:
+            with await self.session.lock_keyboard(deadline):
+                await cancelling.finish_ctrl_c(self.session, await self.session.verdict(), deadline)
 
     async def _cancel_incomplete(self, turn: Turn, command: Command, verdict: Verdict) -> ReplDriveError:
         session, deadline = self.session, Deadline(timing.LOADING)  # even if the caller's own time has run out

@@ -10,6 +10,7 @@ from repldrive.engine.io.tracer import Tracer
 from repldrive.engine.runtime import clock
 from repldrive.engine.text.typing_record import TypingRecord
 from repldrive.process.interface import Process
+from repldrive.vt.keys import CTRL_C
 
 #: Bytes of replies held for a program that asks and never reads. Further ones are dropped, as a terminal would.
 MAX_QUEUED_REPLIES = 65_536
@@ -49,7 +50,7 @@ class Keyboard:
     def start_writing(self, data: bytes, canonical: bool | None) -> Outgoing:
         *ended, last = _LINE_END.split(data[-2 * self._process.line_limit :])
         self._line_length = len(last) + (0 if ended else self._line_length) if canonical else 0
-        self.typing.written_at = clock.now()
+        self.typing.written_at, self.typing.was_ctrl_c = clock.now(), data.endswith(CTRL_C.encode())
         return self._enqueue(data)
 
     def abandon(self, outgoing: Outgoing) -> None:

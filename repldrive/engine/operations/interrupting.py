@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
 from repldrive.engine.drivers.selection import driver_for
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
@@ -20,7 +21,8 @@ async def interrupt(session: Session, request: Interrupt) -> None:
             turn.pending.clear()
             turn.was_interrupted = True
         has_text = seen.has_draft or session.typing.has_unsent_text or session.sharing.arbiter.line_is_unfinished
-        if is_ready and not (seen.box or has_text):
+        may_have_text = (verdict.is_marked and seen.bare_prompt) or verdict.rule == CTRL_C_PUT_OFF
+        if is_ready and not (seen.box or has_text or may_have_text):
             return  # a key now could end the program
         await driver_for(session, verdict).interrupt(verdict, deadline)
     verdict = await session.until(lambda verdict: verdict.phase is Phase.READY, deadline)

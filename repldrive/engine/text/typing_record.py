@@ -40,6 +40,10 @@ class TypingRecord:
         self.entered_with_more: Send | None = None
         #: Where a line editor will show typed-ahead text again.
         self.usual_prompt: str | None = None
+        #: What stood before the cursor when typing began, since the last Enter and the end of the last command.
+        self.bare_prompt: str | None = None
+        #: The last key written.
+        self.was_ctrl_c = False
         #: A failed submission left its text on the line.
         self.has_unsent_text = False
         #: A password is being typed in pieces. Once it shows asterisks, its prompt no longer looks like one.
@@ -78,6 +82,7 @@ class TypingRecord:
         send = Send(mark, typed, shown)
         self.sends.append(send)
         self.last_mark = mark
+        self.bare_prompt = self.bare_prompt or prompt
         self.has_unsent_text = self.is_mid_secret = False
         if enter:
             self.note_enter(send)
@@ -89,7 +94,7 @@ class TypingRecord:
         return Mode.BRACKETED_PASTE in screen.mode and most_rows >= screen.lines
 
     def note_enter(self, send: Send) -> None:
-        self.draft, self.entered = None, send
+        self.draft, self.bare_prompt, self.entered = None, None, send
 
     def note_next_line(self, text: str, view: TerminalView, *, ahead: bool) -> None:
         """For a text that is entered line by line: its send stays one, but the next prompt must follow this line."""
