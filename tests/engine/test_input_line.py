@@ -71,3 +71,27 @@ def test_an_interrupt_that_is_ignored_says_so_and_the_line_is_not_joined(bash):
         bash.run("echo bot")
     bash.send_keys("C-k")
     assert bash.run("echo bot").output == "bot"
+
+
+def test_run_does_not_join_a_line_that_was_recalled_ahead_of_the_prompt(bash, gate):
+    bash.send_command(f"echo $((6 * 7)); {gate.wait}")
+    bash.wait_for("42")
+    bash.send_keys("Up")
+    gate.open()
+    bash.wait_until(lambda screen: screen.text.count("6 * 7") == 2)
+    with pytest.raises(rd.NotSubmittedError, match="unsent text"):
+        bash.run("echo bot")
+    bash.interrupt()
+    assert bash.run("echo bot").output == "bot"
+
+
+def test_keys_that_are_still_on_their_way_count_as_on_the_line(start_anyhow):
+    shell = start_anyhow(BASH)
+    shell.run("true")
+    shell.send_keys(*EDITS["start"])
+    with pytest.raises((rd.NotSubmittedError, rd.BlockedError), match="Nothing was written"):
+        shell.run("echo bot")
+    shell.interrupt()
+    shell.send_keys(*EDITS["start"])
+    shell.interrupt()
+    assert shell.run("echo bot").output == "bot"

@@ -80,6 +80,7 @@ class Observation(NamedTuple):
     has_draft: bool
     entered_version: int
     #: As in `TypingRecord`.
+    has_loose_keys: bool
     bare_prompt: str | None
     was_sent_ctrl_c: bool
     #: The last Enter ended a line of a text that has more.

@@ -176,13 +176,15 @@ def shows_draft(seen: Observation) -> bool:
     return bool(tail) and squash(seen.page.line_before_cursor).endswith(tail)
 
 
-def shows_edited_line(seen: Observation) -> bool:
-    """Of a shell at its marked prompt. What keys such as Up and Backspace have left, only the screen can tell."""
-    page, bare = seen.page, seen.bare_prompt
-    if not bare:
-        return False
-    # A redraw drops any output that stood before the prompt, and a job's notice leaves the cursor on an empty row.
-    return not (page.cursor_ends_row and _like(page.before_cursor).search(bare))
+def shows_edited_line(seen: Observation, is_marked: bool) -> bool:
+    """What keys such as Up and Backspace have left, only the screen can tell."""
+    page = seen.page
+    if is_marked and seen.bare_prompt:
+        # A redraw drops any output that stood before the prompt, and a job's notice leaves the cursor on an empty row.
+        return not (page.cursor_ends_row and _like(page.before_cursor).search(seen.bare_prompt))
+    # The keys may have come ahead of this prompt, which need not be the same as the last.
+    shows_last_prompt = seen.prompt_text is not None and seen.prompt_text in page.line_before_cursor
+    return seen.has_loose_keys and shows_last_prompt and not (page.cursor_ends_row and usual_prompt_at_cursor(seen))
 
 
 def shows_ctrl_c(page: Page) -> bool:

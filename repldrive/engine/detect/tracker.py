@@ -113,7 +113,7 @@ class Tracker:
         if self._keys_were_commands(verdict):
             self.typing.draft = None
             self.typing.has_unsent_text &= not prompts.usual_prompt_at_cursor(seen)
-        if self.typing.draft is None and not (verdict.is_marked and prompts.shows_edited_line(seen)):
+        if self.typing.draft is None and not verdict.has_edited_line:
             self._learn_prompt(verdict, has_process)
         learnt = self.profile, self._last_prompt, self.first_prompt, self.typing.draft is not None
         if learnt == (seen.profile, seen.last_prompt, seen.first_prompt, seen.has_draft):
@@ -176,6 +176,7 @@ class Tracker:
             typed=typing.draft or (entered.typed[-1] if entered and entered.typed else None),
             has_draft=typing.draft is not None,
             entered_version=entered.mark.version if entered else -1,
+            has_loose_keys=typing.has_loose_keys,
             bare_prompt=typing.bare_prompt,
             was_sent_ctrl_c=typing.was_ctrl_c,
             has_more_lines=entered is not None and entered is typing.entered_with_more,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import NamedTuple
 
+from repldrive.engine.detect import prompts
 from repldrive.engine.detect.menus import Menu
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.runtime import timing
@@ -85,6 +86,20 @@ class Verdict(NamedTuple):
     @property
     def takes_text(self) -> bool:
         return self.wants in (Wants.COMMAND, Wants.REST_OF_COMMAND, Wants.ANSWER, Wants.PERHAPS_ANSWER)
+
+    @property
+    def has_edited_line(self) -> bool:
+        """It is at a prompt, and keys have left something on the line."""
+        is_at_prompt = self.wants is Wants.COMMAND and not (self.seen.is_agent or self.seen.page.full_screen)
+        return is_at_prompt and prompts.shows_edited_line(self.seen, self.is_marked)
+
+    @property
+    def may_predate_keys(self) -> bool:
+        """It is at a prompt whose line has yet to show what the last keys did."""
+        seen = self.seen
+        if self.wants is not Wants.COMMAND or not seen.has_loose_keys or seen.is_agent:
+            return False
+        return seen.terminal.activity is not Activity.READING and seen.untouched_for < timing.SETTLE
 
     @property
     def refuses_text(self) -> bool:

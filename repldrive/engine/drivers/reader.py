@@ -5,6 +5,7 @@ from __future__ import annotations
 from repldrive import advice
 from repldrive.advice import Message
 from repldrive.engine.detect import key_screens, prompts
+from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.late_questions import CallersView
 from repldrive.engine.refusals import blocked, not_ready
@@ -96,8 +97,8 @@ class ReaderSearch:
         # An agent that is interrupted puts the last prompt back into its box.
         entered = typing.entered.typed if typing.entered and not typing.draft else []
         is_put_back = seen.box and any(squash(seen.box) in squash(typed.text) for typed in entered)
-        has_draft = seen.has_draft and (seen.box or prompts.shows_draft(seen))
-        has_draft = has_draft or (verdict.is_marked and prompts.shows_edited_line(seen))
+        is_edited = verdict.has_edited_line and verdict.rule != CTRL_C_PUT_OFF  # the driver drops that line
+        has_draft = is_edited or (seen.has_draft and (seen.box or prompts.shows_draft(seen)))
         if (typing.has_unsent_text and seen.box != "") or is_put_back or (self._turn and has_draft):
             problem = f"{self._session.name!r} has unsent text on its input line, which this would be joined to."
             way_on = "Clear the line with ", advice.INTERRUPT, ", or submit it with ", advice.ENTER, "."
@@ -114,8 +115,8 @@ class ReaderSearch:
         seen = verdict.seen
         if self._turn and seen.has_draft and seen.box == "" and seen.untouched_for < timing.SILENCE:
             return False  # the box has yet to show what was typed
-        if self._turn and verdict.is_marked and seen.bare_prompt and seen.terminal.activity is not Activity.READING:
-            return seen.untouched_for >= timing.SETTLE  # the line has yet to show what the last keys did
+        if self._turn and verdict.may_predate_keys:
+            return False
         if verdict.has_stopped:
             return True
         if self._turn or verdict.refuses_text or self._session.sharing.has_other_reader(self._call, verdict):

@@ -13,7 +13,7 @@ from repldrive.protocol.results import Phase
 async def interrupt(session: Session, request: Interrupt) -> None:
     deadline, turn = Deadline(request.timeout), session.turns.current
     with await session.lock_keyboard(deadline):
-        verdict = await session.until(lambda verdict: verdict.phase is not Phase.STARTING, deadline)
+        verdict = await session.until(lambda now: not (now.phase is Phase.STARTING or now.may_predate_keys), deadline)
         if verdict is None or session.exited:
             raise session.failure("it to start", deadline, session.phase_in_words())
         seen, is_ready = verdict.seen, verdict.phase is Phase.READY
@@ -21,8 +21,7 @@ async def interrupt(session: Session, request: Interrupt) -> None:
             turn.pending.clear()
             turn.was_interrupted = True
         has_text = seen.has_draft or session.typing.has_unsent_text or session.sharing.arbiter.line_is_unfinished
-        may_have_text = (verdict.is_marked and seen.bare_prompt) or verdict.rule == CTRL_C_PUT_OFF
-        if is_ready and not (seen.box or has_text or may_have_text):
+        if is_ready and not (seen.box or has_text or verdict.has_edited_line or verdict.rule == CTRL_C_PUT_OFF):
             return  # a key now could end the program
         await driver_for(session, verdict).interrupt(verdict, deadline)
     verdict = await session.until(lambda verdict: verdict.phase is Phase.READY, deadline)

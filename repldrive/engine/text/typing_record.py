@@ -42,7 +42,7 @@ class TypingRecord:
         self.usual_prompt: str | None = None
         #: What stood before the cursor when typing began, since the last Enter and the end of the last command.
         self.bare_prompt: str | None = None
-        #: The last key written.
+        #: The last key that was written was Ctrl-C.
         self.was_ctrl_c = False
         #: A failed submission left its text on the line.
         self.has_unsent_text = False
@@ -55,6 +55,11 @@ class TypingRecord:
     def has_just_replied(self) -> bool:
         """The last thing written is the answer to a query, which may be lying on the line."""
         return self.replied_at > self.written_at
+
+    @property
+    def has_loose_keys(self) -> bool:
+        """Something has been sent since the last Enter, so it may be on the line."""
+        return bool(self.sends) and (self.entered is None or self.last_mark.version > self.entered.mark.version)
 
     def note(
         self,
