@@ -60,7 +60,8 @@ async def _conclude(console: Console, arguments: Namespace, turn: Awaitable[Resu
         raise
     await report(console, arguments, result, result.output)
     if result.truncated:
-        await warn(console, "the start of this output is missing; give `new` a larger --history")
+        way_on = "give `new` a larger --history" if result.exit_code is None else "redirect it to a file"
+        await warn(console, f"part of this output is missing; {way_on}")
     if result.exit_code is not None:
         return result.exit_code if 0 <= result.exit_code <= 255 or os.name == "nt" else status.NO
     if result.ok is False and (result.error or "") not in result.output:

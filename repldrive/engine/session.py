@@ -76,7 +76,8 @@ class Session:
         self.keyboard = Keyboard(process, self.typing, tracer, self.watchers.notify)
         self.replies = Replies(process, self.screen, self.pump, self.keyboard, self._boundaries, self.hook, tracer)
 
-        self.turns = Turns()
+        self.turns = Turns(self.screen)
+        emulator.on_text = self.turns.note_text if start.nonce else None
         self._agents_run, self._peoples_run = Turnstile(), Turnstile()
         #: The last dialogs that were answered on the way to something else.
         self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)

@@ -51,8 +51,8 @@ class Settled(Struct, frozen=True):
     exit_code: int | None = None
     #: Given once, and only if it is all that the caller has not seen.
     output: str = ""
-    #: The line on which that command was entered.
-    line: int = 0
+    #: The line on which that command was entered; None if the history no longer has it.
+    line: int | None = None
     truncated: bool = False
     #: The version of the screen up to which that output tells everything.
     version: int | None = None

@@ -155,7 +155,7 @@ class Result(Struct, frozen=True, kw_only=True):
     ok: True if the program or its profile says that it succeeded, False for a known failure, else None.
     exit_code: From a shell with hooks; else None.
     error: What went wrong, when `ok` is False.
-    truncated: The start of the output is missing.
+    truncated: Some of the output is missing.
     evidence: Why the turn was judged over. It starts with "guess" when nothing better was to be had.
     certainty: How sure that is: "reported" by the program, "observed" by the system, "inferred" or "guessed".
     duration: Seconds from the submission to the end.

@@ -81,11 +81,14 @@ def reply(excerpt: Excerpt, settled: Settled | None = None, *, is_paging: bool =
 
 
 def _output(output: str, settled: Settled) -> tuple[list[str], str, list[str]]:
-    remarks = ["The start of the output has left the history."] * settled.truncated
+    remarks = ["Part of the output is missing."] * settled.truncated
     if len(output) > MAX_TEXT:
         kept = output[-MAX_TEXT:].partition("\n")[2] or _middle_cut(output.rpartition("\n")[2])
         if lines := output.count("\n") - kept.count("\n"):
-            remarks.append(f"The first {lines:,} lines are cut: terminal_snapshot with start={settled.line} has them.")
+            where = f"terminal_snapshot with start={settled.line} has them."
+            if settled.line is None:
+                where = "their start has left the history, so send long output to a file."
+            remarks.append(f"The first {lines:,} lines are cut: {where}")
         output = kept
     return remarks, output, []
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import codecs
+import re
+from collections.abc import Callable
 from itertools import zip_longest
 
 from repldrive.vt import fastpath
@@ -17,6 +19,8 @@ STEP = 2048
 BATCH = 65_536
 
 _ERASES_REST = ("\x1b[K", "\x1b[0K")
+# The end of what may be a shell's mark, a switch of bracketed paste, or a request for the cursor's position.
+_MILESTONE = re.compile(r"\a|\x1b\\|\?2004[hl]|\[6n")
 
 
 class Emulator:
@@ -27,6 +31,8 @@ class Emulator:
         self._text = ""
         self._at = 0
         self._no_skip_before = 0
+        #: Gets the text just before the screen does, and at each of the screen's callbacks has had no more than that.
+        self.on_text: Callable[[str], None] | None = None
 
     def feed(self, data: bytes) -> bytes:
         """Does all the work at once, and returns the replies."""
@@ -55,12 +61,23 @@ class Emulator:
         text, start = self._text, self._at
         if len(text) - start <= STEP:
             self._text, self._at = "", 0
-            self._interpret(text[start:])
+            self._take(text[start:])
         elif not self._skip_ahead():
             # Stopping after a newline gives the fast path its chance; so does stopping early in a batch.
             end = (text.find if start == 0 else text.rfind)("\n", start, start + STEP) + 1
             self._at = end or start + STEP
-            self._interpret(text[start : self._at])
+            self._take(text[start : self._at])
+
+    def _take(self, text: str) -> None:
+        if not self.on_text:
+            self._interpret(text)
+            return
+        begun, start = self._tokenizer.unfinished[-8:], 0
+        for end in (*(found.end() - len(begun) for found in _MILESTONE.finditer(begun + text)), len(text)):
+            if end > start:
+                self.on_text(text[start:end])
+                self._interpret(text[start:end])
+                start = end
 
     def _interpret(self, text: str) -> None:
         screen = self.screen
@@ -91,6 +108,8 @@ class Emulator:
         if len(lines) <= screen.lines:
             return False
         self._at = end
+        if self.on_text:
+            self.on_text(text[start:end])
         skipped, shown = lines[: -screen.lines], lines[-screen.lines :]
         number = screen.position().line
         if not are_bare:

@@ -157,6 +157,19 @@ class Screen(GridScreen):
                 self.restore_cursor()
                 self.cursor.x = min(self.saved_cursor.x, self.columns)  # a pending wrap too, or text would be lost
 
+    def recover(self) -> None:
+        """Undoes what a program may have left behind that would garble or hide the next one's text."""
+        if self.on_alternate:
+            self._switch_screen(Mode.ALT_SCREEN, False)
+        cursor = self.cursor
+        pen, saved = cursor.pen, self.saved_cursor
+        self.soft_reset()
+        cursor.pen, self.saved_cursor = pen, saved
+        self.mode -= {Mode.NEWLINE, Mode.SYNCHRONIZED}
+        if used := [y for y in range(cursor.y + 1, self.lines) if self.rows[y].cells and self.rows[y].text.strip()]:
+            cursor.y = used[-1]
+            self.next_line()
+
     # Geometry
 
     def resize(self, lines: int | None = None, columns: int | None = None) -> None:

@@ -78,7 +78,8 @@ def _print(result: Result, as_json: bool) -> None:
     elif result.output:
         status.write((status.harmless(result.output) if sys.stdout.isatty() else result.output) + "\n")
     if result.truncated:
-        status.warn(PROGRAM, f"the start of this answer is missing ({result.evidence}); try more --history or --rows")
+        or_else = "; try more --history or --rows" * (result.exit_code is None)
+        status.warn(PROGRAM, f"part of this answer is missing ({result.evidence})" + or_else)
 
 
 def _advice(error: BlockedError | WaitTimeoutError, session: Session) -> str:

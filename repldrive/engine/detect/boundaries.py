@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
@@ -44,6 +45,8 @@ class Boundary(NamedTuple):
     before: str
     column: int
     status: int | None = None
+    #: What the shell itself wrote just before it, or `*` for all that is on that line.
+    skip: str = ""
 
     @property
     def version(self) -> int:
@@ -80,7 +83,9 @@ class Boundaries:
         self.folder = folder or self.folder
         if self.shell and kind is self.shell.kind and kind in (Kind.OUTPUT, Kind.DONE):
             return
-        boundary = self._here(kind)._replace(status=int(status) if status else None)
+        if kind is Kind.DONE and sys.platform != "win32":  # there the console has the terminal's state, and we a copy
+            self._screen.recover()
+        boundary = self._here(kind)._replace(status=int(status) if status else None, skip=skip or "")
         if skip:  # some of the prompt has been drawn already
             before = "" if skip == "*" else boundary.before.removesuffix(skip)
             offset = boundary.mark.offset - len(boundary.before) + len(before)

@@ -136,6 +136,7 @@ class Pump:
             self.is_mid_step = True
             self._on_change()
             self.is_mid_step = False
+            self._emulator.screen.version += 1  # or what was seen just now would pass for the screen after the clear
 
     def _publish(self) -> None:
         screen = self._emulator.screen

@@ -74,7 +74,8 @@ def _with_result(session: Session, written: Written, outcome: Outcome) -> Settle
     covers = None
     if output and not is_agent:
         covers = turn.last_verdict.seen.page.version if is_followed else session.screen.version
-    return Settled(outcome, result.exit_code, output, written.line, result.truncated, covers)
+    line = written.line if written.line >= session.screen.history.first else None
+    return Settled(outcome, result.exit_code, output, line, result.truncated, covers)
 
 
 async def _until_done(state: Conversation, deadline: Deadline, matters: Callable[[Call], bool]) -> bool:

@@ -1,4 +1,4 @@
-"""Cuts a command's output from the transcript: after the echo, before the next prompt."""
+"""A command's output: what a shell's marks enclose, or else the transcript after the echo and before the prompt."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.text.echo import EchoFinder, Typed, squash
 from repldrive.engine.text.patterns import search
 from repldrive.engine.text.transcript import Mark, live_lines, mark_cursor
+from repldrive.engine.turns.printed import Printed, drop_answer
 from repldrive.engine.turns.turn import Command, Turn, Turns
 from repldrive.vt.screen import Screen
 
@@ -43,12 +44,30 @@ class _End(NamedTuple):
 
 def of_command(screen: Screen, command: Command, verdict: Verdict, *, keeps_wraps: bool) -> Output:
     """All of it if the command has ended, and otherwise what there is so far."""
-    spans = [(span.begin, _End.at(span.end)) for span in command.spans]
-    if _is_open(command, verdict):
-        spans.append((command.begin, _before_prompt(screen, command, verdict)))
     cutter = _Cutter(screen, command, prompts.usual_prompt_at_cursor(verdict.seen) if command.is_early else None)
-    text = "".join(cutter.cut(*span) for span in spans)
-    return Output(text if keeps_wraps else _rejoined(text, screen.columns), cutter.truncated, cutter.is_echoed)
+    parts = [
+        _whole(span.printed, span.end.skip) if span.printed else cutter.cut(span.begin, _End.at(span.end))
+        for span in command.spans
+    ]
+    if _is_open(command, verdict):
+        end = _before_prompt(screen, command, verdict)
+        parts.append(_up_to(end, command.printed, screen) if command.printed else cutter.cut(command.begin, end))
+    text = "".join(part.text for part in parts)
+    truncated, is_echoed = any(part.truncated for part in parts), any(part.is_echoed for part in parts)
+    return Output(text if keeps_wraps else _rejoined(text, screen.columns), truncated, is_echoed)
+
+
+def _whole(printed: Printed, skip: str) -> Output:
+    return Output(printed.text(skip), printed.printout.is_incomplete or printed.printout.ends_on_alternate, True)
+
+
+def _up_to(end: _End, printed: Printed, screen: Screen) -> Output:
+    """Less the prompt of a program that the command has started, which only the screen can tell from output."""
+    whole, cursor = Output(printed.text(), printed.printout.is_incomplete, True), screen.position()
+    if cursor == (end.line, end.offset) or screen.on_alternate:
+        return whole
+    kept, *dropped = ("\n" + whole.text).rsplit("\n", max(cursor.line - end.line, 0) + 1)
+    return whole._replace(text=f"{kept}\n{end.before}"[1:] if dropped else "")
 
 
 def _rejoined(text: str, columns: int) -> str:
@@ -105,7 +124,7 @@ class _Cutter:
         self._answers = [(typed, EchoFinder(typed, screen.columns)) for typed in answers]
         self.truncated = self.is_echoed = False
 
-    def cut(self, begin: Boundary | None, end: _End) -> str:
+    def cut(self, begin: Boundary | None, end: _End) -> Output:
         screen, command = self._screen, self._command
         mark = begin.mark if begin else command.mark
         first, offset = mark.line, mark.offset
@@ -128,8 +147,9 @@ class _Cutter:
             else:
                 self._drop_echo(first, lines)
         for typed, finder in self._answers:
-            _drop_answer(typed, finder, first, lines)
-        return "\n".join(_unpadded(line, screen.columns) for line in lines if line is not None)
+            drop_answer(typed, finder, first, lines)
+        text = "\n".join(_unpadded(line, screen.columns) for line in lines if line is not None)
+        return Output(text, self.truncated, self.is_echoed)
 
     def _lines(self, first: int, end: _End) -> tuple[int, list[str | None]]:
         """Lines `first` to the end, less what the history has dropped."""
@@ -172,17 +192,6 @@ def _pass_first_prompt(prompt: str, typed: Typed, lines: list[str | None]) -> in
             lines[index] = line.removeprefix(prompt)  # with no line editor, the output follows it
             break
     return None
-
-
-def _drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str | None]) -> None:
-    """The question stays, since the program wrote it."""
-    for index in range(max(typed.line - first, 0), len(lines)):
-        text = lines[index]
-        if finder.done:
-            return
-        if text and finder.may_be_in(text) and (length := finder.take(first + index, text)):
-            is_question = first + index == typed.line and text.startswith(typed.prompt)
-            lines[index] = (typed.prompt if is_question else "") + text[length:] or None
 
 
 def _unpadded(line: str, columns: int) -> str:

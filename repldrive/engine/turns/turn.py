@@ -12,7 +12,10 @@ from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime import clock
 from repldrive.engine.text.echo import Typed
 from repldrive.engine.text.typing_record import Send
+from repldrive.engine.turns.printed import Printed
 from repldrive.protocol.results import Result
+from repldrive.vt.modes import Mode
+from repldrive.vt.screen import Screen
 
 #: Answers, and commands typed ahead, that one command keeps apart from its output.
 MAX_FOLLOWERS = 256
@@ -25,12 +28,14 @@ class Span(NamedTuple):
 
     begin: Boundary | None
     end: Boundary
+    printed: Printed | None
 
 
 class Command:
     """One text that was entered at a prompt, and the boundaries that have come since."""
 
-    def __init__(self, send: Send, verdict: Verdict, is_one_edit: bool) -> None:
+    def __init__(self, screen: Screen, send: Send, verdict: Verdict, is_one_edit: bool) -> None:
+        self._screen = screen
         self.mark = send.mark
         #: The screen at that moment, for a program that repaints it.
         self.screen = send.screen
@@ -44,6 +49,12 @@ class Command:
         self.edit: Boundary | None = None
         #: The editor will say where the echo ends.
         self.ends_with_edit = is_one_edit and verdict.seen.page.takes_paste
+        #: A Windows console passes on no bytes of the program's, only its own painting of the screen.
+        self._has_stream = verdict.seen.terminal.canonical is not None
+        #: What has come since a mark. Without one, the output is cut from the screen.
+        self.printed: Printed | None = None
+        if verdict.is_marked:
+            self._start_printing(echo=self.typed[0].text if self.typed else None)
 
     @property
     def is_early(self) -> bool:
@@ -52,25 +63,40 @@ class Command:
     def follow(self, send: Send, continues_line: bool) -> None:
         if continues_line and self.typed and send.typed:
             self.typed.pop()
-        if len(self.typed) < MAX_FOLLOWERS:
-            self.typed += send.typed[-1:]
+        if len(self.typed) < MAX_FOLLOWERS and send.typed:
+            self.typed.append(send.typed[-1])
+            if self.printed and len(self.typed) > self.is_echoed:
+                self.printed.expect(send.typed[-1], continues_line)
+            elif self.printed:  # it is more of the command itself
+                self._start_printing(echo=send.typed[0].text)
 
     def note(self, boundary: Boundary) -> None:
         match boundary.kind:
             case Kind.OUTPUT:
                 self.begin = boundary
+                self._start_printing(is_mid_line=bool(boundary.column) and Mode.BRACKETED_PASTE in self._screen.mode)
             case Kind.DONE:
                 if self.begin or not self.spans:
-                    self.spans.append(Span(self.begin, boundary))
-                self.begin = None
+                    self.spans.append(Span(self.begin, boundary, self.printed))
+                self.begin = self.printed = None
             case Kind.PROMPT_DRAWN | Kind.CONTINUATION if not (self.begin and self.begin.kind is Kind.OUTPUT):
                 self.begin = boundary
+                self._start_printing(echo="\n".join(typed.text for typed in self.typed) if self.typed else None)
             case Kind.EDIT_BEGAN:
                 self.edit = self.edit or boundary
             case Kind.EDIT_ENDED:
                 self.edit = None
                 if self.ends_with_edit and not (self.begin or self.spans):
                     self.begin = boundary
+                    if self.printed:
+                        self._start_printing(is_mid_line=bool(boundary.column))
+
+    def _start_printing(self, *, echo: str | None = None, is_mid_line: bool = False) -> None:
+        if not self._has_stream:
+            return
+        earlier, self.printed = self.printed, Printed(self._screen, echo=echo, is_mid_line=is_mid_line)
+        for typed in earlier.answers if earlier else ():  # typed ahead, their echo may be still to come
+            self.printed.expect(typed, False)
 
 
 class Turn:
@@ -102,7 +128,8 @@ class Turn:
 
 
 class Turns:
-    def __init__(self) -> None:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
         self.current: Turn | None = None
         #: The exit code that the shell gave when it was last asked.
         self.probed_status = 0
@@ -120,8 +147,12 @@ class Turns:
         self.current.is_tentative = False
         if seen.profile.error not in self.current.error_patterns:
             self.current.error_patterns.append(seen.profile.error)
-        self.current.command = Command(send, verdict, is_one_edit)
+        self.current.command = Command(self._screen, send, verdict, is_one_edit)
 
     def note_boundary(self, boundary: Boundary) -> None:
         if self.current and self.current.command:
             self.current.command.note(boundary)
+
+    def note_text(self, text: str) -> None:
+        if self.current and self.current.command and self.current.command.printed:
+            self.current.command.printed.printout.add(text)
