@@ -11,11 +11,12 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, Literal, TypeVar
 
-from repldrive.engine.detect.boundaries import Boundaries, Boundary, Kind
+from repldrive.engine.detect.boundaries import Boundaries, Boundary, Kind, Shell
 from repldrive.engine.detect.tracker import Tracker
 from repldrive.engine.detect.verdict import Verdict
 from repldrive.engine.failures import Failures
 from repldrive.engine.io.censor import Censor
+from repldrive.engine.io.curtain import Curtain
 from repldrive.engine.io.keyboard import Keyboard
 from repldrive.engine.io.monitor import Monitor
 from repldrive.engine.io.pump import Pump
@@ -35,6 +36,7 @@ from repldrive.formats.asciicast import Recorder
 from repldrive.process import inspection
 from repldrive.process.interface import Process
 from repldrive.process.windows import paths
+from repldrive.programs.roles import Reader, Role
 from repldrive.programs.starting import Start
 from repldrive.protocol.requests import New
 from repldrive.protocol.results import Access, Info, Phase
@@ -50,21 +52,21 @@ class Session:
     def __init__(self, request: New, start: Start, process: Process, recorder: Recorder | None, tracer: Tracer) -> None:
         self.name = request.name
         self._argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
-        self.programs, self.hook = start.programs, start.hook
-        #: Kept only for a shell that can prepare the start of another.
-        self.launch = start.launch if self.hook.evaluate_key else None
+        self.start, self.programs = start, start.programs
         self.tracer, self._recorder = tracer, recorder
         self._held_input: bytes | None = None
         self.process = process = tracer.watch(process)
         self.tap = Tap() if request.tapped else None
         self.watchers = Watchers()
 
-        # Output passes the censor and the pump to the screen, from which the tracker judges.
-        emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
+        # Output passes the censor, the curtain and the pump to the screen, from which the tracker judges.
+        emulator = self._emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
         self.screen = emulator.screen
-        self._boundaries = Boundaries(self.screen, start.nonce, self._note_boundary)
-        self.tracker = Tracker(self.screen, self._boundaries, start, process.pid, clock.now())
+        first = Shell(start.profile, start.hook, process.pid, Reader(process.pid, Role.SHELL, start.profile.hooks))
+        self._boundaries = Boundaries(self.screen, first, start.nonce, self._note_boundary)
+        self.tracker = Tracker(self.screen, self._boundaries, start, clock.now())
         self.censor = Censor(self._output, self.watchers.notify)
+        self.curtain = Curtain(self._show, self.watchers.notify)
         self.pump = Pump(process, emulator, on_replies=lambda: self.replies.collect(), on_change=self.screen_changed)
         self.monitor = Monitor(process, self.screen, self.pump, self.tracker, tracer)
         failures = Failures(self.name, self.screen, self.tracker)
@@ -74,10 +76,12 @@ class Session:
         self.sharing = Sharing(request.access, self.monitor, self.watchers, failures)
         self.typing = self.tracker.typing
         self.keyboard = Keyboard(process, self.typing, tracer, self.watchers.notify)
-        self.replies = Replies(process, self.screen, self.pump, self.keyboard, self._boundaries, self.hook, tracer)
+        self.replies = Replies(process, self.screen, self.pump, self.keyboard, self._boundaries, start.hook, tracer)
 
         self.turns = Turns(self.screen)
         emulator.on_text = self.turns.note_text if start.nonce else None
+        #: The foreground process group in which a shell was last offered a hook, until some shell marks a prompt.
+        self.greeted_in_vain: int | None = None
         self._agents_run, self._peoples_run = Turnstile(), Turnstile()
         #: The last dialogs that were answered on the way to something else.
         self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
@@ -95,17 +99,24 @@ class Session:
         if self.tracker.output_at < self.typing.written_at:
             self.echo_lag = now - self.typing.written_at
         self.last_output_at = time.time()
-        self.tracker.note_output(len(data), now)
-        self._record(Recorder.output, data)
+        self.tracker.note_output(data, now)
         self.tracer.output(data)
+        self.curtain.receive(data)
+
+    def _show(self, data: bytes) -> None:
+        self._record(Recorder.output, data)
         if self.tap and self.access != "sealed":
             self.tap.add(data)
         self.pump.receive(data)
 
+    def add_shell(self, nonce: str, shell: Shell) -> None:
+        self._boundaries.add_shell(nonce, shell)
+        self._emulator.on_text = self.turns.note_text
+
     def _note_boundary(self, boundary: Boundary) -> None:
         if boundary.kind is Kind.DONE:
             self.replies.drop()
-            self.typing.bare_prompt = None
+            self.typing.bare_prompt = self.greeted_in_vain = None
         self.turns.note_boundary(boundary)
 
     def screen_changed(self) -> None:
@@ -124,6 +135,7 @@ class Session:
             self.sharing.wake_all()
 
         self.censor.release()
+        self.curtain.lift()
         self.tracer.exit(code)
         self.pump.when_parsed(publish)
 
@@ -200,6 +212,17 @@ class Session:
             progress = f"{outgoing.written:,} of {outgoing.size:,} bytes were written, and the rest will not be"
             raise self.failure(f"it to read its input: {progress}", deadline, written=outgoing.written)
 
+    async def write_aside(self, text: str, deadline: Deadline) -> None:
+        """Input of our own, on the way to a caller's. It counts as no write of that call, and is in no log of it."""
+        call = calls.current()
+        call.is_writing = True
+        outgoing = self.keyboard.start_writing(text.encode(), None)
+        self.tracer.input(text.encode(), call.ticket.id, is_hidden=False)
+        try:
+            await self.watchers.until(lambda: not outgoing.rest, deadline)
+        finally:
+            self.keyboard.abandon(outgoing)
+
     @contextlib.contextmanager
     def logging_later(self, text: str, as_logged: Callable[[], str]) -> Iterator[None]:
         """Only a program's echo shows that a question in unknown words was for a password, so the logs wait for it."""
@@ -275,8 +298,8 @@ class Session:
 
     def has_accepted_line(self) -> bool:
         """True too where nothing can tell."""
-        shell, entered = self._boundaries.shell, self.typing.entered
-        if shell is None or entered is None or not self.hook.redraws_accepted_line:
+        shell, entered = self._boundaries.last, self.typing.entered
+        if shell is None or entered is None or not self._boundaries.shell.hook.redraws_accepted_line:
             return True
         return shell.kind is Kind.OUTPUT or shell.mark.version > entered.mark.version
 
@@ -292,7 +315,7 @@ class Session:
         if not folder or sys.platform != "win32":
             return folder
         folder = paths.from_shell(folder)
-        is_msys_own = folder.startswith("/") and not self.hook.has_foreign_paths
+        is_msys_own = folder.startswith("/") and not self.start.hook.has_foreign_paths
         return None if is_msys_own else folder  # the system knows where MSYS's /tmp is
 
     def info(self, verdict: Verdict) -> Info:

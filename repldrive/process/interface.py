@@ -92,5 +92,8 @@ class Process(Protocol):
     def command_lines(self) -> list[list[str]]:
         """Those of the program and of what it has started."""
 
+    def readers(self) -> list[tuple[int, list[str]]]:
+        """The ids and command lines of the job that gets the input, parents first; none if that cannot be seen."""
+
     async def kill(self, tree: bool) -> list[int]:
         """Returns once all are gone, with the ids of any that the system would not let us end."""

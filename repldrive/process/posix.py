@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from repldrive.constants import READY_POLL_INTERVAL
 from repldrive.errors import LimitError, SpawnError
 from repldrive.process import activity as kernel
-from repldrive.process import inspection, link
+from repldrive.process import inspection, jobs, link
 from repldrive.process.interface import Activity, TerminalView
 from repldrive.protocol.requests import Launch
 
@@ -262,6 +262,11 @@ class PosixProcess:
 
     def command_lines(self) -> list[list[str]]:
         return inspection.command_lines(self.pid)
+
+    def readers(self) -> list[tuple[int, list[str]]]:
+        group = self.foreground_group()
+        is_relayed = self._device is not None and self.view(activity=False).may_be_relay
+        return jobs.readers(self.pid, group, through_relays=is_relayed) if group else []
 
     async def kill(self, tree: bool) -> list[int]:
         survivors = await self._link.kill(self._marker, tree)

@@ -32,7 +32,7 @@ def variables(programs: Registry) -> list[str]:
 
 def without_history(launch: Launch, programs: Registry) -> Launch:
     """A file that the caller has named is used all the same."""
-    env = launch.env | {name: value for name, value in _turned_off(programs).items() if not is_chosen(launch, name)}
+    env = launch.env | turned_off_anywhere(launch, programs)
     for name, file in _START_UP_FILES.items():
         if env.get(name) and Path(env[name]).parts[-4:] != file.parts[-4:]:  # the host may be driven too
             env[THEIRS + name] = env[name]
@@ -40,6 +40,11 @@ def without_history(launch: Launch, programs: Registry) -> Launch:
     if _inspects_a_script(launch.argv):
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_REPLS / "python" / "site"), env.get("PYTHONPATH")]))
     return replace(launch, env=env)
+
+
+def turned_off_anywhere(launch: Launch, programs: Registry) -> dict[str, str]:
+    """Those that name no file of ours, and so hold on another machine too."""
+    return {name: value for name, value in _turned_off(programs).items() if not is_chosen(launch, name)}
 
 
 def _turned_off(programs: Registry) -> dict[str, str]:

@@ -3,20 +3,23 @@
 A shell's folder has a `hook.py` with a subclass of `Hook`, and the script which that has the shell load. The script
 writes `ESC ] 133 ; KIND ; ... ; rd=NONCE BEL`. A: a prompt is coming. B: it has been drawn; with `k=s`, it is a
 continuation prompt, and with `k=q` a builtin's question. Either may end in `cwd=`. C: a command's output begins. D: it
-has ended, with this status. `Hook.launch` has the variables that tell the script what to do.
+has ended, with this status; `skip=` is what the shell itself has written since. A mark in a prompt that an editor may
+draw again has a count, `n=`, after the nonce. `Hook.launch` has the variables that tell the script what to do.
 """
 
 from __future__ import annotations
 
 import re
+import shlex
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from repldrive.process.windows import paths
+from repldrive.programs import greeting
 from repldrive.protocol.requests import Launch
 
 #: Variables through which a hook is loaded. Its script puts them back.
@@ -53,6 +56,18 @@ class Hook:
     print_status: str | None = None
     #: A command of the script's that puts the marks back. See `may_have_lost_marks`.
     reinstall = ""
+    #: Its editor asks for bracketed paste at each prompt.
+    takes_pastes = False
+    #: Its editor ends each row of a long echo with a newline; and can be given a tab, after Ctrl-V or in a paste.
+    breaks_echo_into_rows = False
+    takes_tabs = True
+    #: Bytes in a typed line, past which its editor or a far terminal drops the rest; 0 for no limit.
+    line_limit = 0
+    #: Bytes that its editor reads at a time, if it hangs when those end inside a character, as ksh93's does.
+    reads_at_once = 0
+    #: For a shell that is running already: its syntax, and the files of this folder that are typed into it.
+    syntax: greeting.Syntax | None = None
+    typed_files: Sequence[str] = ()
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -62,8 +77,10 @@ class Hook:
         return None
 
     def may_have_lost_marks(self, command: str, is_at_prompt: bool) -> bool:
-        """Asked when the shell itself waits for a line after `command`, and has marked no prompt."""
-        return False
+        """Asked of one with `reinstall` that waits for a line after `command`, and has marked no prompt."""
+        if re.search(r"\b(?:read|exec)\b", command):  # in doubt, it is one of these that waits
+            return False
+        return bool(re.search(r"\bPS1\b", command) or (is_at_prompt and re.search(r"(?:^|[;&|]) *\. ", command)))
 
     def launch(self, plain: Launch, nonce: str | None, history: Collection[str]) -> Launch | None:
         """With no nonce, the script only keeps the variables named by `history` as they are, and marks nothing."""
@@ -80,6 +97,20 @@ class Hook:
             pagers = " ".join(name for name in self.pagers if name not in plain.given)
             env |= {"REPLDRIVE_NONCE": nonce, "REPLDRIVE_PAGERS": pagers}
         return replace(plain, argv=[plain.argv[0], *start.arguments], env=env)
+
+    def typed(self, nonce: str, variables: Mapping[str, str], *, keeps_history: bool) -> str:
+        """The input that follows the shell's answer to `greeting.line`."""
+        assert self.syntax
+        export, own = self.syntax.export, {"REPLDRIVE_NONCE": nonce, "REPLDRIVE_KEEPS_HISTORY": "1" * keeps_history}
+
+        def exported(values: Mapping[str, str]) -> str:
+            return "; ".join(export.format(name, shlex.quote(value)) for name, value in values.items())
+
+        scripts = [(self.folder / name).read_text("utf-8") for name in self.typed_files]
+        lines = map(
+            str.strip, "\n".join([exported(own), *scripts, exported(variables), self.syntax.ending]).split("\n")
+        )
+        return self.syntax.as_input("\n".join(line for line in lines if line and not line.startswith("#")))
 
 
 def all_match(pattern: str, arguments: list[str]) -> bool:

@@ -75,6 +75,20 @@ class Registry:
     def hook_for(self, path: str) -> str | None:
         return self._named_by(path).hooks
 
+    def is_named(self, program: str) -> bool:
+        """Some profile is chosen by that name."""
+        return self._named_by(program) is not self.generic
+
+    def is_shell(self, program: str) -> bool:
+        return self._named_by(program).kind == "shell"
+
+    def can_be_adopted(self, program: str) -> bool:
+        """It is a shell that can be given its hook while it runs."""
+        try:
+            return self.hook(self.hook_for(program)).syntax is not None
+        except InputError:  # a broken plug-in must not stop a command that only names it
+            return False
+
     def _named_by(self, path: str) -> Profile:
         name = _name_of(path)
         return next((profile for profile in self.profiles.values() if name in profile.programs), self.generic)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,10 +26,21 @@ class Start(NamedTuple):
     nonce: str | None
     #: The caller named the profile, and it holds whatever has the terminal.
     is_fixed: bool
+    #: What a shell exports when it is given its hook later; and whether that is to go on saving its history.
+    variables: Mapping[str, str] = {}
+    keeps_history: bool = False
 
 
 def plan(request: New) -> Start:
     """It reads the disk and runs a plug-in's code, so it belongs in a thread."""
+    start, launch = _with_hook(request), request.launch
+    variables = {name: "cat" for name in Hook.pagers if name not in launch.given}
+    if not request.untouched:
+        variables |= history.turned_off_anywhere(launch, start.programs)
+    return start._replace(variables=variables, keeps_history="HISTFILE" not in variables)
+
+
+def _with_hook(request: New) -> Start:
     launch, programs = request.launch, registry.current()
     profile = request.profile or programs.for_program(launch.argv[0])
 

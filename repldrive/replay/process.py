@@ -59,6 +59,9 @@ class ReplayedProcess:
     def command_lines(self) -> list[list[str]]:
         return []
 
+    def readers(self) -> list[tuple[int, list[str]]]:
+        return []
+
     async def kill(self, tree: bool) -> list[int]:
         return []
 

@@ -48,7 +48,7 @@ class Printout:
         #: The line that the command takes for the screen's first row.
         self._top: int | None = None
         self._is_on_alternate = self._has_drawn_on_alternate = False
-        self._is_binary = self._has_obeyed = False
+        self._has_text = self._is_binary = self._has_obeyed = False
 
     def add(self, text: str) -> None:
         """The screen has yet to be given this text."""
@@ -97,6 +97,7 @@ class Printout:
                 self._has_drawn_on_alternate |= bool(part.strip())
             elif part:
                 self._sheet.write(part)
+                self._has_text = True
 
     def _obey(self, sequence: str) -> None:
         if sequence == "\x1bc":
@@ -109,7 +110,7 @@ class Printout:
                 self._is_on_alternate = found[3] == "h"
             elif not (found[1] or self._is_on_alternate):
                 self._edit(found[3], *[*numbers, 0][:2])
-        self._has_obeyed |= not sequence.startswith(("\x1b]133;", "\x1b[?2004"))
+        self._has_obeyed |= self._has_text and not sequence.startswith(("\x1b]133;", "\x1b[?"))
 
     def _edit(self, final: str, first: int, second: int) -> None:
         sheet, count = self._sheet, first or 1

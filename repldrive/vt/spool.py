@@ -58,7 +58,9 @@ class Spool:
             self._gap = (data.rfind(b"\n", max(middle - LINE_REACH, 0), middle) + 1) or self._character_at(middle) + 1
             data[self._gap - 1] = ord("\n")  # so that the head's last line does not run into the tail's first
         tail = len(data) - (LIMIT - self._gap)
-        del data[self._gap : data.find(b"\n", tail, min(tail + LINE_REACH, len(data) - 1)) + 1 or self._character_at(tail)]
+        del data[
+            self._gap : data.find(b"\n", tail, min(tail + LINE_REACH, len(data) - 1)) + 1 or self._character_at(tail)
+        ]
 
     def _character_at(self, index: int) -> int:
         """The first place from there on that is not inside a character."""

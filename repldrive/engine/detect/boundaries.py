@@ -9,10 +9,14 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from repldrive.engine.text.transcript import Mark, mark_cursor
+from repldrive.profiles.profile import Profile
+from repldrive.programs.hook import Hook
+from repldrive.programs.roles import Reader, Role
+from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
 
-# See `programs.hook` for the marks. Only those with the session's nonce count, so no output can pass for one.
-_MARK = re.compile(r"([ABCD])(?:;(-?\d{1,10}))?(;k=[sq])?;rd=(\w+)(?:;cwd=(.*)|;skip=(.*)|;.*)?")
+# See `programs.hook` for the marks. Only those with a shell's nonce count, so no output can pass for one.
+_MARK = re.compile(r"([ABCD])(?:;(-?\d{1,10}))?(;k=[sq])?;rd=(\w+)(?:;n=(\d{1,18}))?(?:;cwd=(.*)|;skip=(.*)|;.*)?")
 
 
 class Kind(Enum):
@@ -38,6 +42,19 @@ _KINDS = {
 }
 
 
+class Shell(NamedTuple):
+    """One that has a hook."""
+
+    profile: Profile
+    hook: Hook
+    #: The terminal's foreground process group while it prompts, and the process that its input is seen to go to.
+    group: int
+    reader: Reader | None
+    #: The hook was typed in; and there is a relay between, so that the terminal's modes are not the shell's.
+    is_adopted: bool = False
+    is_far: bool = False
+
+
 class Boundary(NamedTuple):
     kind: Kind
     mark: Mark
@@ -55,18 +72,24 @@ class Boundary(NamedTuple):
 
 
 class Boundaries:
-    def __init__(self, screen: Screen, nonce: str | None, listener: Callable[[Boundary], None]) -> None:
+    def __init__(self, screen: Screen, first: Shell, nonce: str | None, listener: Callable[[Boundary], None]) -> None:
+        """`first` is the program that was started, which has no hook if there is no nonce."""
         self._screen = screen
-        self.nonce = nonce
         self._listener = listener
-        #: The last one from the hooks.
-        self.shell: Boundary | None = None
+        self._shells = {nonce: first} if nonce else {}
+        self._counts: dict[str, int] = {}
+        #: The last mark, and the shell that made it.
+        self.last: Boundary | None = None
+        self.shell = first
         #: The line on which a line editor last began.
         self.edit_line = 0
-        #: The shell's folder at its last prompt.
+        #: At the last prompt, the folder of a shell that is on this machine.
         self.folder: str | None = None
         screen.on_shell_mark = self._shell_mark
         screen.on_paste_mode = self._paste_mode
+
+    def add_shell(self, nonce: str, shell: Shell) -> None:
+        self._shells[nonce] = shell
 
     def _paste_mode(self, on: bool) -> None:
         boundary = self._here(Kind.EDIT_BEGAN if on else Kind.EDIT_ENDED)
@@ -76,24 +99,37 @@ class Boundaries:
 
     def _shell_mark(self, text: str) -> None:
         found = _MARK.fullmatch(text)
-        if not found or found[4] != self.nonce:
+        if not found or found[4] not in self._shells:
             return
-        letter, status, variant, _, folder, skip = found.groups()
-        kind = _KINDS.get(letter + (variant or ""), _KINDS[letter])
-        self.folder = folder or self.folder
-        if self.shell and kind is self.shell.kind and kind in (Kind.OUTPUT, Kind.DONE):
+        letter, status, variant, nonce, count, folder, skip = found.groups()
+        kind, shell = _KINDS.get(letter + (variant or ""), _KINDS[letter]), self._shells[nonce]
+        if count:
+            if int(count) <= self._counts.get(nonce, 0):
+                return  # an editor has drawn the prompt again
+            self._counts[nonce] = int(count)
+        if shell is not self.shell:
+            self.shell, self.folder = shell, None
+        elif self.last and kind is self.last.kind and kind in (Kind.OUTPUT, Kind.DONE):
             return
-        if kind is Kind.DONE and sys.platform != "win32":  # there the console has the terminal's state, and we a copy
-            self._screen.recover()
+        if shell.reader and shell.reader.role is Role.SHELL:
+            self.folder = folder or self.folder
+        if kind is Kind.DONE:
+            self._clean_up()
         boundary = self._here(kind)._replace(status=int(status) if status else None, skip=skip or "")
         if skip:  # some of the prompt has been drawn already
             before = "" if skip == "*" else boundary.before.removesuffix(skip)
             offset = boundary.mark.offset - len(boundary.before) + len(before)
             boundary = boundary._replace(before=before, mark=boundary.mark._replace(offset=offset))
-        if kind is Kind.DONE:
-            self._screen.report = None  # whatever made it has ended
-        self.shell = boundary
+        self.last = boundary
         self._listener(boundary)
+
+    def _clean_up(self) -> None:
+        """After a command. On Windows the console has the terminal's state, and the screen only mirrors it."""
+        self._screen.report = None
+        if sys.platform != "win32":
+            self._screen.recover()
+            if not self.shell.hook.takes_pastes:
+                self._screen.mode.discard(Mode.BRACKETED_PASTE)
 
     def _here(self, kind: Kind) -> Boundary:
         mark, before = mark_cursor(self._screen)

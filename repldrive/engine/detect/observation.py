@@ -5,14 +5,14 @@ from __future__ import annotations
 from operator import attrgetter
 from typing import NamedTuple
 
-from repldrive.engine.detect.boundaries import Boundary, Kind
+from repldrive.engine.detect.boundaries import Boundary, Kind, Shell
 from repldrive.engine.detect.page import Page
 from repldrive.engine.text.echo import Typed
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import TerminalView
 from repldrive.profiles.profile import Profile
-from repldrive.programs.hook import Hook
 from repldrive.programs.registry import Registry
+from repldrive.programs.roles import Reader, Role
 from repldrive.vt.status import Report
 
 
@@ -36,6 +36,16 @@ class Prompt(NamedTuple):
         return other is not None and fields(self) == fields(other)
 
 
+class Occupant(NamedTuple):
+    """Whatever shows the text at the cursor, as far as anything but that text tells."""
+
+    #: The process that the input goes to, as far as it can be followed.
+    reader: Reader | None = None
+    role: Role | None = None
+    #: The terminal's modes are a relay's, and not its own.
+    is_out_of_sight: bool = False
+
+
 class Observation(NamedTuple):
     """A field that ends in `version` holds the screen's version at some event, which orders it among the drawing."""
 
@@ -47,9 +57,8 @@ class Observation(NamedTuple):
     # Which program it is
     programs: Registry
     profile: Profile
-    #: That of the shell which was started, and its process group; and whether that hook marks prompts.
-    hook: Hook
-    shell_group: int
+    #: The shell that made the last mark, or else the program that was started; and whether that one has a hook.
+    shell: Shell
     has_hook: bool
 
     # What it has said of itself
@@ -62,6 +71,8 @@ class Observation(NamedTuple):
     #: The text in the profile's input box, None if that is not on the screen; and its rows, blank ones included.
     box: str | None
     box_rows: int
+    #: The last bytes that it has written since the last Enter.
+    latest_output: bytes
     #: It has painted a cursor of its own where the hidden one is. That may blink, so it need not be there now.
     has_painted_cursor: bool
 
@@ -85,6 +96,8 @@ class Observation(NamedTuple):
     was_sent_ctrl_c: bool
     #: The last Enter ended a line of a text that has more.
     has_more_lines: bool
+    #: Since the last prompt, another line has been entered after the command.
+    has_answered: bool
 
     # When
     output_at: float
@@ -94,6 +107,7 @@ class Observation(NamedTuple):
     row_changed_at: float
     #: Seconds that the input box has stood, at start-up.
     box_steady_for: float = 0.0
+    occupant: Occupant = Occupant()
 
     @property
     def quiet_for(self) -> float:

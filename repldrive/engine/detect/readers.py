@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from repldrive.engine.detect import prompts
+from repldrive.engine.detect import prompts, shells
 from repldrive.engine.detect.boundaries import Kind
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Wants
 from repldrive.engine.runtime import timing
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity
+from repldrive.programs import roles
+from repldrive.programs.roles import Role
 from repldrive.vt.keys import CTRL_C
 
 # An editor that was interrupted
@@ -53,8 +55,9 @@ def _reads_a_command(seen: Observation) -> bool:
     if seen.knows_its_prompt:
         return prompts.matches_profile_ready(seen) or seen.box is not None
     if last is None:
-        return not (seen.awaits_first_mark and prompts.is_at_question(seen))  # an rc file may ask
-    if _is_shell_builtin(seen):
+        is_asked = prompts.is_at_question(seen) or seen.occupant.role is Role.BUILTIN
+        return not (seen.awaits_first_mark and is_asked)  # an rc file may ask
+    if _is_shells_command(seen):
         return False
     if prompts.is_at_prompt(seen):  # a shell with no hook leaves its editor for `read -p '> '`
         is_builtin = last.foreground == terminal.foreground and terminal.canonical and not last.canonical
@@ -84,27 +87,34 @@ def may_be_peeking(seen: Observation) -> bool:
     """A program that peeks at a raw terminal between sleeps is never caught reading it."""
     if seen.terminal.activity is not Activity.WORKING or seen.row_steady_for <= timing.LONG_SILENCE:
         return False
-    return not (seen.terminal.canonical or _is_shell_builtin(seen)) and prompts.is_at_prompt(seen)
+    return not (seen.terminal.canonical or _is_shells_command(seen)) and prompts.is_at_prompt(seen)
 
 
 def shell_has_lost_marks(seen: Observation) -> bool:
-    terminal = seen.terminal
-    if not (seen.hook.reinstall and seen.shell_is_running and terminal.foreground == seen.shell_group):
+    terminal, shell = seen.terminal, seen.shell
+    if not (shell.hook.reinstall and seen.shell_is_running and terminal.foreground == shell.group and seen.typed):
         return False
-    is_unseen = terminal.activity is Activity.UNKNOWN and seen.quiet_for >= timing.SILENCE
-    if not (terminal.canonical and (seen.terminal.is_watched or is_unseen)) or terminal.unread or seen.has_draft:
+    is_unseen = (shell.is_far or terminal.activity is Activity.UNKNOWN) and seen.quiet_for >= timing.SILENCE
+    if not (is_unseen or (terminal.is_watched and not shell.is_far)) or terminal.unread or seen.has_draft:
         return False
-    return seen.typed is not None and seen.hook.may_have_lost_marks(seen.typed.text, prompts.is_at_prompt(seen))
+    # From afar, any other command in the text might be what has the terminal.
+    is_shells_own = not shell.is_far or roles.only_sets_up(seen.typed.text)
+    return is_shells_own and shell.hook.may_have_lost_marks(seen.typed.text, prompts.is_at_prompt(seen))
+
+
+def _is_shells_command(seen: Observation) -> bool:
+    """What it reads is an answer, whatever its prompt looks like."""
+    return shells.runs_a_command(seen) or (_is_shell_builtin(seen) and not shells.is_at_unmarked_prompt(seen))
 
 
 def _is_shell_builtin(seen: Observation) -> bool:
     """One such as `read` has the terminal. After `exec` the process is the same, so there the prompt tells."""
     terminal, row = seen.terminal, seen.page.before_cursor
-    if not seen.shell_is_running or terminal.foreground != seen.shell_group or seen.is_agent:
+    if not seen.shell_is_running or terminal.foreground != seen.shell.group or seen.shell.is_far or seen.is_agent:
         return False
     if not (seen.last_prompt and seen.last_prompt.is_marked):
         return False
-    if not (seen.hook.shares_its_group or (seen.typed and "exec " in seen.typed.text)):
+    if not (seen.shell.hook.shares_its_group or (seen.typed and "exec " in seen.typed.text)):
         return bool(terminal.canonical) or prompts.usual_prompt_at_cursor(seen) != row  # an alias may hide an `exec`
     if terminal.canonical:
         return not row.endswith(("$ ", "# "))  # as in dash
@@ -118,7 +128,8 @@ def _is_shell_builtin(seen: Observation) -> bool:
 def time_to_believe_prompt(seen: Observation) -> float:
     typed = seen.typed
     if prompt_may_be_output(seen):
-        return timing.LONG_SILENCE
+        is_listening = seen.terminal.line_editor or (seen.terminal.is_watched and not seen.terminal.may_be_relay)
+        return timing.LONG_PAUSE if is_listening and shells.runs_a_command(seen) else timing.LONG_SILENCE
     if typed and typed.early and not seen.prompt_text:  # it may be the first, at which the text has yet to be read
         return timing.SILENCE
     if prompts.is_on_entered_line(seen):  # it may be the old one, drawn again
@@ -131,6 +142,8 @@ def time_to_believe_prompt(seen: Observation) -> float:
 def prompt_may_be_output(seen: Observation) -> bool:
     """The terminal is not as it was at the program's last prompt."""
     last, terminal = seen.last_prompt, seen.terminal
+    if shells.runs_a_command(seen):
+        return True
     if terminal.line_editor or seen.has_draft:
         return _is_shell_builtin(seen) and not seen.has_draft
     if last is None:
@@ -139,11 +152,15 @@ def prompt_may_be_output(seen: Observation) -> bool:
         return True
     is_usual = prompts.usual_prompt_at_cursor(seen)
     is_same_process = last.foreground == terminal.foreground and (terminal.foreground or is_usual)
-    if last.is_marked and is_same_process and terminal.activity is not Activity.POLLING:
+    if last.is_marked and is_same_process and terminal.activity is not Activity.POLLING and not seen.shell.is_far:
         return True  # the shell's own prompt would have come with a mark
     # Behind a relay, another program shows itself by taking pastes differently.
     is_same_program = prompts.has_same_reader(seen) and last.takes_paste == seen.page.takes_paste
     return bool(is_usual or is_same_program) and not prompts.keeps_modes(seen)
+
+
+def doubtful_prompt_wants(seen: Observation) -> Wants:
+    return Wants.ANSWER if _is_shells_command(seen) or seen.occupant.role is Role.BUILTIN else Wants.COMMAND
 
 
 # Without it, at anything else
@@ -157,7 +174,8 @@ def editor_has_drawn(seen: Observation) -> bool:
 
 
 def editor_wants(seen: Observation) -> Wants:
-    return Wants.COMMAND if prompts.could_be_prompt(seen) or not seen.prompt_text else Wants.ANSWER
+    is_prompt = prompts.could_be_prompt(seen) or not seen.prompt_text
+    return Wants.COMMAND if is_prompt and not shells.runs_a_command(seen) else Wants.ANSWER
 
 
 def editor_asks(seen: Observation) -> bool:

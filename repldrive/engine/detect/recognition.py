@@ -24,11 +24,11 @@ def by_report(report: Report, current: Profile, start: Start) -> Profile:
     return start.programs.for_app(report.app) or (start.programs.generic if is_refuted else current)
 
 
-def by_screen(seen: Observation, first: Profile) -> Profile:
-    """Asked before each verdict, for a program that draws a screen of its own. `first` is the one that was started."""
+def by_screen(seen: Observation) -> Profile:
+    """Asked before each verdict, for a program that draws a screen of its own."""
     current, page = seen.profile, seen.page
     if seen.shell_mark and not seen.shell_is_running:
-        return first
+        return seen.shell.profile
     if seen.report and seen.report.app:
         return current
     if current.input_box:
@@ -56,7 +56,7 @@ def by_screen(seen: Observation, first: Profile) -> Profile:
 
 
 def by_prompt(seen: Observation, first: Profile, has_process: Callable[[str], bool | None]) -> Profile:
-    """Asked at a prompt that is believed, so that no output can change the answer."""
+    """Asked at a prompt that is believed, so that no output can change the answer. `first` is what was started."""
     current, page, generic = seen.profile, seen.page, seen.programs.generic
     is_known_otherwise = current.input_box or (current.kind == "screen" and page.full_screen)
     if is_known_otherwise or (seen.report and current.app) or prompts.usual_prompt_at_cursor(seen):

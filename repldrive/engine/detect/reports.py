@@ -24,6 +24,8 @@ def shell_is_not_reading_yet(seen: Observation) -> bool:
     if mark.kind is Kind.DONE or terminal.unread or terminal.activity is Activity.WORKING:
         return True
     has_drawn = not terminal.canonical and page.before_cursor and page.row_version(page.cursor_y) > mark.version
+    # zsh asks for pastes only once it has drawn its prompt.
+    has_drawn = has_drawn and (page.takes_paste or not seen.shell.hook.takes_pastes)
     is_up = (has_drawn and mark.kind is Kind.PROMPT_COMING) or mark.kind in (Kind.PROMPT_DRAWN, Kind.CONTINUATION)
     if terminal.activity is Activity.READING or (is_up and not (seen.typed and seen.typed.ahead)):
         return False

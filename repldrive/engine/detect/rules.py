@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from repldrive.engine.detect import dialogs, key_screens, prompts, readers, reports, silence
+from repldrive.engine.detect import dialogs, key_screens, prompts, readers, reports, shells, silence
 from repldrive.engine.detect.boundaries import Kind
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Verdict, Wants
@@ -103,6 +103,8 @@ RULES = [
              readers.may_be_peeking, Wants.COMMAND),
         Rule("kernel-working", "observed", "the kernel shows nothing reading the terminal",
              lambda seen: seen.terminal.activity is Activity.WORKING, Wants.NOTHING_YET),
+        Rule("new-shell", "inferred", "a shell that has no hook is at its prompt",
+             shells.is_at_new_prompt, Wants.COMMAND),
         Rule("new-prompt", "inferred", "the kernel shows the program reading, at what looks like a new prompt",
              readers.reads_at_new_prompt, Wants.COMMAND),
         Rule("kernel-reading", "observed", "the kernel shows the program reading the terminal",
@@ -125,7 +127,7 @@ RULES = [
         Rule("prompt-in-doubt", "inferred", "the prompt at the cursor may be output, or only part of one",
              lambda seen: seen.row_steady_for < readers.time_to_believe_prompt(seen), Wants.NOTHING_YET),
         Rule("prompt-has-stood", "guessed", "a prompt has stood for long, though the terminal is not as it was",
-             readers.prompt_may_be_output, Wants.COMMAND),
+             readers.prompt_may_be_output, readers.doubtful_prompt_wants),
         Rule("prompt", "inferred", "there is a prompt at the cursor",
              _always, Wants.COMMAND),
     ]),

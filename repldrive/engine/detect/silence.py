@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repldrive.engine.detect import shells
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Wants
 from repldrive.engine.runtime import timing
@@ -46,4 +47,6 @@ def screen_wants(seen: Observation) -> Wants:
 
 
 def no_prompt_is_due(seen: Observation) -> bool:
-    return seen.has_draft or (seen.prompt_text is None and not seen.shell_is_running)
+    return (seen.has_draft and not shells.runs_a_command(seen)) or (
+        seen.prompt_text is None and not seen.shell_is_running
+    )

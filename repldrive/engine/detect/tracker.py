@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from repldrive.engine.detect import prompts, recognition, rules
+from repldrive.engine.detect import occupant, prompts, recognition, reports, rules, shells
 from repldrive.engine.detect.boundaries import Boundaries
-from repldrive.engine.detect.observation import Observation, Prompt
+from repldrive.engine.detect.observation import Observation, Occupant, Prompt
 from repldrive.engine.detect.page import Page
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime import timing
@@ -15,16 +15,20 @@ from repldrive.engine.text.patterns import search
 from repldrive.engine.text.typing_record import Send, TypingRecord
 from repldrive.process.interface import Activity, TerminalView
 from repldrive.profiles.profile import Profile
+from repldrive.programs.roles import Reader, Role
 from repldrive.programs.starting import Start
 from repldrive.vt.screen import Screen
 from repldrive.vt.status import Report
 
+#: Bytes that are enough for any prompt, with its colours and its title.
+LATEST = 4096
+
 
 class Tracker:
-    def __init__(self, screen: Screen, boundaries: Boundaries, start: Start, pid: int, now: float) -> None:
-        self._screen, self._boundaries, self._start, self._pid = screen, boundaries, start, pid
+    def __init__(self, screen: Screen, boundaries: Boundaries, start: Start, now: float) -> None:
+        self._screen, self._boundaries, self._start = screen, boundaries, start
         self.typing = TypingRecord(screen)
-        self.profile = start.profile
+        self.programs, self.profile = start.programs, start.profile
         self.started_at = self.output_at = now
         self.output_size = 0
         self.has_exited = False
@@ -41,6 +45,11 @@ class Tracker:
         self._entered_before_start: Send | None = None
         self._entered_before_prompt: Send | None = None
         self._last_prompt: Prompt | None = None
+        #: What showed that prompt, and whether it was a shell; and the last that was looked up, with when.
+        self._prompter: Occupant | None = None
+        self._prompter_is_shell = False
+        self._found: tuple[object, Reader | None] = (None, None)
+        self._latest_output: tuple[Send | None, bytes] = (None, b"")
         self._page: Page | None = None
         self._painted_cursor: tuple[int, int] | None = None
         #: The last report, with the process group that made it.
@@ -66,9 +75,11 @@ class Tracker:
             self._page = Page(self._screen)
         return self._page
 
-    def note_output(self, size: int, now: float) -> None:
-        self.output_size += size
+    def note_output(self, data: bytes, now: float) -> None:
+        self.output_size += len(data)
         self.output_at = now
+        entered, (entered_then, earlier) = self.typing.entered, self._latest_output
+        self._latest_output = entered, (earlier * (entered is entered_then) + data[-LATEST:])[-LATEST:]
 
     def note_drawing(self) -> None:
         """A painted cursor is one cell that stands out, under the hidden cursor or, in Textual, just before it."""
@@ -89,16 +100,32 @@ class Tracker:
         if report and report.state != "idle":
             self.worked_version = report.version
 
-    def judge(self, terminal: TerminalView, now: float) -> Verdict:
+    def judge(self, terminal: TerminalView, now: float, find_reader: occupant.FindReader) -> Verdict:
         seen = self._observe(terminal, now)
-        if not self._start.is_fixed and self._use(recognition.by_screen(seen, self._start.profile)):
+        if not self._start.is_fixed and self._use(recognition.by_screen(seen)):
             seen = self._observe(terminal, now)
         if not seen.has_started and seen.profile.input_box:
             seen = seen._replace(box_steady_for=self._time_box(seen))
+        if not reports.shell_has_terminal(seen):
+            seen = seen._replace(occupant=self._identify(seen, find_reader))
         verdict = rules.decide(seen)
         if (dialog := verdict.menu.identity if verdict.menu else verdict.dialog) != self._dialog[0]:
             self._dialog = dialog, now
         return verdict._replace(dialog_age=now - self._dialog[1]) if dialog else verdict
+
+    def _identify(self, seen: Observation, find_reader: occupant.FindReader) -> Occupant:
+        last, page, command = seen.last_prompt, seen.page, self.typing.command
+        if self._prompter and last and not last.is_marked and (seen.has_draft or prompts.usual_prompt_at_cursor(seen)):
+            return self._prompter
+        if not occupant.is_worth_asking(seen):
+            return Occupant()
+        if (when := (seen.terminal, self.typing.last_mark, page.row_version(page.cursor_y))) != self._found[0]:
+            self._found = when, find_reader()
+        text = command[0] if command else "" if seen.shell_is_running else None
+        found = occupant.identify(seen, self._found[1], self._prompter, text if self._prompter_is_shell else None)
+        is_vouched_for = self._start.is_fixed and self.profile.hooks and self._prompter is None
+        is_in_doubt = found.role in (Role.LOGIN, Role.PROGRAM, Role.SCRIPT)
+        return found._replace(role=Role.NAMED_SHELL) if is_vouched_for and is_in_doubt else found
 
     def learn(self, verdict: Verdict, has_process: Callable[[str], bool | None]) -> Verdict:
         """Returns the verdict with what was learnt from it. `has_process` is for `Profile.process`."""
@@ -140,7 +167,9 @@ class Tracker:
                 return
             prompt = prompt._replace(text="")
         if not prompt.is_same_as(last) or self._entered_before_prompt is not typing.entered:
-            self._last_prompt, self._entered_before_prompt = prompt, typing.entered
+            self._last_prompt, self._entered_before_prompt, typing.command = prompt, typing.entered, None
+            self._prompter = Occupant(seen.shell.reader, Role.SHELL) if verdict.is_marked else seen.occupant
+            self._prompter_is_shell = verdict.is_marked or shells.is_at_unmarked_prompt(seen)
             if not (verdict.is_marked or self._start.is_fixed):
                 self._use(recognition.by_prompt(seen, self._start.profile, has_process))
         self.first_prompt = self.first_prompt or prompt
@@ -159,14 +188,14 @@ class Tracker:
             has_exited=self.has_exited,
             programs=self._start.programs,
             profile=self.profile,
-            hook=self._start.hook,
-            shell_group=self._pid,
+            shell=self._boundaries.shell,
             has_hook=self._start.nonce is not None,
-            shell_mark=self._boundaries.shell,
+            shell_mark=self._boundaries.last,
             report=None if has_reporter_gone else self._report,
             edit_line=self._boundaries.edit_line,
             box=page.solid_text(*box.span(1)).strip() if box else None,
             box_rows=box[1].count("\n") + 1 if box else 0,
+            latest_output=self._latest_output[1],
             has_painted_cursor=self._painted_cursor == (self._screen.cursor.y, self._screen.cursor.x),
             has_started=self._has_been_ready or entered is not self._entered_before_start,
             first_prompt=self.first_prompt,
@@ -180,6 +209,7 @@ class Tracker:
             bare_prompt=typing.bare_prompt,
             was_sent_ctrl_c=typing.was_ctrl_c,
             has_more_lines=entered is not None and entered is typing.entered_with_more,
+            has_answered=typing.command is not None and typing.command[1] is not entered,
             output_at=self.output_at,
             input_at=max(self.started_at, typing.written_at),
             report_at=self._report_at,

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+from repldrive.engine.detect.verdict import Verdict
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.errors import InputError
 from repldrive.process.interface import TerminalView
-from repldrive.profiles.profile import Profile
 
 
-def check_line_limit(session: Session, text: str, profile: Profile) -> None:
-    limit = profile.line_limit
+def check_line_limit(session: Session, text: str, verdict: Verdict) -> None:
+    seen = verdict.seen
+    limit, shell = seen.profile.line_limit, seen.shell
     if limit and (longest := max(map(len, text.split("\n")))) > limit:
         message = f"a line of {longest:,} characters cannot reach {session.name!r} whole: it keeps {limit:,}"
         raise session.error(InputError, f"{message}. Nothing was written.")
+    if not verdict.is_marked:
+        return
+    if "\t" in text and not shell.hook.takes_tabs:
+        message = f"a tab cannot reach {session.name!r}: its shell would take it for the key that completes"
+        raise session.error(InputError, f"{message}. Nothing was written. Have printf make it of \\t.")
+    is_limited = shell.hook.line_limit and (shell.is_far or not seen.terminal.canonical) and not seen.page.takes_paste
+    if is_limited and (longest := max(map(len, text.encode().split(b"\n")))) > shell.hook.line_limit:
+        message = f"a line of {longest:,} bytes cannot reach {session.name!r} whole: it keeps {shell.hook.line_limit:,}"
+        raise session.error(InputError, f"{message}. Nothing was written. Split the line, or pass it in a file.")
 
 
 async def room_for(session: Session, data: bytes, deadline: Deadline) -> TerminalView:

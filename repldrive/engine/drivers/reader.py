@@ -117,6 +117,8 @@ class ReaderSearch:
             return False  # the box has yet to show what was typed
         if self._turn and verdict.may_predate_keys:
             return False
+        if verdict.is_marked and self._session.replies.is_awaited(seen.terminal):
+            return False
         if verdict.has_stopped:
             return True
         if self._turn or verdict.refuses_text or self._session.sharing.has_other_reader(self._call, verdict):

@@ -71,6 +71,7 @@ class ReplDriver(Driver):
         is_one_write = is_canonical and not self._prompts_for_each_line(submission, verdict)
         steps = (self._to_kernel if is_one_write else self._to_line_editor)(submission, verdict, text)
         is_short = len(text) <= ONE_WRITE and "\n" not in text and not _may_paste_enter(verdict)
+        is_short &= text.isascii() or not verdict.seen.shell.hook.reads_at_once
         await (steps if is_short else submission.to_the_end(steps))  # shielding costs a round of the loop
 
     def is_line_editor(self, verdict: Verdict) -> bool:
@@ -114,7 +115,10 @@ class ReplDriver(Driver):
                 await self._paste_alone(submission, verdict, keys)
                 keys = ""
             async with self._logged_if_shown(line, verdict):
-                await submission.write(verdict, keys + "\r")
+                await self.enter_line(submission, verdict, keys)
+
+    async def enter_line(self, submission: Submission, verdict: Verdict, keys: str) -> None:
+        await submission.write(verdict, keys + "\r")
 
     @contextlib.asynccontextmanager
     async def _logged_if_shown(self, line: str, verdict: Verdict) -> AsyncIterator[None]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from repldrive.engine.detect.rules import MARKS_LOST
 from repldrive.engine.detect.verdict import Verdict
+from repldrive.engine.drivers import adoption
 from repldrive.engine.drivers.agent import AgentDriver
 from repldrive.engine.drivers.driver import Driver
 from repldrive.engine.drivers.repl import ReplDriver
 from repldrive.engine.drivers.screen import ScreenDriver
 from repldrive.engine.drivers.shell import ShellDriver
-from repldrive.engine.drivers.submission import Submission
+from repldrive.engine.drivers.submission import Steps, Submission
 from repldrive.engine.session import Session
 from repldrive.engine.turns.turn import Turn
 
@@ -27,6 +28,12 @@ def driver_for(session: Session, verdict: Verdict, turn: Turn | None = None) -> 
 
 
 async def deliver(submission: Submission, known: Verdict | None = None) -> None:
-    await submission.deliver(
-        lambda _, verdict: driver_for(submission.session, verdict).submit(submission, verdict), known
-    )
+    session = submission.session
+
+    def type_it(_: Submission, verdict: Verdict) -> Steps:
+        if not submission.type_ahead and adoption.is_due(session, verdict):
+            return adoption.if_due(submission, verdict)
+        return driver_for(session, verdict).submit(submission, verdict)
+
+    while submission.send is None:
+        await submission.deliver(type_it, known)

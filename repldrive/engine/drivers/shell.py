@@ -50,11 +50,31 @@ class ShellDriver(ReplDriver):
             line = line.replace("\t", encode_key(profile.tab_key, session.screen.mode))
         else:
             line = super().keys_for(line, submission, verdict)
-        key = session.hook.evaluate_key
-        if not (key and session.launch and verdict.is_marked and verdict.wants is Wants.COMMAND) or seen.has_draft:
+        if verdict.is_marked and seen.shell.is_adopted:
+            is_bare = not (seen.terminal.canonical or seen.terminal.line_editor or seen.page.takes_paste)
+            return line.replace("\t", "\x16\t") if is_bare else line  # Ctrl-V, or the tab would complete
+        key = seen.shell.hook.evaluate_key
+        if not (key and verdict.is_marked and verdict.wants is Wants.COMMAND) or seen.has_draft:
             return line
-        find = partial(nested.keys_before, submission.text, session.launch, key, session.programs)
+        find = partial(nested.keys_before, submission.text, session.start.launch, key, session.programs)
         return (session.tracer.look_up("keys before", find) or "") + line
+
+    async def enter_line(self, submission: Submission, verdict: Verdict, keys: str) -> None:
+        session, seen, hook = self.session, verdict.seen, verdict.seen.shell.hook
+        if not (verdict.is_marked and hook.reinstall):
+            await super().enter_line(submission, verdict, keys)
+            return
+        while hook.reads_at_once and not keys.isascii() and len(keys.encode()) >= hook.reads_at_once:
+            piece, size = keys.encode()[: hook.reads_at_once - 1].decode(errors="ignore"), session.tracker.output_size
+            await submission.write(verdict, piece)
+            await self._until_echoed(piece, size, submission.deadline.within(timing.SILENCE))
+            keys = keys[len(piece) :]
+        # After `stty raw`, only a newline ends a line for a shell that has no editor.
+        await submission.write(verdict, keys + ("\r" if seen.terminal.canonical is None else "\n"))
+
+    async def _until_echoed(self, piece: str, size_before: int, deadline: Deadline) -> None:
+        tracker = self.session.tracker
+        await self.session.watchers.until(lambda: tracker.output_size - size_before >= len(piece), deadline)
 
     async def collect(self, turn: Turn, verdict: Verdict, deadline: Deadline) -> None:
         if verdict.rule != MARKS_LOST:
@@ -68,10 +88,14 @@ class ShellDriver(ReplDriver):
     def take_output(self, turn: Turn, command: Command, verdict: Verdict) -> None:
         earlier_code = turn.exit_code
         super().take_output(turn, command, verdict)
-        turn.has_shown_effect |= verdict.is_marked
+        if not verdict.is_marked:
+            return
         has_run = not command.is_echoed or any(_HAS_COMMAND(typed.text) for typed in command.typed)
-        if verdict.is_marked:  # a comment leaves the shell's status as it was
-            turn.exit_code = command.spans[-1].end.status if command.spans and has_run else earlier_code or 0
+        if command.spans and has_run:
+            turn.exit_code = command.spans[-1].end.status
+        elif not (has_run and command.is_echoed):  # a comment leaves the shell's status as it was
+            turn.exit_code = earlier_code or 0
+        turn.has_shown_effect |= turn.exit_code is not None
 
     async def conclude(self, turn: Turn) -> Result:
         verdict, probe = turn.last_verdict, turn.last_verdict.seen.profile.status_probe
@@ -86,7 +110,7 @@ class ShellDriver(ReplDriver):
 
     async def _reinstall_hook(self, turn: Turn, verdict: Verdict, deadline: Deadline) -> None:
         """That command keeps the last status, so it can end the turn in the place of the one that lost the marks."""
-        session, text = self.session, self.session.hook.reinstall
+        session, text = self.session, verdict.seen.shell.hook.reinstall
         with await session.lock_keyboard(deadline):
             send = session.typing.note(text, verdict.seen.terminal, enter=True)
             session.turns.note_send(send, verdict, is_one_edit=True, turn=turn)

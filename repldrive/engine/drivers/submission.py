@@ -46,7 +46,7 @@ class Submission:
         """Takes the keyboard, waits for the right reader, and has a driver type. `known` is a fresh verdict."""
         with await self.session.lock_keyboard(self.deadline) as self._lock:
             verdict = await self._reader.find(self.text, known)
-            check_line_limit(self.session, self.text, verdict.seen.profile)
+            check_line_limit(self.session, self.text, verdict)
             if verdict.seen.terminal.canonical:
                 await room_for(self.session, self.text.encode(), Deadline(0))
             await type_it(self, verdict)

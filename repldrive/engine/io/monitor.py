@@ -5,6 +5,8 @@ from __future__ import annotations
 import copy
 import os
 
+import msgspec
+
 from repldrive.engine.detect.tracker import Tracker
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.io.pump import Pump
@@ -12,6 +14,8 @@ from repldrive.engine.io.tracer import Tracer
 from repldrive.engine.runtime import clock, timing
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity, Process, TerminalView
+from repldrive.programs import roles
+from repldrive.programs.roles import Reader
 from repldrive.vt.screen import Screen
 
 #: Seconds after a write in which a program is presumed to be reacting. python3 answers in about half of that.
@@ -45,7 +49,7 @@ class Monitor:
         if self._ready and self._ready[0] == inputs and not self._pump.has_backlog:
             verdict = self._ready[1]  # only time has passed, and that never makes a program less ready
             return verdict._replace(seen=verdict.seen._replace(now=clock.now()))
-        verdict = tracker.learn(tracker.judge(terminal, clock.now()), self._has_process)
+        verdict = tracker.learn(tracker.judge(terminal, clock.now(), self._find_reader), self._has_process)
         self._ready = (inputs, verdict) if verdict.wants is Wants.COMMAND and not verdict.is_guess else None
         self.tracer.verdict(verdict)
         return verdict
@@ -74,7 +78,7 @@ class Monitor:
         """What the verdict would be, with nothing learnt from it. A replay tells of times when nobody asked."""
         if self._pump.mid_frame or self._pump.has_backlog or self._process.has_output():
             return None
-        return copy.copy(self.tracker).judge(self._process.view(), clock.now())
+        return copy.copy(self.tracker).judge(self._process.view(), clock.now(), self._find_reader)
 
     def is_reacting(self) -> bool:
         """It has just been written to, and has no prompt up yet. Judging it now would only delay its answer."""
@@ -118,6 +122,16 @@ class Monitor:
         self._asleep_at_size = self._asleep_at_size or self.tracker.output_size
         is_anothers = self.tracker.output_size - self._asleep_at_size > MOST_IN_FLIGHT
         return terminal if is_anothers else terminal._replace(activity=Activity.WORKING)
+
+    def _find_reader(self) -> Reader | None:
+        def find() -> list[object] | None:
+            reader = roles.of_job(self._process.readers(), self.tracker.programs)
+            return list(reader) if reader else None
+
+        try:
+            return msgspec.convert(self.tracer.look_up("what reads", find), Reader)
+        except msgspec.ValidationError:
+            return None
 
     def _has_process(self, pattern: str) -> bool | None:
         """None where the program may run elsewhere: on Windows, the terminal does not show a relay."""

@@ -83,6 +83,10 @@ class Replies:
         self._held.clear()
         self._is_watching = False
 
+    def is_awaited(self, terminal: TerminalView) -> bool:
+        """An answer is about to be given. fish loses what is typed while it waits for one."""
+        return bool(self._held) and terminal.canonical is False
+
     def has_reached_prompt(self, terminal: TerminalView) -> bool:
         """Ctrl-U may not undo that: dash has taken the text already, and an editor may have changed its mode."""
         if terminal.may_be_relay:  # all that shows from afar is that the editor did not like it

@@ -7,6 +7,7 @@ import contextlib
 from repldrive import advice, checks
 from repldrive.advice import Message
 from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.drivers import adoption
 from repldrive.engine.drivers.limits import check_line_limit, room_for
 from repldrive.engine.drivers.reader import StillStartingError
 from repldrive.engine.drivers.selection import deliver, driver_for
@@ -74,17 +75,23 @@ class _Runner:
     async def begin(self, text: str) -> Turn:
         session = self._session
         verdict = await self._prompt()
-        while await (driver := driver_for(session, verdict)).prepare(text, verdict, self.deadline):
+        while await self._prepare(text, verdict):
             verdict = await self._prompt()
         self.deadline.timeout = self._timeout()  # by now it is known which program this is
         turn = Turn(text, verdict)
         turn.is_tentative = True
-        turn.pending += driver.plan(text, verdict)
+        turn.pending += driver_for(session, verdict).plan(text, verdict)
         # A line that cannot arrive stops those before it too.
-        check_line_limit(session, text, verdict.seen.profile)
+        check_line_limit(session, text, verdict)
         if verdict.seen.terminal.canonical:
             await room_for(session, text.encode(), Deadline(0))
         return turn
+
+    async def _prepare(self, text: str, verdict: Verdict) -> bool:
+        session, deadline = self._session, self.deadline
+        return await adoption.before_turn(session, verdict, deadline) or await driver_for(session, verdict).prepare(
+            text, verdict, deadline
+        )
 
     async def _prompt(self) -> Verdict:
         session, sharing = self._session, self._session.sharing

@@ -38,6 +38,8 @@ class TypingRecord:
         #: The last send that ended in Enter; and the last that was a line of a longer text, and not its last.
         self.entered: Send | None = None
         self.entered_with_more: Send | None = None
+        #: The first line that was entered since the last prompt, and its send. The tracker resets it.
+        self.command: tuple[str, Send] | None = None
         #: Where a line editor will show typed-ahead text again.
         self.usual_prompt: str | None = None
         #: What stood before the cursor when typing began, since the last Enter and the end of the last command.
@@ -73,7 +75,7 @@ class TypingRecord:
     ) -> Send:
         """Takes the mark for a send that is about to be written. `text` is what may be echoed."""
         mark, prompt = mark_cursor(self._screen)
-        typed = []
+        typed, line = [], (self.draft.text if self.draft else "") + (text or "")
         if text is None or _KEY.search(text) or (view.canonical and not view.echo):
             self.draft = None
         else:
@@ -90,7 +92,7 @@ class TypingRecord:
         self.bare_prompt = self.bare_prompt or prompt
         self.has_unsent_text = self.is_mid_secret = False
         if enter:
-            self.note_enter(send)
+            self.note_enter(send, line)
         return send
 
     def _is_tall_paste(self, text: str) -> bool:
@@ -98,7 +100,8 @@ class TypingRecord:
         most_rows = text.count("\n") + 2 * len(text) // screen.columns + 2
         return Mode.BRACKETED_PASTE in screen.mode and most_rows >= screen.lines
 
-    def note_enter(self, send: Send) -> None:
+    def note_enter(self, send: Send, line: str | None = None) -> None:
+        self.command = self.command or (line or (self.draft.text if self.draft else ""), send)
         self.draft, self.bare_prompt, self.entered = None, None, send
 
     def note_next_line(self, text: str, view: TerminalView, *, ahead: bool) -> None:
@@ -107,4 +110,4 @@ class TypingRecord:
         typed = Typed(text, mark.line, prompt, bool(view.echo), ahead, self.usual_prompt)
         if ahead:
             self.sends[-1].typed.append(typed)
-        self.note_enter(Send(mark, [typed], ()))
+        self.note_enter(Send(mark, [typed], ()), text)

@@ -3,22 +3,46 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
+
+from wcwidth import wcswidth
 
 from repldrive.engine.text.echo import PROBE, EchoFinder, Typed, squash
 from repldrive.vt.printout import Printout
 from repldrive.vt.screen import Screen
 
-#: What ksh's editor shows in the margin of a line that it has scrolled sideways.
-_SCROLL_SIGNS = "<>*+"
+#: Characters of the output in which an echo shows that it has begun.
+OPENING = 256
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|[ -/]*[0-~])|.\x08")
+_PLAIN_START = re.compile(rf"\s*[!-~ ]{{0,{PROBE}}}")
+
+
+class Echo(NamedTuple):
+    """What comes before the output, in a shell that cannot mark where that begins."""
+
+    #: The line that was typed, or each that may have been.
+    text: str
+    #: It is known to come. Behind a relay, nothing shows whether `stty -echo` is in force.
+    is_certain: bool = False
+    is_in_rows: bool = False
 
 
 class Printed:
-    def __init__(self, screen: Screen, *, echo: str | None = None, is_mid_line: bool = False) -> None:
-        """It may open with the `echo` of a command, or with the newline that ends the line which was being edited."""
+    def __init__(self, screen: Screen, echo: Echo | None) -> None:
         self._screen = screen
-        self._echo = "" if is_mid_line else echo
+        self._echo = echo
+        self._opening = ""
         self.printout = Printout(screen)
+        #: Blanks stand in for the prompt, from which an editor counts the columns of its echo.
+        self._indent = screen.cursor.x if echo else 0
+        self.printout.add(" " * self._indent)
         self.answers: list[Typed] = []
+
+    def add(self, text: str) -> None:
+        if self._echo and len(self._opening) < OPENING:
+            self._opening += text[:OPENING]
+        self.printout.add(text)
 
     def expect(self, answer: Typed, continues_last: bool) -> None:
         line, prompt = self.printout.position()
@@ -33,7 +57,7 @@ class Printed:
             text = text[: text.rfind("\n") + 1]
         elif skip:
             text = text.removesuffix(skip + "\n" * text.endswith("\n"))
-        start = 0 if self._echo is None else _end_of_echo(text, self._echo, self._screen.columns)
+        start = self._end_of_echo(self._echo, text) if self._echo else 0
         if not self.answers:
             return text[start:]
         lines: list[str | None] = [*text[start:].split("\n")]
@@ -41,21 +65,16 @@ class Printed:
             drop_answer(typed, EchoFinder(typed, self._screen.columns), text.count("\n", 0, start), lines)
         return "\n".join(line for line in lines if line is not None)
 
-
-def _end_of_echo(text: str, command: str, columns: int) -> int:
-    """For a shell that cannot mark where output begins. After `stty -echo` there is none."""
-    sent = [squash(line) for line in command.split("\n")]
-    longest = max(map(len, command.split("\n")))
-    # An editor breaks a long line into rows, or shows only its end.
-    ends = tuple(line if longest < columns // 4 else line[-2 * PROBE :] for line in sent if line)
-    shown = ""
-    for count, line in enumerate(re.finditer(r".*\n|.+", text)):
-        if count > 4 * longest // columns:
-            break
-        shown += squash(line[0])
-        if shown in sent or shown.endswith(ends) or (shown[-1:] in _SCROLL_SIGNS and shown[:-1].endswith(ends)):
-            return line.end()
-    return 0
+    def _end_of_echo(self, echo: Echo, text: str) -> int:
+        """However an editor draws a line, it begins with its first letters, and ends with a newline."""
+        opening = _ESCAPES.sub("", self._opening).partition("\n")[0]
+        starts = (squash(start[0]) for line in echo.text.split("\n") if (start := _PLAIN_START.match(line)))
+        if not (echo.is_certain or any(squash(opening).startswith(s) if s else not opening.strip() for s in starts)):
+            return self._indent if text[: self._indent].isspace() else 0
+        start, end = 0, text.find("\n") + 1
+        while echo.is_in_rows and end and wcswidth(text[start : end - 1]) >= self._screen.columns:
+            start, end = end, text.find("\n", end) + 1
+        return end or len(text)
 
 
 def drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str | None]) -> None:

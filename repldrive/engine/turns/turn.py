@@ -12,7 +12,7 @@ from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime import clock
 from repldrive.engine.text.echo import Typed
 from repldrive.engine.text.typing_record import Send
-from repldrive.engine.turns.printed import Printed
+from repldrive.engine.turns.printed import Echo, Printed
 from repldrive.protocol.results import Result
 from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
@@ -53,8 +53,9 @@ class Command:
         self._has_stream = verdict.seen.terminal.canonical is not None
         #: What has come since a mark. Without one, the output is cut from the screen.
         self.printed: Printed | None = None
+        self._is_echo_in_rows = verdict.seen.shell.hook.breaks_echo_into_rows
         if verdict.is_marked:
-            self._start_printing(echo=self.typed[0].text if self.typed else None)
+            self._start_printing(self._echo(is_certain=bool(verdict.seen.terminal.echo)))
 
     @property
     def is_early(self) -> bool:
@@ -68,20 +69,21 @@ class Command:
             if self.printed and len(self.typed) > self.is_echoed:
                 self.printed.expect(send.typed[-1], continues_line)
             elif self.printed:  # it is more of the command itself
-                self._start_printing(echo=send.typed[0].text)
+                self._start_printing(Echo(send.typed[0].text, send.typed[0].kernel_echo, self._is_echo_in_rows))
 
     def note(self, boundary: Boundary) -> None:
         match boundary.kind:
             case Kind.OUTPUT:
                 self.begin = boundary
-                self._start_printing(is_mid_line=bool(boundary.column) and Mode.BRACKETED_PASTE in self._screen.mode)
+                is_mid_edit = boundary.column and Mode.BRACKETED_PASTE in self._screen.mode  # fish refuses its line
+                self._start_printing(Echo("") if is_mid_edit else None)
             case Kind.DONE:
                 if self.begin or not self.spans:
                     self.spans.append(Span(self.begin, boundary, self.printed))
                 self.begin = self.printed = None
             case Kind.PROMPT_DRAWN | Kind.CONTINUATION if not (self.begin and self.begin.kind is Kind.OUTPUT):
                 self.begin = boundary
-                self._start_printing(echo="\n".join(typed.text for typed in self.typed) if self.typed else None)
+                self._start_printing(self._echo() if self.typed else None)
             case Kind.EDIT_BEGAN:
                 self.edit = self.edit or boundary
             case Kind.EDIT_ENDED:
@@ -89,12 +91,15 @@ class Command:
                 if self.ends_with_edit and not (self.begin or self.spans):
                     self.begin = boundary
                     if self.printed:
-                        self._start_printing(is_mid_line=bool(boundary.column))
+                        self._start_printing(Echo("") if boundary.column else None)
 
-    def _start_printing(self, *, echo: str | None = None, is_mid_line: bool = False) -> None:
+    def _echo(self, *, is_certain: bool = False) -> Echo:
+        return Echo("\n".join(typed.text for typed in self.typed), is_certain, self._is_echo_in_rows)
+
+    def _start_printing(self, echo: Echo | None) -> None:
         if not self._has_stream:
             return
-        earlier, self.printed = self.printed, Printed(self._screen, echo=echo, is_mid_line=is_mid_line)
+        earlier, self.printed = self.printed, Printed(self._screen, echo)
         for typed in earlier.answers if earlier else ():  # typed ahead, their echo may be still to come
             self.printed.expect(typed, False)
 
@@ -155,4 +160,4 @@ class Turns:
 
     def note_text(self, text: str) -> None:
         if self.current and self.current.command and self.current.command.printed:
-            self.current.command.printed.printout.add(text)
+            self.current.command.printed.add(text)

@@ -150,6 +150,9 @@ class WindowsProcess:
     def command_lines(self) -> list[list[str]]:
         return inspection.command_lines(self.pid)
 
+    def readers(self) -> list[tuple[int, list[str]]]:
+        return []
+
     async def kill(self, tree: bool) -> list[int]:
         survivors = await in_thread(lambda: self._job.end(tree))
         try:

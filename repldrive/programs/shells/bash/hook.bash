@@ -1,4 +1,4 @@
-# repldrive's hook for bash, read through $ENV in POSIX mode. It loads what bash would have loaded, then adds the marks.
+# repldrive's hook for bash, read in the place of its rc files. It loads what bash would have loaded, then adds the marks.
 
 __repldrive_nonce=${REPLDRIVE_NONCE-} __repldrive_pagers=${REPLDRIVE_PAGERS-}
 __repldrive_only_history=${REPLDRIVE_ONLY_HISTORY-} __repldrive_history=${HISTFILE-}
@@ -26,60 +26,20 @@ for __repldrive_file in ${REPLDRIVE_HISTORY-}; do __repldrive_settings+=("$__rep
 unset REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_FLAGS REPLDRIVE_RCFILE REPLDRIVE_SAVED_ENV REPLDRIVE_HOOK
 unset REPLDRIVE_HISTORY REPLDRIVE_ONLY_HISTORY
 
+# Before the rc files can make aliases.
+builtin source "${BASH_SOURCE%/*}/marks.bash"
+builtin source "${BASH_SOURCE%/*}/history.bash"
+
 if [[ ! $__repldrive_history ]]; then
     # Assigning to this trims the file at once. So it stands for a variable that ignores assignments.
     unset HISTFILESIZE
     declare -n HISTFILESIZE=DIRSTACK 2>/dev/null || : # before 4.3, bash has no references
-    # Many a PROMPT_COMMAND saves, clears and reloads the history. With no file, that would fail, or lose it.
-    history() {
-        case $* in
-        -[aw]) export HISTFILE= 2>/dev/null; __repldrive_has_saved=1 ;;
-        -[nr]) __repldrive_has_saved= ;;
-        -c) [[ ${__repldrive_has_saved-} ]] || builtin history -c ;;
-        *) builtin history "$@" ;;
-        esac
-    }
-    export -f history # for a bash that is started without this hook
+    __repldrive_without_history_file
 fi
 # Through a reference, so that an rc file cannot make the name itself read-only.
 unset HISTFILE
 declare -n HISTFILE=__repldrive_their_history 2>/dev/null || :
 HISTFILE=$__repldrive_history
-
-# Defined before the rc files can make aliases. The marks go to /dev/tty, in case of `exec > file`.
-__repldrive_done() {
-    local status=$?
-    [[ ${__repldrive_is_done-} ]] || builtin printf '\e]133;D;%s;rd=%s\a' "$status" "$__repldrive_nonce" >/dev/tty
-    __repldrive_is_done=1
-    [[ $__repldrive_history ]] || builtin export HISTFILE= # the command may have read an rc file again
-    # Before 5.1, bash runs only the first element of PROMPT_COMMAND.
-    ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || [[ ${1-} ]] || __repldrive_prompt
-    return "$status"
-}
-
-__repldrive_prompt() {
-    __repldrive_done late && :
-    __repldrive_is_done= __repldrive_has_saved=
-    [[ ! ${__repldrive_stand_in-} ]] || builtin unset -f "$__repldrive_stand_in"
-    __repldrive_stand_in=
-    __repldrive_install
-    builtin printf '\e]133;A;rd=%s;cwd=%s\a' "$__repldrive_nonce" "${PWD//[[:cntrl:]]/?}" >/dev/tty
-}
-
-# Again at each prompt, since any command may assign to these. PS1 is left alone.
-__repldrive_install() {
-    # `&& :` keeps the status for the user's own PROMPT_COMMAND, without tripping `set -e`.
-    local first=$'{ __repldrive_done && :; } 2>/dev/null\n' theirs=${PROMPT_COMMAND-}
-    [[ $theirs == "$first"* ]] || PROMPT_COMMAND=$first${theirs//"$first"/$':\n'}
-    PROMPT_COMMAND[9999]=$__repldrive_last
-    # The unknown parameter is there for its side effect: it undoes `unset PROMPT_COMMAND`.
-    local output="\\e]133;C;rd=$__repldrive_nonce;\${PROMPT_COMMAND[9999]:=\$__repldrive_last}\\a"
-    local continuation="\\[\\e]133;B;k=s;rd=$__repldrive_nonce\\a\\]"
-    [[ ${PS0-} == *"$output"* ]] || PS0=${PS0-}$output
-    [[ ${PS2-} == *"$continuation"* ]] || PS2=${PS2-}$continuation
-    export -n PS0 PS2
-}
-__repldrive_last='{ __repldrive_prompt; } 2>/dev/null'
 
 __repldrive_evaluate() {
     local code
@@ -108,14 +68,12 @@ builtin unset __repldrive_name __repldrive_settings
 builtin export -n __repldrive_their_history
 if [[ $__repldrive_only_history ]]; then return; fi
 
-builtin set +H
 if [[ $__repldrive_nonce ]]; then
-    # Several lines are one command only as a paste, which is off by default before 5.1.
-    builtin bind 'set enable-bracketed-paste on' 2>/dev/null
     builtin bind -m emacs -x '"\e[98~": __repldrive_evaluate' 2>/dev/null
     builtin bind -m vi-insert -x '"\e[98~": __repldrive_evaluate' 2>/dev/null
-    __repldrive_install
+    __repldrive_begin
 else # the terminal carries no escape sequences, so repldrive will ask
+    builtin set +H
     builtin bind 'set enable-bracketed-paste off' 2>/dev/null
     __repldrive_status() {
         local status=$?

@@ -1,4 +1,4 @@
-# repldrive's hook for fish, read after the user's own configuration.
+# repldrive's hook for fish, read after the user's own configuration, or typed in later.
 
 # The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
 for name in (string split ' ' $REPLDRIVE_HISTORY)
@@ -14,7 +14,7 @@ set -g __repldrive_nonce $REPLDRIVE_NONCE
 for name in (string split -n ' ' -- "$REPLDRIVE_PAGERS")
     set -gx $name cat
 end
-set -e REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_HOOK REPLDRIVE_HISTORY REPLDRIVE_ONLY_HISTORY name
+set -e REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_HOOK REPLDRIVE_HISTORY REPLDRIVE_ONLY_HISTORY REPLDRIVE_KEEPS_HISTORY name
 test -n "$__repldrive_nonce"; or exit 0 # this leaves only the file
 
 function __repldrive_mark
@@ -68,6 +68,11 @@ end
 function __repldrive_bind --on-event fish_prompt
     functions -e __repldrive_bind
     bind -M paste \t 'commandline -i \t' # before 4.0, fish drops the tabs in a paste
+    if functions -q __fish_paste # since 4.0 it does that here, and drops indentation too
+        function __fish_paste
+            commandline -i -- (string replace -ra '\r\n?' \n -- $argv[1] | string replace -ra '[^\t[:^cntrl:]]' '')
+        end
+    end
     for mode in default insert
         bind -M $mode \r __repldrive_enter
         bind -M $mode \n __repldrive_enter

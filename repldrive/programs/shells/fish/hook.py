@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repldrive.programs import greeting
 from repldrive.programs.hook import Hook, Invocation, all_match, without_option
 from repldrive.protocol.requests import Launch
 
@@ -9,6 +10,9 @@ from repldrive.protocol.requests import Launch
 class Fish(Hook):
     is_for_nested_shells = True
     runs_after_rc_files = True
+    takes_pastes = True
+    syntax = greeting.FISH
+    typed_files = ("hook.fish",)
 
     def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
         flags = without_option("-C|--init-command", arguments)

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import re
+from pathlib import Path
 
+from repldrive.programs import greeting
 from repldrive.programs.hook import Hook, Invocation, all_match, as_env_file
 from repldrive.protocol.requests import Launch
 
 
 class Sh(Hook):
     reinstall = "__repldrive_install"
+    syntax = greeting.SH
+    typed_files = ("marks.sh", "typed.sh")
+    line_limit = 4095
 
     def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
-        if not all_match(r"-[ileux]+", arguments):
+        if not all_match(r"-[ileux]+", arguments) or Path(launch.program).resolve().name == "busybox":
             return None
         return Invocation(arguments, {"ENV": as_env_file(self.folder / "hook.sh")})
-
-    def may_have_lost_marks(self, command: str, is_at_prompt: bool) -> bool:
-        if re.search(r"\b(?:read|exec)\b", command):  # in doubt, it is one of these that waits
-            return False
-        return bool(re.search(r"\bPS1\b", command) or (is_at_prompt and re.search(r"(?:^|[;&|]) *\. ", command)))

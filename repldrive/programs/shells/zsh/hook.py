@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from repldrive.programs import greeting
 from repldrive.programs.hook import Hook, Invocation, all_match, without_option
 from repldrive.protocol.requests import Launch
 
@@ -11,6 +12,9 @@ from repldrive.protocol.requests import Launch
 class Zsh(Hook):
     is_for_nested_shells = True
     evaluate_key = "\x1b[98~"
+    takes_pastes = True
+    syntax = greeting.SH
+    typed_files = ("marks.zsh", "../sh/unsave.sh", "typed.zsh")
 
     def start(self, arguments: list[str], launch: Launch) -> Invocation | None:
         known = r"-[ildf]+|--(?:login|interactive|no-?rcs|no-?global-?rcs)"

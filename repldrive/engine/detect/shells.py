@@ -1,0 +1,91 @@
+"""Conditions on what has taken the terminal from a shell: another shell, a REPL, or a command that asks something.
+
+What started it decides, and the look of its prompt only confirms.
+"""
+
+from __future__ import annotations
+
+from repldrive.engine.detect import prompts
+from repldrive.engine.detect.observation import Observation
+from repldrive.engine.runtime import timing
+from repldrive.engine.text.patterns import search
+from repldrive.process.interface import Activity
+from repldrive.programs import shell_signs as signs
+from repldrive.programs.roles import Role
+
+
+def is_at_unmarked_prompt(seen: Observation) -> bool:
+    """It is shown to be a shell, and the cursor is at its prompt. Only then may a hook be typed."""
+    page, terminal = seen.page, seen.terminal
+    if seen.is_agent or page.full_screen or not (page.cursor_visible and page.cursor_ends_row) or seen.has_draft:
+        return False
+    if prompts.is_at_question(seen) or prompts.asks_for_password(seen) or prompts.is_at_continuation(seen):
+        return False
+    match seen.occupant.role:
+        case Role.SHELL | Role.NAMED_SHELL:
+            return _is_plausible(seen)
+        case Role.LOGIN:
+            return _is_distinctive(seen) or _follows_login(seen)
+        case Role.PROGRAM | Role.SCRIPT if terminal.may_be_relay:
+            # On the far side of a relay, any command's output might be what looks like a prompt.
+            is_new_relay = seen.last_prompt is None or seen.last_prompt.foreground != terminal.foreground
+            return _is_distinctive(seen) and (page.takes_paste or is_new_relay)
+    return False
+
+
+def is_at_new_prompt(seen: Observation) -> bool:
+    if not is_at_unmarked_prompt(seen) or prompts.usual_prompt_at_cursor(seen):
+        return False
+    is_whole = seen.terminal.activity is Activity.READING or seen.quiet_for >= timing.PROMPT_HOLD
+    return is_whole and seen.page.version > seen.entered_version and not prompts.is_on_entered_line(seen)
+
+
+def _is_plausible(seen: Observation) -> bool:
+    terminal, last, row = seen.terminal, seen.last_prompt, seen.page.before_cursor
+    if terminal.canonical:
+        has_left_editor = last and not (last.canonical or last.is_marked) and last.foreground == terminal.foreground
+        return bool(signs.PLAIN.search(row)) and not has_left_editor
+    has_editor = terminal.line_editor or seen.page.takes_paste
+    return bool(signs.PLAUSIBLE.search(row)) or (has_editor and (bool(row) or seen.quiet_for >= timing.SILENCE))
+
+
+def _is_distinctive(seen: Observation) -> bool:
+    page, drawn = seen.page, seen.latest_output.rpartition(b"\x1b[?2004l")[2]
+    has_traits = page.takes_paste and bool(page.before_cursor) and signs.TRAITS.search(drawn)
+    return bool(has_traits or signs.DISTINCTIVE.search(page.before_cursor))
+
+
+def _follows_login(seen: Observation) -> bool:
+    row = seen.page.before_cursor
+    if not (seen.page.takes_paste and row):
+        return bool(signs.BARE.search(row))
+    drawn = seen.latest_output.rpartition(b"\x1b[?2004h")[2]
+    return bool(signs.BARE.search(row) or signs.THEMED.search(row) or signs.FOLDER.search(drawn))
+
+
+def runs_a_command(seen: Observation) -> bool:
+    """One that a shell with marks was given, and that is neither a shell nor a REPL. What it reads is an answer."""
+    last = seen.last_prompt
+    if not (seen.shell_is_running and last and last.is_marked) or seen.is_agent or seen.page.full_screen:
+        return False
+    return not (_is_repl(seen) or is_at_unmarked_prompt(seen))
+
+
+def _is_repl(seen: Observation) -> bool:
+    page, terminal, role = seen.page, seen.terminal, seen.occupant.role
+    if role in (Role.REPL, Role.LOGIN):
+        return True
+    if role is Role.BUILTIN or page.before_cursor.startswith("? "):  # as inquirer and its kin ask
+        return False
+    if seen.has_answered and seen.typed and seen.typed.prompt == page.before_cursor and prompts.is_at_prompt(seen):
+        return True  # it has come back
+    if seen.occupant.is_out_of_sight:
+        return role is Role.PROGRAM and page.takes_paste
+    if role is Role.PROGRAM:
+        return not terminal.canonical
+    if role is Role.SCRIPT and terminal.line_editor:
+        return True
+    # Such as pdb, which any Python program may enter. With `input(">>> ")` there is no editor.
+    known = (each for each in seen.programs.profiles.values() if each.kind == "repl" and each.signature)
+    shown = [profile for profile in known if search(profile.signature, page.up_to_cursor)]
+    return any(not terminal.canonical or (role is Role.SCRIPT and not profile.process) for profile in shown)

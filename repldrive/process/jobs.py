@@ -1,0 +1,64 @@
+"""Finds the processes that a terminal's input goes to."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import stat
+import sys
+from itertools import islice
+
+from repldrive.process import procfs
+from repldrive.process.activity import MAX_INSPECTED
+
+assert sys.platform != "win32"
+
+
+def readers(root: int, group: int, *, through_relays: bool) -> list[tuple[int, list[str]]]:
+    """Process group `group`, under `root`. A relay such as sudo hands the input on, to a terminal of its own."""
+    import psutil
+
+    try:
+        members = [pid for pid in _family(root) if _group_of(pid) == group]
+        if through_relays and members and (inner := _inner_terminal(members[0])):
+            return readers(*inner, through_relays=True)
+        if len(members) == 1 and _reads_a_file(members[0]):
+            return [(members[0], [*psutil.Process(members[0]).cmdline(), "/dev/stdin"])]  # which is its script
+        return [(pid, psutil.Process(pid).cmdline()) for pid in members]
+    except (psutil.Error, OSError, SystemError):
+        return []
+
+
+def _family(root: int) -> list[int]:
+    import psutil
+
+    if procfs.lists_children():
+        return list(islice(procfs.with_descendants([root]), MAX_INSPECTED))
+    return [root, *(child.pid for child in psutil.Process(root).children(recursive=True))]
+
+
+def _group_of(pid: int) -> int | None:
+    with contextlib.suppress(OSError):
+        return os.getpgid(pid)
+    return None
+
+
+def _inner_terminal(relay: int) -> tuple[int, int] | None:
+    """The first descendant that is on another terminal, and that terminal's foreground group."""
+    own, _ = _terminal_of(relay)
+    for pid in _family(relay):
+        terminal, group = _terminal_of(pid)
+        if terminal not in (0, own) and group > 0:
+            return pid, group
+    return None
+
+
+def _terminal_of(pid: int) -> tuple[int, int]:
+    terminal, group = procfs.read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[4:6]
+    return int(terminal), int(group)
+
+
+def _reads_a_file(pid: int) -> bool:
+    with contextlib.suppress(OSError):
+        return not stat.S_ISCHR(os.stat(f"/proc/{pid}/fd/0").st_mode)
+    return False

@@ -1,0 +1,17 @@
+# Follows marks.zsh into a zsh that is running already.
+
+typeset -g __repldrive_nonce=$REPLDRIVE_NONCE __repldrive_history=$REPLDRIVE_KEEPS_HISTORY
+unset REPLDRIVE_NONCE REPLDRIVE_KEEPS_HISTORY
+
+# The line that loaded this is forgotten. zsh cannot delete an entry, so it begins a new list.
+if [[ ! -o hist_ignore_space ]]; then
+    __rd=${HISTFILE-}
+    __repldrive_unsave "$__rd"
+    HISTORY_IGNORE="(*$__repldrive_nonce*${HISTORY_IGNORE:+|$HISTORY_IGNORE})"
+    [[ -z $__repldrive_history || -z $__rd ]] || fc -AI
+    HISTFILE=
+    fc -p "$__rd" $HISTSIZE $SAVEHIST
+fi
+
+__repldrive_begin
+__repldrive_install
