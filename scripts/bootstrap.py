@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 #: From npm.
 AGENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google/gemini-cli@0.72.0"]
 #: From conda-forge.
-CONDA = ["powershell=7.6", "python=3.13", "actionlint"]
+CONDA = ["powershell=7.6", "python=3.13", "actionlint", "fish=4.6", "starship=1.24"]
 ASCIINEMA = "asciinema==2.4.0"
 RAY = "ray==2.61.0"
 #: Clients of our tmux: the newest, and the line that cli-agent-orchestrator pins.
@@ -34,6 +34,13 @@ DEBIAN = {
     "fish": ("fish", "3.6.0"),
     "dash": ("dash", "0.5.12"),
     "mksh": ("mksh", "59c"),
+    "ksh93u+m": ("ksh93", "1.0.4"),
+    "tcsh": ("tcsh", "6.24.07"),
+    "yash": ("yash", "2.52"),
+    "busybox": ("busybox", "1:1.35.0"),
+    "direnv": ("direnv", "2.32.1"),
+    "zsh-autosuggestions": ("zsh", "0.7.0"),
+    "zsh-syntax-highlighting": ("zsh", "0.7.1"),
     "ed": ("ed", "1.19"),
     "bc": ("bc", "1.07.1"),
     "lua5.4": ("lua5.4", "5.4.4"),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.servers import server, servers  # noqa: F401 (fixtures)
-from tests.sshd import ssh  # noqa: F401 (a fixture)
+from tests.sshd import ssh, ssh_to  # noqa: F401 (fixtures)
 from tests.support import BASH, PLAIN_ENV, Gate, need, program
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)

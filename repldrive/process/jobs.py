@@ -13,6 +13,8 @@ from repldrive.process.activity import MAX_INSPECTED
 
 assert sys.platform != "win32"
 
+_FORKED_WITHOUT_EXEC = 0x40  # Linux's PF_FORKNOEXEC
+
 
 def readers(root: int, group: int, *, through_relays: bool) -> list[tuple[int, list[str]]]:
     """Process group `group`, under `root`. A relay such as sudo hands the input on, to a terminal of its own."""
@@ -22,6 +24,8 @@ def readers(root: int, group: int, *, through_relays: bool) -> list[tuple[int, l
         members = [pid for pid in _family(root) if _group_of(pid) == group]
         if through_relays and members and (inner := _inner_terminal(members[0])):
             return readers(*inner, through_relays=True)
+        if len(members) == 1 and _may_be_a_copy(members[0]):
+            return []
         if len(members) == 1 and _reads_a_file(members[0]):
             return [(members[0], [*psutil.Process(members[0]).cmdline(), "/dev/stdin"])]  # which is its script
         return [(pid, psutil.Process(pid).cmdline()) for pid in members]
@@ -54,8 +58,23 @@ def _inner_terminal(relay: int) -> tuple[int, int] | None:
 
 
 def _terminal_of(pid: int) -> tuple[int, int]:
-    terminal, group = procfs.read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[4:6]
+    terminal, group = _status(pid)[4:6]
     return int(terminal), int(group)
+
+
+def _may_be_a_copy(pid: int) -> bool:
+    """A subshell has its parent's command line, and so has any command until it has been loaded."""
+    import psutil
+
+    if sys.platform == "linux":
+        return bool(int(_status(pid)[6]) & _FORKED_WITHOUT_EXEC)
+    process = psutil.Process(pid)
+    return process.cmdline() == psutil.Process(process.ppid()).cmdline()
+
+
+def _status(pid: int) -> list[bytes]:
+    """The fields after the name."""
+    return procfs.read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
 
 
 def _reads_a_file(pid: int) -> bool:

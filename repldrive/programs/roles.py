@@ -6,7 +6,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from enum import StrEnum, auto
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from repldrive.programs.registry import Registry
@@ -53,6 +53,8 @@ _WRAPPERS = {
 _QUIET = frozenset("cd pushd export unset set setenv source . alias clear mkdir stty umask ulimit true :".split())
 _READS = frozenset(["read", "select", "vared"])
 _SHELL_OPTION_WITH_VALUE = re.compile(r"[-+][a-zA-Z]*[oO]|-C|--(?:rcfile|init-file|init-command)").fullmatch
+# Of PowerShell's arguments, or those of an added shell.
+_runs_and_exits = re.compile(r"(?is)(?!.*-noexit)(?:.* )?(?:--?(?:c|command|file) |\S+\.(?:ps1|\w*sh)\b)").match
 _IS_ASSIGNMENT = re.compile(r"\w+=").match
 _IS_INSTALLED = re.compile(r"/(?:s?bin|libexec|site-packages|node_modules)/").search
 
@@ -60,11 +62,12 @@ _IS_INSTALLED = re.compile(r"/(?:s?bin|libexec|site-packages|node_modules)/").se
 def of_job(members: Sequence[tuple[int, list[str]]], programs: Registry) -> Reader | None:
     """Of processes that share the terminal, parents first. A shell that prompts is alone in its job."""
     readers = []
-    for pid, words in members:
-        role = _of_words(words or [""], programs, is_process=True)
+    for index, (pid, words) in enumerate(members, 1):
+        role, name = _of_words(words or [""], programs, is_process=True), _name(words[0] if words else "")
         if role is Role.SHELL and len(members) == 1:
-            return Reader(pid, role, programs.hook_for(_name(words[words[0].endswith("busybox")])))
-        readers.append(Reader(pid, Role.ONE_LINER if role is Role.SHELL else role))
+            return Reader(pid, role, programs.hook_for(_name(words[1]) if name == "busybox" else name))
+        if index == len(members) or not programs.is_shell(name):
+            readers.append(Reader(pid, Role.ONE_LINER if role is Role.SHELL else role))
     telling = [reader for reader in readers if reader.role in (Role.REPL, Role.LOGIN, Role.NAMED_SHELL)]
     return (telling or readers)[-1] if readers else None
 
@@ -108,10 +111,11 @@ def _of_words(words: list[str], programs: Registry, *, is_process: bool = False)
     if name in _WRAPPERS:
         return _of_wrapped(name, arguments, programs, is_process)
     if name == "$SHELL" or programs.is_shell(name):
+        if name != "$SHELL" and not programs.can_be_adopted(name):
+            return Role.ONE_LINER if _runs_and_exits(" ".join(arguments)) else Role.REPL
         if not _is_interactive(arguments):
             return _of_shell_code(arguments, programs, is_process)
-        is_adoptable = name == "$SHELL" or programs.can_be_adopted(name)
-        return Role.REPL if not is_adoptable else Role.SHELL if is_process else Role.NAMED_SHELL
+        return Role.SHELL if is_process else Role.NAMED_SHELL
     is_interpreter = (stem := name.rstrip("0123456789.")) in _INTERPRETERS
     role = _of_interpreter(arguments, programs) if is_interpreter else Role.PROGRAM
     if role is not Role.ONE_LINER and _ends_in_shell(arguments, programs):  # as in `docker exec -it box sh`
@@ -158,7 +162,7 @@ def _of_interpreter(arguments: list[str], programs: Registry) -> Role:
 
 def _of_shell_code(arguments: list[str], programs: Registry, is_process: bool) -> Role:
     """A process's children show for themselves."""
-    code = [code for option, code in zip(arguments, arguments[1:], strict=False) if re.fullmatch(r"-\w*c", option)]
+    code = [code for option, code in pairwise(arguments) if re.fullmatch(r"-\w*c", option)]
     role = of_text(code[0], programs) if code and not is_process else None
     return role if role in (Role.NAMED_SHELL, Role.LOGIN, Role.REPL) else Role.ONE_LINER
 
@@ -167,7 +171,7 @@ def _is_interactive(arguments: list[str]) -> bool:
     """Of a shell: it has neither a command nor a script."""
     values = {at + 1 for at, word in enumerate(arguments) if _SHELL_OPTION_WITH_VALUE(word)}
     words = [word for at, word in enumerate(arguments) if at not in values]
-    if any(re.fullmatch(r"-[a-z]*c[a-z]*|(?i:--?command.*)|--(?:version|help)", word) for word in words):
+    if any(re.fullmatch(r"-[a-z]*c[a-z]*|--(?:command.*|version|help)", word) for word in words):
         return False
     return "-s" in words or all(word.startswith(("-", "+")) for word in words)
 

@@ -6,10 +6,10 @@ its lines counts the rows that they took there.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
-from repldrive.vt.cells import TAIL, to_cells
+from wcwidth import wcwidth
+
 from repldrive.vt.spool import Spool
 
 #: Lines that the cursor can go back over: more than any terminal shows.
@@ -19,7 +19,6 @@ TAB_WIDTH = 8
 #: One item for each column. A tab or a wide character is followed by empty ones.
 Line = list[str]
 
-_CONTROL = re.compile(r"([\x00-\x1f\x7f])")
 _BLANKS = {" ", "\t", ""}
 
 
@@ -59,6 +58,8 @@ class Sheet:
 
     def write(self, text: str) -> None:
         """Of the controls in it, only a newline and a tab move the cursor. The rest are data."""
+        if len(self._lines) == 1 and self._x == len(self._lines[0]) and not self._has_returned:
+            self._spool.add("".join(self._lines.pop()))  # there is nothing left to write over
         start = 0
         while self._lines and (end := text.find("\n", start)) >= 0:
             self._overwrite(text[start:end])
@@ -223,8 +224,14 @@ def _put(line: Line, x: int, cells: Line) -> None:
 def _cells(text: str) -> Line:
     if text.isascii():
         return list(text)
-    runs = enumerate(_CONTROL.split(text))
-    return [cell for at, run in runs for cell in ([run] if at % 2 else ["" if c == TAIL else c for c in to_cells(run)])]
+    cells: Line = []
+    for character in text:  # unlike the screen, this keeps every one, however they combine
+        width = wcwidth(character)
+        if width == 0 and cells:
+            cells[-1 if cells[-1] else -2] += character
+        else:
+            cells += [character, ""][: max(width, 1)]
+    return cells
 
 
 def _laid_out(text: str) -> Line:

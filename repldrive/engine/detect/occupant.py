@@ -29,8 +29,8 @@ def identify(seen: Observation, found: Reader | None, before: Occupant | None, c
     last, terminal = seen.last_prompt, seen.terminal
     has_editor = terminal.line_editor or seen.page.takes_paste
     if seen.awaits_first_mark and found == seen.shell.reader:  # an rc file asks, or has run `exec bash`
-        is_shell = has_editor and shell_signs.PLAIN.search(seen.page.before_cursor)
-        return Occupant(found, Role.SHELL if is_shell else Role.BUILTIN)
+        is_prompt = has_editor and shell_signs.PLAIN.search(seen.page.before_cursor)
+        return Occupant(found, Role.SHELL if is_prompt else Role.BUILTIN)
     if before is None or (found and found != before.reader):
         # A program that has just set a relay's modes is more likely a REPL whose editor does the same.
         may_be_editor = found and found.role is Role.PROGRAM and not (last and last.foreground == terminal.foreground)

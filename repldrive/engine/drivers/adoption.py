@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 def is_due(session: Session, verdict: Verdict) -> bool:
-    """Once it has failed, it is not tried again until another program has the terminal, or some shell marks a prompt."""
+    """After a failure it is not, until another program has the terminal or some shell marks a prompt."""
     seen, start = verdict.seen, session.start
     if verdict.is_marked or verdict.wants is not Wants.COMMAND or verdict.is_guess or verdict.has_edited_line:
         return False

@@ -99,6 +99,8 @@ class _Delivery:
     async def as_keys(self) -> None:
         """The program hides the text by itself, or passes it on, as ssh does. Enter waits until that has been seen."""
         session, censor = self._session, self._session.censor
+        # The mark is taken first, since a reader of so many keys is done with the last of them.
+        send = session.typing.note(None, self._terminal, enter=False)
         try:
             # A prompt that is drawn again is no echo, though it may spell a short secret.
             censor.hold(self._secret, self._question if self._secret in self._question else "")
@@ -112,9 +114,10 @@ class _Delivery:
             has_masked = censor.has_output
         finally:
             censor.release()
-        session.typing.note(None, self._terminal, enter=True)
+        session.typing.note_enter(send)
         if await self._has_moved_on():
             return
+        session.typing.note(None, self._terminal, enter=True)
         is_local = self._terminal.canonical is not None and not self._terminal.may_be_relay
         await (self._write("\r") if self._is_read or is_local or has_masked else self._enter_unseen())
 

@@ -68,7 +68,7 @@ class Printed:
     def _end_of_echo(self, echo: Echo, text: str) -> int:
         """However an editor draws a line, it begins with its first letters, and ends with a newline."""
         opening = _ESCAPES.sub("", self._opening).partition("\n")[0]
-        starts = (squash(start[0]) for line in echo.text.split("\n") if (start := _PLAIN_START.match(line)))
+        starts = (squash(found[0]) for found in map(_PLAIN_START.match, echo.text.split("\n")) if found)
         if not (echo.is_certain or any(squash(opening).startswith(s) if s else not opening.strip() for s in starts)):
             return self._indent if text[: self._indent].isspace() else 0
         start, end = 0, text.find("\n") + 1

@@ -21,8 +21,10 @@ esac
 __repldrive_open='${__repldrive_osc+${__repldrive_hide}${__repldrive_osc}'
 __repldrive_close='${__repldrive_bell}${__repldrive_show}}'
 __repldrive_counted='rd=${__repldrive_nonce};n=$((__repldrive_count+=1))'
+# After a signal, ksh93 adds 256 and yash 384, where other shells add 128.
+__repldrive_code='$(($?>256?128+$?%128:$?))'
 # `skip=` is what was put in front of the prompt later, as a virtual environment does. That is not output.
-__repldrive_done='${__repldrive_first-}'$__repldrive_open'D;$?;'$__repldrive_counted';skip=${PS1%%??__repldrive_first*}'$__repldrive_close
+__repldrive_done='${__repldrive_first-}'$__repldrive_open'D;'$__repldrive_code';'$__repldrive_counted';skip=${PS1%%??__repldrive_first*}'$__repldrive_close
 __repldrive_drawn=$__repldrive_open'B;'$__repldrive_counted$__repldrive_close
 __repldrive_continued=$__repldrive_open'B;k=s;'$__repldrive_counted$__repldrive_close
 
