@@ -1,6 +1,6 @@
 """Compares `run` on shells with `subprocess.run`.
 
-table:  seeded commands on each shell: directly, nested in bash, and behind a real sshd; with the kernel's view and without.
+table:  seeded commands on each shell: direct, nested in bash, and behind sshd; with the kernel's view and without.
 floods: the time that 5 MB and 50 MB of output take, and the memory.
 """
 
@@ -66,7 +66,9 @@ def table(arguments):
         for name, row in rows.items():
             cells = [cell.result() for cell in row]
             total = sum(cells, total)
-            shown = (" / ".join(str(cell[grade]) for grade in ("exact", "flagged", "raised", "wrong")) for cell in cells)
+            shown = (
+                " / ".join(str(cell[grade]) for grade in ("exact", "flagged", "raised", "wrong")) for cell in cells
+            )
             print(f"| {name} | {' | '.join(shown)} |", flush=True)
     print("Each cell: exact / differs, with `truncated` / raised an error / silently wrong")
     return bool(total["wrong"])

@@ -62,7 +62,7 @@ def cases(count, folder, *, longest_pause=0.0):
         "no final newline": lambda _: f"printf '\\n%s{' ' * pick.choice([0, 1, 80])}' '{words()}'",
         "odd bytes": lambda n: file(n, bytes(pick.choices(inert, k=pick.randint(1, 3000)))),
         "binary junk": lambda n: file(n, pick.randbytes(pick.randint(1, 3000))),
-        "floods": lambda _: pick.choice([f"seq {pick.randint(1000, 60000)}", f"yes '{words()}' | head -n 20000"]),
+        "floods": lambda n: f"seq {pick.randint(1000, 60000)}; " + file(n, f"{words()}\n".encode() * 9000),
         "look-alikes": lambda _: (
             f"printf '{pick.choice(LOOK_ALIKES)}'; sleep {pick.choices([0, 0.2, longest_pause], [5, 4, 1])[0]}; echo on"
         ),

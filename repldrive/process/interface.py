@@ -44,6 +44,15 @@ class TerminalView(NamedTuple):
         return self.canonical, self.echo, self.line_editor
 
 
+class Member(NamedTuple):
+    """One process of a job."""
+
+    pid: int
+    words: list[str]
+    #: It is set up as an interactive shell is, and not as one that reads a script, as in `curl ... | sh`.
+    may_control_jobs: bool
+
+
 class Process(Protocol):
     """Every method is called on the engine's loop, and none blocks it."""
 
@@ -92,8 +101,8 @@ class Process(Protocol):
     def command_lines(self) -> list[list[str]]:
         """Those of the program and of what it has started."""
 
-    def readers(self) -> list[tuple[int, list[str]]]:
-        """The ids and command lines of the job that gets the input, parents first; none if that cannot be seen."""
+    def readers(self) -> list[Member]:
+        """The job that gets the input, parents first; none if that cannot be seen."""
 
     async def kill(self, tree: bool) -> list[int]:
         """Returns once all are gone, with the ids of any that the system would not let us end."""

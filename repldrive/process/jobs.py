@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import os
-import stat
+import signal
 import sys
 from itertools import islice
 
 from repldrive.process import procfs
 from repldrive.process.activity import MAX_INSPECTED
+from repldrive.process.interface import Member
 
 assert sys.platform != "win32"
 
 _FORKED_WITHOUT_EXEC = 0x40  # Linux's PF_FORKNOEXEC
 
 
-def readers(root: int, group: int, *, through_relays: bool) -> list[tuple[int, list[str]]]:
+def readers(root: int, group: int, *, through_relays: bool) -> list[Member]:
     """Process group `group`, under `root`. A relay such as sudo hands the input on, to a terminal of its own."""
     import psutil
 
@@ -26,9 +27,7 @@ def readers(root: int, group: int, *, through_relays: bool) -> list[tuple[int, l
             return readers(*inner, through_relays=True)
         if len(members) == 1 and _may_be_a_copy(members[0]):
             return []
-        if len(members) == 1 and _reads_a_file(members[0]):
-            return [(members[0], [*psutil.Process(members[0]).cmdline(), "/dev/stdin"])]  # which is its script
-        return [(pid, psutil.Process(pid).cmdline()) for pid in members]
+        return [Member(pid, psutil.Process(pid).cmdline(), _may_control_jobs(pid, group)) for pid in members]
     except (psutil.Error, OSError, SystemError):
         return []
 
@@ -77,7 +76,9 @@ def _status(pid: int) -> list[bytes]:
     return procfs.read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
 
 
-def _reads_a_file(pid: int) -> bool:
-    with contextlib.suppress(OSError):
-        return not stat.S_ISCHR(os.stat(f"/proc/{pid}/fd/0").st_mode)
-    return False
+def _may_control_jobs(pid: int, group: int) -> bool:
+    """An interactive shell leads its group, and is neither stopped nor ended by these signals."""
+    if pid != group or sys.platform != "linux":
+        return pid == group
+    ignored, caught = map(int, _status(pid)[30:32])
+    return bool(ignored >> signal.SIGTERM - 1 & 1 or (ignored | caught) >> signal.SIGTTOU - 1 & 1)

@@ -19,7 +19,7 @@ from repldrive.constants import READY_POLL_INTERVAL
 from repldrive.errors import LimitError, SpawnError
 from repldrive.process import activity as kernel
 from repldrive.process import inspection, jobs, link
-from repldrive.process.interface import Activity, TerminalView
+from repldrive.process.interface import Activity, Member, TerminalView
 from repldrive.protocol.requests import Launch
 
 assert sys.platform != "win32"
@@ -263,7 +263,7 @@ class PosixProcess:
     def command_lines(self) -> list[list[str]]:
         return inspection.command_lines(self.pid)
 
-    def readers(self) -> list[tuple[int, list[str]]]:
+    def readers(self) -> list[Member]:
         group = self.foreground_group()
         is_relayed = self._device is not None and self.view(activity=False).may_be_relay
         return jobs.readers(self.pid, group, through_relays=is_relayed) if group else []

@@ -2,7 +2,8 @@
 
 A shell's folder has a `hook.py` with a subclass of `Hook`, and the script which that has the shell load. The script
 writes `ESC ] 133 ; KIND ; ... ; rd=NONCE BEL`. A: a prompt is coming. B: it has been drawn; with `k=s`, it is a
-continuation prompt, and with `k=q` a builtin's question. Either may end in `cwd=`. C: a command's output begins. D: it
+continuation prompt, and with `k=q` a builtin's question. Either may end in `cwd=`. C: a command's output begins, or
+with `k=p`, text of the shell's own that comes before that. D: it
 has ended, with this status; `skip=` is what the shell itself has written since. A mark in a prompt that an editor may
 draw again has a count, `n=`, after the nonce. `Hook.launch` has the variables that tell the script what to do.
 """
@@ -65,6 +66,10 @@ class Hook:
     line_limit = 0
     #: Bytes that its editor reads at a time, if it hangs when those end inside a character, as ksh93's does.
     reads_at_once = 0
+    #: It draws its prompt before its editor is up, so that text which is typed at once is echoed twice.
+    prompts_early = False
+    #: Its options after which comes a value, and no script.
+    options_with_value = r"[-+][a-zA-Z]*[oO]|--(?:rcfile|init-file|emulate)"
     #: For a shell that is running already: its syntax, and the files of this folder that are typed into it.
     syntax: greeting.Syntax | None = None
     typed_files: Sequence[str] = ()

@@ -82,12 +82,16 @@ class Registry:
     def is_shell(self, program: str) -> bool:
         return self._named_by(program).kind == "shell"
 
-    def can_be_adopted(self, program: str) -> bool:
-        """It is a shell that can be given its hook while it runs."""
+    def is_added(self, profile: Profile) -> bool:
+        return profile.name not in built_in().profiles
+
+    def typed_hook(self, program: str) -> Hook | None:
+        """That of a shell which can be given it while it runs."""
         try:
-            return self.hook(self.hook_for(program)).syntax is not None
+            hook = self.hook(self.hook_for(program))
         except InputError:  # a broken plug-in must not stop a command that only names it
-            return False
+            return None
+        return hook if hook.syntax else None
 
     def _named_by(self, path: str) -> Profile:
         name = _name_of(path)

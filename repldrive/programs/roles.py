@@ -9,6 +9,8 @@ from enum import StrEnum, auto
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from repldrive.process.interface import Member
+from repldrive.programs.hook import Hook
 from repldrive.programs.registry import Registry
 
 #: Characters of a command that are looked into.
@@ -46,25 +48,30 @@ _LOGINS = frozenset("su login mosh telnet newgrp chroot nix-shell".split())
 #: Programs that run the rest of their line, each with its options that take a value.
 _WRAPPERS = {
     **dict.fromkeys("command builtin nohup time winpty busybox".split(), ""),
-    "exec": "a", "env": "uC", "nice": "n", "rlwrap": "CDfHsS", "sshpass": "dfpP",
-    "sudo": "CDghpRrTtUu", "doas": "Cu", "ssh": "BbcDEeFIiJLlmOoPpQRSWw",
+    "exec": "a",
+    "env": "uC",
+    "nice": "n",
+    "rlwrap": "CDfHsS",
+    "sshpass": "dfpP",
+    "sudo": "CDghpRrTtUu",
+    "doas": "Cu",
+    "ssh": "BbcDEeFIiJLlmOoPpQRSWw",
 }
 #: Commands that neither ask anything nor draw what looks like a prompt.
 _QUIET = frozenset("cd pushd export unset set setenv source . alias clear mkdir stty umask ulimit true :".split())
 _READS = frozenset(["read", "select", "vared"])
-_SHELL_OPTION_WITH_VALUE = re.compile(r"[-+][a-zA-Z]*[oO]|-C|--(?:rcfile|init-file|init-command)").fullmatch
 # Of PowerShell's arguments, or those of an added shell.
 _runs_and_exits = re.compile(r"(?is)(?!.*-noexit)(?:.* )?(?:--?(?:c|command|file) |\S+\.(?:ps1|\w*sh)\b)").match
 _IS_ASSIGNMENT = re.compile(r"\w+=").match
 _IS_INSTALLED = re.compile(r"/(?:s?bin|libexec|site-packages|node_modules)/").search
 
 
-def of_job(members: Sequence[tuple[int, list[str]]], programs: Registry) -> Reader | None:
+def of_job(members: Sequence[Member], programs: Registry) -> Reader | None:
     """Of processes that share the terminal, parents first. A shell that prompts is alone in its job."""
     readers = []
-    for index, (pid, words) in enumerate(members, 1):
+    for index, (pid, words, may_control_jobs) in enumerate(members, 1):
         role, name = _of_words(words or [""], programs, is_process=True), _name(words[0] if words else "")
-        if role is Role.SHELL and len(members) == 1:
+        if role is Role.SHELL and len(members) == 1 and may_control_jobs:
             return Reader(pid, role, programs.hook_for(_name(words[1]) if name == "busybox" else name))
         if index == len(members) or not programs.is_shell(name):
             readers.append(Reader(pid, Role.ONE_LINER if role is Role.SHELL else role))
@@ -111,9 +118,9 @@ def _of_words(words: list[str], programs: Registry, *, is_process: bool = False)
     if name in _WRAPPERS:
         return _of_wrapped(name, arguments, programs, is_process)
     if name == "$SHELL" or programs.is_shell(name):
-        if name != "$SHELL" and not programs.can_be_adopted(name):
+        if not (hook := programs.typed_hook("sh" if name == "$SHELL" else name)):
             return Role.ONE_LINER if _runs_and_exits(" ".join(arguments)) else Role.REPL
-        if not _is_interactive(arguments):
+        if not _is_interactive(hook, arguments):
             return _of_shell_code(arguments, programs, is_process)
         return Role.SHELL if is_process else Role.NAMED_SHELL
     is_interpreter = (stem := name.rstrip("0123456789.")) in _INTERPRETERS
@@ -167,9 +174,9 @@ def _of_shell_code(arguments: list[str], programs: Registry, is_process: bool) -
     return role if role in (Role.NAMED_SHELL, Role.LOGIN, Role.REPL) else Role.ONE_LINER
 
 
-def _is_interactive(arguments: list[str]) -> bool:
+def _is_interactive(hook: Hook, arguments: list[str]) -> bool:
     """Of a shell: it has neither a command nor a script."""
-    values = {at + 1 for at, word in enumerate(arguments) if _SHELL_OPTION_WITH_VALUE(word)}
+    values = {at + 1 for at, word in enumerate(arguments) if re.fullmatch(hook.options_with_value, word)}
     words = [word for at, word in enumerate(arguments) if at not in values]
     if any(re.fullmatch(r"-[a-z]*c[a-z]*|--(?:command.*|version|help)", word) for word in words):
         return False
@@ -178,7 +185,7 @@ def _is_interactive(arguments: list[str]) -> bool:
 
 def _ends_in_shell(arguments: list[str], programs: Registry) -> bool:
     return any(
-        programs.can_be_adopted(_name(word)) and _is_interactive(arguments[at + 1 :])
+        (hook := programs.typed_hook(_name(word))) and _is_interactive(hook, arguments[at + 1 :])
         for at, word in enumerate(arguments[-8:], max(len(arguments) - 8, 0))
     )
 

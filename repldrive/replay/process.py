@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from repldrive.engine.io import trace
-from repldrive.process.interface import Activity, TerminalView
+from repldrive.process.interface import Activity, Member, TerminalView
 
 
 class ReplayedProcess:
@@ -59,7 +59,7 @@ class ReplayedProcess:
     def command_lines(self) -> list[list[str]]:
         return []
 
-    def readers(self) -> list[tuple[int, list[str]]]:
+    def readers(self) -> list[Member]:
         return []
 
     async def kill(self, tree: bool) -> list[int]:

@@ -30,6 +30,8 @@ _UNFINISHED = re.compile(rf"\x1b(?:{_STRING}\x1b?|\[[0-?]*+[ -/]*+|[ -/]*+)\Z")
 _STYLE = re.compile(r"\x1b\[[0-9;:]*+m")
 _CSI = re.compile(r"\x1b\[(\??)([0-9;]{0,64})([@-~])")
 _ALTERNATE_SCREENS = {modes.Mode.ALT_SCREEN, modes.ALT_SCREEN_KEEP, modes.ALT_SCREEN_CLEAR}
+# What a shell writes around its marks, and binary data seldom has.
+_SHELLS_OWN = ("\x1b]133;", "\x1b[?", "\x1b(B", "\x1b=")
 _AS_CSI = {"\b": "D", "\r": "G", "\x1bM": "A", "\x1bD": "B", "\x1b7": "s", "\x1b8": "u"}
 
 
@@ -110,7 +112,7 @@ class Printout:
                 self._is_on_alternate = found[3] == "h"
             elif not (found[1] or self._is_on_alternate):
                 self._edit(found[3], *[*numbers, 0][:2])
-        self._has_obeyed |= self._has_text and not sequence.startswith(("\x1b]133;", "\x1b[?"))
+        self._has_obeyed |= self._has_text and not sequence.startswith(_SHELLS_OWN)
 
     def _edit(self, final: str, first: int, second: int) -> None:
         sheet, count = self._sheet, first or 1

@@ -61,7 +61,7 @@ def test_a_dialog_needs_an_answer(command):
 
 
 def test_lost_output_is_reported(command):
-    code, out, err = command("ask", "--history", "0", "-p", "seq 100", "--", *BASH)
+    code, out, err = command("ask", "--history", "0", "-p", "print(*range(101), sep='\\n')", "--", *PYTHON)
     assert (code, out.split()[-1], "is missing" in err) == (0, "100", True)
 
 

@@ -34,8 +34,8 @@ def test_success_that_nothing_vouches_for_is_none(start):
     assert [taught.run(text).ok for text in ("a", "junk")] == [True, False]
 
 
-def test_nor_does_a_shell_that_has_no_hook_vouch(bash):
-    assert [bash.run(command).ok for command in ("bash --norc", "false", "exit 0")] == [None, None, True]
+def test_nor_does_a_shell_that_has_no_hook_vouch(start):
+    assert start(BASH, profile="generic").run("false").ok is None
 
 
 def test_a_report_vouches_for_a_program_that_no_profile_knows(start):

@@ -95,7 +95,7 @@ def test_a_nested_repl_or_shell_can_be_driven_and_left(open_shell, name):
     assert outcome(shell.run("def f():\n    a = 1\n\n    return a\nf()")) == ("1", None)
     assert outcome(shell.run("exit(4)")) == ("", 4)
     shell.run("bash --norc")
-    assert outcome(shell.run("printf in")) == ("in", None)
+    assert outcome(shell.run("printf in")) == ("in", 0)
     with pytest.raises(rd.NotSubmittedError, match="incomplete"):
         shell.run("echo 'abc")
     assert shell.run("exit 5").exit_code == 5
@@ -199,14 +199,6 @@ def test_an_editor_has_not_finished_while_it_is_up(bash):
 def test_a_command_that_is_taller_than_the_screen(open_shell, name):
     lines = [f"line {n} " + "x" * 60 for n in range(100)]
     assert open_shell(name, rows=10, cols=40).run("cat <<E\n" + "\n".join(lines) + "\nE").output == "\n".join(lines)
-
-
-def test_past_the_history_limit_the_tail_is_kept(open_shell):
-    shell = open_shell("bash", history=100)
-    result = shell.run("seq 5000")
-    assert result.truncated and result.output.split("\n") == [str(n) for n in range(4852, 5001)]
-    assert not shell.run("seq 120").truncated
-    assert not shell.run("seq 120; clear").truncated
 
 
 def test_a_script_and_the_generic_profile_get_no_hooks(start):

@@ -101,3 +101,16 @@ def test_an_interrupt_that_an_editor_has_only_echoed_is_pressed_again(start):
     session.wait_for("$ x", anywhere=True)
     session.interrupt(timeout=10)
     assert session.capture() == "$ x^C\n$"
+
+
+def test_a_wait_that_looks_before_a_clear_leaves_no_stale_page(start):
+    """The clear and the text that follows it come in one read."""
+    box = f"{'─' * 30}\\n❯\xa0\\n{'─' * 30}"
+    report = r"\e]7501;state=idle:app=claude-code\a"
+    agent = start(
+        child(rf"stty -icanon -echo; printf '{report}{box}'; read -n1; sleep 0.1; printf '\e[H\e[2JHelp'; read")
+    )
+    agent.wait_for_ready()
+    agent.send_keys("?")
+    agent.wait_for("Help")
+    assert agent.info().phase != "ready"

@@ -16,7 +16,7 @@ from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
 
 # See `programs.hook` for the marks. Only those with a shell's nonce count, so no output can pass for one.
-_MARK = re.compile(r"([ABCD])(?:;(-?\d{1,10}))?(;k=[sq])?;rd=(\w+)(?:;n=(\d{1,18}))?(?:;cwd=(.*)|;skip=(.*)|;.*)?")
+_MARK = re.compile(r"([ABCD])(?:;(-?\d{1,10}))?(;k=[sqp])?;rd=(\w+)(?:;n=(\d{1,18}))?(?:;cwd=(.*)|;skip=(.*)|;.*)?")
 
 
 class Kind(Enum):
@@ -28,6 +28,8 @@ class Kind(Enum):
     PROMPT_DRAWN = auto()
     CONTINUATION = auto()
     QUESTION = auto()
+    #: What follows is the shell's own, until the output begins.
+    PREAMBLE = auto()
     OUTPUT = auto()
     DONE = auto()
 
@@ -37,6 +39,7 @@ _KINDS = {
     "B": Kind.PROMPT_DRAWN,
     "B;k=s": Kind.CONTINUATION,
     "B;k=q": Kind.QUESTION,
+    "C;k=p": Kind.PREAMBLE,
     "C": Kind.OUTPUT,
     "D": Kind.DONE,
 }
@@ -78,6 +81,7 @@ class Boundaries:
         self._listener = listener
         self._shells = {nonce: first} if nonce else {}
         self._counts: dict[str, int] = {}
+        self._is_in_preamble = False
         #: The last mark, and the shell that made it.
         self.last: Boundary | None = None
         self.shell = first
@@ -107,9 +111,13 @@ class Boundaries:
             if int(count) <= self._counts.get(nonce, 0):
                 return  # an editor has drawn the prompt again
             self._counts[nonce] = int(count)
+        follows_preamble, self._is_in_preamble = self._is_in_preamble, kind is Kind.PREAMBLE
+        if kind is Kind.PREAMBLE:
+            self._listener(self._here(kind))
+            return
         if shell is not self.shell:
             self.shell, self.folder = shell, None
-        elif self.last and kind is self.last.kind and kind in (Kind.OUTPUT, Kind.DONE):
+        elif self.last and kind is self.last.kind and kind in (Kind.OUTPUT, Kind.DONE) and not follows_preamble:
             return
         if shell.reader and shell.reader.role is Role.SHELL:
             self.folder = folder or self.folder

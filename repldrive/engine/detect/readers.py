@@ -67,6 +67,8 @@ def _reads_a_command(seen: Observation) -> bool:
         return is_same
     if prompts.is_at_question(seen):  # a script that is all questions has no other kind of prompt
         return is_same and not search(profile.prompt, last.text) and bool(search(profile.question, last.text))
+    if last.is_marked and seen.occupant.role is Role.REPL and prompts.could_be_prompt(seen):
+        return True
     if not seen.page.before_cursor.strip():
         return terminal.line_editor and last.foreground != terminal.foreground  # a REPL with no prompt, such as bc
     return is_same and (prompts.could_be_prompt(seen) or (terminal.line_editor and prompts.is_short(seen)))

@@ -27,6 +27,8 @@ def shell_is_not_reading_yet(seen: Observation) -> bool:
     # zsh asks for pastes only once it has drawn its prompt.
     has_drawn = has_drawn and (page.takes_paste or not seen.shell.hook.takes_pastes)
     is_up = (has_drawn and mark.kind is Kind.PROMPT_COMING) or mark.kind in (Kind.PROMPT_DRAWN, Kind.CONTINUATION)
+    if seen.shell.hook.prompts_early:
+        is_up = is_up and (seen.quiet_for >= timing.SHORT_PAUSE if seen.shell.is_far else not terminal.canonical)
     if terminal.activity is Activity.READING or (is_up and not (seen.typed and seen.typed.ahead)):
         return False
     return seen.quiet_for < (timing.LONG_PAUSE if terminal.canonical and not is_up else timing.PROMPT_HOLD)

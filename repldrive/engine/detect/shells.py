@@ -88,4 +88,4 @@ def _is_repl(seen: Observation) -> bool:
     # Such as pdb, which any Python program may enter. With `input(">>> ")` there is no editor.
     known = (each for each in seen.programs.profiles.values() if each.kind == "repl" and each.signature)
     shown = [profile for profile in known if search(profile.signature, page.up_to_cursor)]
-    return any(not terminal.canonical or (role is Role.SCRIPT and not profile.process) for profile in shown)
+    return any(not terminal.canonical or (role is Role.SCRIPT and seen.programs.is_added(profile)) for profile in shown)

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from wcwidth import wcswidth
-
 from repldrive.engine.text.echo import PROBE, EchoFinder, Typed, squash
 from repldrive.vt.printout import Printout
 from repldrive.vt.screen import Screen
 
-#: Characters of the output in which an echo shows that it has begun.
-OPENING = 256
+#: Characters within which an echo shows that it has begun.
+OPENING = 1024
 
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|[ -/]*[0-~])|.\x08")
+# An escape sequence, whole or not yet, and a character that is rubbed out.
+_NOT_SHOWN = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]?|\][^\a\x1b]*\a?|[ -/]*[0-~]?)|.\x08")
+_ROW_BREAK = "\r\r\n"
 _PLAIN_START = re.compile(rf"\s*[!-~ ]{{0,{PROBE}}}")
 
 
@@ -26,25 +26,59 @@ class Echo(NamedTuple):
     #: It is known to come. Behind a relay, nothing shows whether `stty -echo` is in force.
     is_certain: bool = False
     is_in_rows: bool = False
+    #: A far terminal may have echoed it before the editor did.
+    may_come_twice: bool = False
 
 
 class Printed:
     def __init__(self, screen: Screen, echo: Echo | None) -> None:
         self._screen = screen
+        #: Until its end has passed; and what has come of it, or of what may prove to be output.
         self._echo = echo
-        self._opening = ""
+        self._held = ""
+        self._second_echo = f"{echo.text}\n" if echo and echo.may_come_twice else ""
         self.printout = Printout(screen)
-        #: Blanks stand in for the prompt, from which an editor counts the columns of its echo.
-        self._indent = screen.cursor.x if echo else 0
-        self.printout.add(" " * self._indent)
         self.answers: list[Typed] = []
+        #: The shell is writing something of its own.
+        self.is_paused = False
 
     def add(self, text: str) -> None:
-        if self._echo and len(self._opening) < OPENING:
-            self._opening += text[:OPENING]
-        self.printout.add(text)
+        if self._echo:
+            self._pass_echo(self._echo, self._held + text)
+        elif not self.is_paused:
+            self.printout.add(text)
+
+    def _pass_echo(self, echo: Echo, text: str) -> None:
+        """However an editor draws a line, it begins with the first letters, and ends with a newline."""
+        joined = text.replace(_ROW_BREAK, "") if echo.is_in_rows else text
+        # After `stty raw`, the kernel shows a newline as ^J.
+        line, *rest = re.split(r"\n" if "^J" in echo.text else r"\n|\^J", joined, maxsplit=1)
+        shown = squash(_NOT_SHOWN.sub("", line[:OPENING]))
+        starts = [squash(found[0]) for found in map(_PLAIN_START.match, echo.text.split("\n")) if found]
+        # ksh shows only the end of a long line, and steps back from a sign in the margin.
+        is_echo = (
+            echo.is_certain or "\b" in line or any(shown.startswith(s) if s else rest and not shown for s in starts)
+        )
+        if is_echo and rest:
+            self._end_echo(rest[0])
+        elif is_echo:
+            self._echo, self._held = echo._replace(is_certain=True), text[-len(_ROW_BREAK) :]
+        elif rest or len(line) >= OPENING:
+            self._end_echo(text)
+        else:
+            self._held = text
+
+    def _end_echo(self, output: str) -> None:
+        self._echo, self._held = None, ""
+        self.printout.add(output)
+
+    def _settle(self) -> None:
+        """What has not shown itself to be an echo by now is output."""
+        if self._echo and not self._echo.is_certain and _NOT_SHOWN.sub("", self._held):
+            self._end_echo(self._held)
 
     def expect(self, answer: Typed, continues_last: bool) -> None:
+        self._settle()
         line, prompt = self.printout.position()
         if continues_last and self.answers:
             _, line, prompt, *_ = self.answers.pop()
@@ -52,29 +86,20 @@ class Printed:
 
     def text(self, skip: str = "") -> str:
         """`skip` is what the shell itself wrote just before its mark, or `*` for all that is on that line."""
+        self._settle()
         text = self.printout.text()
+        if not self.answers:
+            text = text.removeprefix(self._second_echo)
         if skip == "*":
             text = text[: text.rfind("\n") + 1]
         elif skip:
             text = text.removesuffix(skip + "\n" * text.endswith("\n"))
-        start = self._end_of_echo(self._echo, text) if self._echo else 0
         if not self.answers:
-            return text[start:]
-        lines: list[str | None] = [*text[start:].split("\n")]
+            return text
+        lines: list[str | None] = [*text.split("\n")]
         for typed in self.answers:
-            drop_answer(typed, EchoFinder(typed, self._screen.columns), text.count("\n", 0, start), lines)
+            drop_answer(typed, EchoFinder(typed, self._screen.columns), 0, lines)
         return "\n".join(line for line in lines if line is not None)
-
-    def _end_of_echo(self, echo: Echo, text: str) -> int:
-        """However an editor draws a line, it begins with its first letters, and ends with a newline."""
-        opening = _ESCAPES.sub("", self._opening).partition("\n")[0]
-        starts = (squash(found[0]) for found in map(_PLAIN_START.match, echo.text.split("\n")) if found)
-        if not (echo.is_certain or any(squash(opening).startswith(s) if s else not opening.strip() for s in starts)):
-            return self._indent if text[: self._indent].isspace() else 0
-        start, end = 0, text.find("\n") + 1
-        while echo.is_in_rows and end and wcswidth(text[start : end - 1]) >= self._screen.columns:
-            start, end = end, text.find("\n", end) + 1
-        return end or len(text)
 
 
 def drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str | None]) -> None:

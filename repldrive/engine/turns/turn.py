@@ -14,7 +14,6 @@ from repldrive.engine.text.echo import Typed
 from repldrive.engine.text.typing_record import Send
 from repldrive.engine.turns.printed import Echo, Printed
 from repldrive.protocol.results import Result
-from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
 
 #: Answers, and commands typed ahead, that one command keeps apart from its output.
@@ -53,9 +52,9 @@ class Command:
         self._has_stream = verdict.seen.terminal.canonical is not None
         #: What has come since a mark. Without one, the output is cut from the screen.
         self.printed: Printed | None = None
-        self._is_echo_in_rows = verdict.seen.shell.hook.breaks_echo_into_rows
+        self._shell = verdict.seen.shell
         if verdict.is_marked:
-            self._start_printing(self._echo(is_certain=bool(verdict.seen.terminal.echo)))
+            self._start_printing(self._echo(self.typed, bool(verdict.seen.terminal.echo)))
 
     @property
     def is_early(self) -> bool:
@@ -69,21 +68,26 @@ class Command:
             if self.printed and len(self.typed) > self.is_echoed:
                 self.printed.expect(send.typed[-1], continues_line)
             elif self.printed:  # it is more of the command itself
-                self._start_printing(Echo(send.typed[0].text, send.typed[0].kernel_echo, self._is_echo_in_rows))
+                self._start_printing(self._echo(send.typed[:1], send.typed[0].kernel_echo))
 
     def note(self, boundary: Boundary) -> None:
         match boundary.kind:
+            case Kind.PREAMBLE if self.printed:
+                self.printed.is_paused = True
+            case Kind.OUTPUT if (
+                self.printed and self.printed.is_paused and self.begin and self.begin.kind is Kind.OUTPUT
+            ):
+                self.printed.is_paused = False  # it is a later command of the same text
             case Kind.OUTPUT:
                 self.begin = boundary
-                is_mid_edit = boundary.column and Mode.BRACKETED_PASTE in self._screen.mode  # fish refuses its line
-                self._start_printing(Echo("") if is_mid_edit else None)
+                self._start_printing(None)
             case Kind.DONE:
                 if self.begin or not self.spans:
                     self.spans.append(Span(self.begin, boundary, self.printed))
                 self.begin = self.printed = None
             case Kind.PROMPT_DRAWN | Kind.CONTINUATION if not (self.begin and self.begin.kind is Kind.OUTPUT):
                 self.begin = boundary
-                self._start_printing(self._echo() if self.typed else None)
+                self._start_printing(self._echo(self.typed, False) if self.typed else None)
             case Kind.EDIT_BEGAN:
                 self.edit = self.edit or boundary
             case Kind.EDIT_ENDED:
@@ -93,8 +97,11 @@ class Command:
                     if self.printed:
                         self._start_printing(Echo("") if boundary.column else None)
 
-    def _echo(self, *, is_certain: bool = False) -> Echo:
-        return Echo("\n".join(typed.text for typed in self.typed), is_certain, self._is_echo_in_rows)
+    def _echo(self, typed: list[Typed], is_certain: bool) -> Echo:
+        hook, text = self._shell.hook, "\n".join(each.text for each in typed)
+        return Echo(
+            text, is_certain, hook.breaks_echo_into_rows, hook.prompts_early and self._shell.is_far and bool(text)
+        )
 
     def _start_printing(self, echo: Echo | None) -> None:
         if not self._has_stream:

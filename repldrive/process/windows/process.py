@@ -14,7 +14,7 @@ from winpty import PTY, WinptyError, __version__
 
 from repldrive.errors import SpawnError
 from repldrive.process import inspection
-from repldrive.process.interface import TerminalView
+from repldrive.process.interface import Member, TerminalView
 from repldrive.process.windows import console
 from repldrive.process.windows.job import Job
 from repldrive.process.windows.relay import Relay
@@ -150,7 +150,7 @@ class WindowsProcess:
     def command_lines(self) -> list[list[str]]:
         return inspection.command_lines(self.pid)
 
-    def readers(self) -> list[tuple[int, list[str]]]:
+    def readers(self) -> list[Member]:
         return []
 
     async def kill(self, tree: bool) -> list[int]:

@@ -69,7 +69,7 @@ __repldrive_install() {
     fi
     local output="\\e]133;C;rd=$__repldrive_nonce${repair:+;$__repldrive_repair}\\a"
     local continuation="\\[\\e]133;B;k=s;rd=$__repldrive_nonce\\a\\]"
-    [[ ${PS0-} == *"$output"* ]] || PS0=${PS0-}$output
+    [[ ${PS0-} == *"$output"* ]] || PS0=${PS0:+"\\e]133;C;k=p;rd=$__repldrive_nonce\\a$PS0"}$output
     [[ ${PS2-} == *"$continuation"* ]] || PS2=${PS2-}$continuation
     builtin export -n PS0 PS2
 }

@@ -23,11 +23,14 @@ end
 
 function __repldrive_output --on-event fish_preexec
     __repldrive_mark C
-    set -g __repldrive_is_running
+    set -g __repldrive_is_running $status_generation
 end
 
 function __repldrive_done --on-event fish_postexec
-    __repldrive_mark "D;$status"
+    set -l code $status
+    # `set`, and a job in the background, leave the status of an earlier command.
+    test "$status_generation" != "$__repldrive_is_running"; or set code 0
+    __repldrive_mark "D;$code"
     set -e __repldrive_is_running
 end
 
@@ -55,14 +58,18 @@ function __repldrive_enter
     if test $verdict = 1; and string match -qr '(?<!\x5c)(\x5c\x5c)*\x5c$' -- (commandline)[-1]
         set verdict 2 # a final backslash is called an error, but Enter continues the line
     end
-    commandline -f execute
-    if test $verdict = 2
-        __repldrive_mark 'B;k=s'
-    else if test $verdict = 1; and commandline | string match -qr '\S'
+    if test $verdict = 1; and commandline | string match -qr '\S'
+        # Left to itself, fish would draw the text again with its error, and keep it on the line for the next command.
+        echo >/dev/tty
         __repldrive_mark C
-        # After a syntax error fish keeps the text on the line, where the next command would be joined to it.
+        set -l fish (status fish-path)
+        $fish --no-config --no-execute -c (commandline | string collect) 2>/dev/tty
+        __repldrive_mark 'D;2'
         commandline -f cancel-commandline
+        return
     end
+    commandline -f execute
+    test $verdict != 2; or __repldrive_mark 'B;k=s'
 end
 
 function __repldrive_bind --on-event fish_prompt
@@ -76,6 +83,6 @@ function __repldrive_bind --on-event fish_prompt
     for mode in default insert
         bind -M $mode \r __repldrive_enter
         bind -M $mode \n __repldrive_enter
-        bind -M $mode \e\[99~ cancel-commandline
+        bind -M $mode \e\[24\;8~ cancel-commandline
     end
 end

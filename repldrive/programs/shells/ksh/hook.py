@@ -9,6 +9,7 @@ from repldrive.programs.hook import Hook
 class Ksh(Hook):
     reinstall = "__repldrive_install"
     syntax = greeting.SH
-    typed_files = ("../sh/marks.sh", "../sh/unsave.sh", "../sh/typed.sh")
+    typed_files = ("../sh/marks.sh", "../sh/unsave.sh", "typed.ksh", "../sh/typed.sh")
     line_limit = 1000
+    prompts_early = True
     reads_at_once = 80

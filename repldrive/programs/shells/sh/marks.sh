@@ -10,13 +10,7 @@ case ${KSH_VERSION-}:${YASH_VERSION-}:$(command -v help) in
     __repldrive_first=$(printf '\001\r') __repldrive_show=$__repldrive_hide
     ;;
 # Only BusyBox has that builtin.
-::help) __repldrive_hide='\[' __repldrive_show='\]' ;;
-# yash's editor garbles a long line that comes all at once, and its own prompts would hide the usual ones.
-:?*:*)
-    set +o emacs +o vi
-    PS1=${YASH_PS1-$PS1} PS2=${YASH_PS2-$PS2}
-    unset YASH_PS1 YASH_PS2
-    ;;
+::help | :?*:*) __repldrive_hide='\[' __repldrive_show='\]' ;;
 esac
 __repldrive_open='${__repldrive_osc+${__repldrive_hide}${__repldrive_osc}'
 __repldrive_close='${__repldrive_bell}${__repldrive_show}}'
@@ -32,6 +26,6 @@ __repldrive_continued=$__repldrive_open'B;k=s;'$__repldrive_counted$__repldrive_
 __repldrive_install() {
     set -- "$?" "${PS1-}" "${PS2-}"
     case $2 in *__repldrive_osc*) PS1=$2 ;; *) PS1=$__repldrive_done$2$__repldrive_drawn ;; esac
-    case $3 in *__repldrive_osc*) PS2=$3 ;; *) PS2='${__repldrive_first-}'$3$__repldrive_continued ;; esac
+    case $3 in *__repldrive_osc* | *"$__repldrive_bell"*) ;; *) PS2='${__repldrive_first-}'$3$__repldrive_continued ;; esac
     return "$1"
 }

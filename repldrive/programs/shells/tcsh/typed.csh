@@ -9,4 +9,7 @@ set __rd = "`alias precmd`"; alias __repldrive_precmd ":; $__rd:q"
 set __rd = "`alias postcmd`"; alias __repldrive_postcmd ":; $__rd:q"
 alias precmd 'echo -n "${__repldrive_osc}D;$status$__repldrive_end"; __repldrive_precmd; echo -n "${__repldrive_osc}A$__repldrive_end"'
 alias postcmd '__repldrive_postcmd; echo -n "${__repldrive_osc}C$__repldrive_end"'
-set prompt2 = "$prompt2%{${__repldrive_osc}B;k=s$__repldrive_end%}"
+# A mark in a prompt is drawn only with a character after it.
+set prompt2 = "%R?%{${__repldrive_osc}B;k=s$__repldrive_end%} "
+# At a prompt, tcsh has no comments.
+alias '#' :

@@ -6,7 +6,7 @@ unset REPLDRIVE_NONCE REPLDRIVE_KEEPS_HISTORY
 # The line that loaded this is forgotten. zsh cannot delete an entry, so it begins a new list.
 if [[ ! -o hist_ignore_space ]]; then
     __rd=${HISTFILE-}
-    __repldrive_unsave "$__rd"
+    __repldrive_unsave "$__rd" "^.*$__repldrive_nonce"
     HISTORY_IGNORE="(*$__repldrive_nonce*${HISTORY_IGNORE:+|$HISTORY_IGNORE})"
     [[ -z $__repldrive_history || -z $__rd ]] || fc -AI
     HISTFILE=
