@@ -21,6 +21,8 @@ class Role(StrEnum):
     #: An interactive shell whose process is in sight; and one that a command only names, as in `ssh -t host zsh`.
     SHELL = auto()
     NAMED_SHELL = auto()
+    #: An unknown program whose line ends in a shell's name. It may be a relay that starts that shell.
+    PERHAPS_SHELL = auto()
     #: Whatever an account has for its shell, which may be a router's command line.
     LOGIN = auto()
     #: A program that is known to prompt for commands, with no script to run.
@@ -45,6 +47,8 @@ _REPLS = frozenset(
     sqlite duckdb psql pgcli mysql mariadb redis-cli valkey-cli mongosh gdb lldb ftp sftp nu xonsh elvish cmd""".split()
 )
 _LOGINS = frozenset("su login mosh telnet newgrp chroot nix-shell".split())
+#: These run the command at the end of their line somewhere else, as in `docker exec -it box sh`.
+_RELAYS = _LOGINS | frozenset("docker podman nerdctl kubectl oc lxc incus nsenter unshare toolbox distrobox".split())
 #: Programs that run the rest of their line, each with its options that take a value.
 _WRAPPERS = {
     **dict.fromkeys("command builtin nohup time winpty busybox".split(), ""),
@@ -103,7 +107,7 @@ def _is_quiet(words: list[str]) -> bool:
 def _simple_commands(text: str) -> list[list[str]]:
     """Near enough for any shell's syntax. None at all if the text cannot be split."""
     lexer = shlex.shlex(text.strip().replace("\n", " ; ") if len(text) <= MAX_COMMAND else "", None, True, True)
-    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""  # a Windows path has backslashes
     try:
         runs = groupby(lexer, key=lambda word: bool(word) and not word.strip(";&|()"))
         return [list(words) for is_operator, words in runs if not is_operator]
@@ -123,14 +127,16 @@ def _of_words(words: list[str], programs: Registry, *, is_process: bool = False)
         if not _is_interactive(hook, arguments):
             return _of_shell_code(arguments, programs, is_process)
         return Role.SHELL if is_process else Role.NAMED_SHELL
-    is_interpreter = (stem := name.rstrip("0123456789.")) in _INTERPRETERS
-    role = _of_interpreter(arguments, programs) if is_interpreter else Role.PROGRAM
-    if role is not Role.ONE_LINER and _ends_in_shell(arguments, programs):  # as in `docker exec -it box sh`
-        return Role.NAMED_SHELL
-    if is_interpreter:
+    stem = name.rstrip("0123456789.")
+    role = _of_interpreter(arguments, programs) if stem in _INTERPRETERS else None
+    if role in (Role.REPL, Role.ONE_LINER):
         return role
     if stem in _REPLS or programs.is_named(name):
-        return Role.REPL
+        return role or Role.REPL
+    if _ends_in_shell(arguments, programs):
+        return Role.NAMED_SHELL if name in _RELAYS else Role.PERHAPS_SHELL
+    if role:
+        return role
     if name in _LOGINS and not any(re.fullmatch(r"-\w*c|--command.*", word) for word in arguments):
         return Role.LOGIN
     return Role.SCRIPT if "/" in words[0] and not _IS_INSTALLED(words[0]) else Role.PROGRAM

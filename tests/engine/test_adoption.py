@@ -158,7 +158,7 @@ def test_a_device_behind_ssh_gets_only_the_callers_lines(start, ssh_to, home, pr
 @pytest.mark.parametrize("prompt", ["$ ", "root@box:~# "])
 def test_nor_does_a_program_that_only_looks_like_a_shell(start, home, prompt):
     (home / "device.py").write_text(DEVICE)
-    assert start([sys.executable, "device.py", prompt]).run("one").ok is None
+    assert start([sys.executable, "device.py", prompt, "bash"]).run("one").ok is None
     assert (home / "received").read_text() == "one\n"
 
 

@@ -13,9 +13,9 @@ HIGHLIGHTING = "/usr/share/zsh-syntax-highlighting/zsh-syntax-highlighting.zsh"
 PREEXEC = """
     __bp_interactive_mode() { is_next=1; }
     __bp_trap() {
-        [[ $is_next ]] || return 0
+        [[ -t 1 && $is_next ]] || return 0
         is_next=
-        [[ ${PROMPT_COMMAND[*]} == *"$BASH_COMMAND"* ]] || echo "$BASH_COMMAND" >> ~/preexec
+        [[ $PROMPT_COMMAND == *"$BASH_COMMAND"* ]] || echo "$BASH_COMMAND" >> ~/preexec
     }
     trap '__bp_trap "$_"' DEBUG
     PROMPT_COMMAND='echo precmd; __bp_interactive_mode'
@@ -35,6 +35,7 @@ RC_FILES = {
     "zsh plug-ins": f"source {AUTOSUGGESTIONS}; source {HIGHLIGHTING}",
     "zsh url-quote-magic": "autoload -Uz url-quote-magic; zle -N self-insert url-quote-magic",
     "zsh two lines": "PS1=$'%~\\n%# ' RPS1='%T'; precmd() { echo noise }; preexec() { echo noise }",
+    "zsh aliases": "alias -g A='| awk' C='| wc -l' D='| diff'; setopt rc_quotes no_clobber sh_word_split",
     "zsh vi": "bindkey -v",
     "zsh strict": "set -eu",
     "zsh verbose": "set -v",

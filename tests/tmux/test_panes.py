@@ -33,6 +33,17 @@ def test_panes_are_listed_and_the_library_drives_them(tmux, server):
     assert tmux("wait", "gone", ";", "lsp", "-t", "work", "-F", "#{repldrive_name}") == "work"
 
 
+def test_a_panes_shell_gives_exit_codes_and_keeps_its_history(tmux, server, tmp_path):
+    (tmp_path / ".bash_profile").write_text("PS1='$ '; HISTFILE=~/saved; PROMPT_COMMAND='history -a'")
+    tmux("new", "-d", "-s", "work")
+    tmux.wait_for("$")
+    tmux("send", "(exit 7)", "Enter")
+    result = server.get("work").run("echo $?; false")
+    assert (result.output, result.exit_code) == ("7", 1)
+    assert (tmp_path / "saved").read_text() == "(exit 7)\necho $?; false\n"
+    assert "__r" not in tmux("capturep", "-p")
+
+
 def test_a_session_gets_its_callers_environment_and_what_has_been_set(tmux, monkeypatch, tmp_path):
     told = 'echo "$FIRST|$LATER|$BOTH|$UNSET|$CLAUDE_PID" >>report; tmux wait -S told; cat'
     for name in ("FIRST", "BOTH", "UNSET", "CLAUDE_PID"):

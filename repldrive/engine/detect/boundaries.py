@@ -15,6 +15,9 @@ from repldrive.programs.roles import Reader, Role
 from repldrive.vt.modes import Mode
 from repldrive.vt.screen import Screen
 
+#: Shells whose marks are known. Nothing tells that one has ended, and none is nested this deep.
+KEPT_SHELLS = 256
+
 # See `programs.hook` for the marks. Only those with a shell's nonce count, so no output can pass for one.
 _MARK = re.compile(r"([ABCD])(?:;(-?\d{1,10}))?(;k=[sqp])?;rd=(\w+)(?:;n=(\d{1,18}))?(?:;cwd=(.*)|;skip=(.*)|;.*)?")
 
@@ -94,6 +97,10 @@ class Boundaries:
 
     def add_shell(self, nonce: str, shell: Shell) -> None:
         self._shells[nonce] = shell
+        if len(self._shells) > KEPT_SHELLS:
+            oldest = next(iter(self._shells))
+            del self._shells[oldest]
+            self._counts.pop(oldest, None)
 
     def _paste_mode(self, on: bool) -> None:
         boundary = self._here(Kind.EDIT_BEGAN if on else Kind.EDIT_ENDED)
@@ -117,6 +124,7 @@ class Boundaries:
             return
         if shell is not self.shell:
             self.shell, self.folder = shell, None
+            self._shells[nonce] = self._shells.pop(nonce)  # so that it is the last to be forgotten
         elif self.last and kind is self.last.kind and kind in (Kind.OUTPUT, Kind.DONE) and not follows_preamble:
             return
         if shell.reader and shell.reader.role is Role.SHELL:

@@ -26,6 +26,8 @@ def is_at_unmarked_prompt(seen: Observation) -> bool:
             return _is_plausible(seen)
         case Role.LOGIN:
             return _is_distinctive(seen) or _follows_login(seen)
+        case Role.PERHAPS_SHELL if terminal.may_be_relay:
+            return _is_distinctive(seen) or _follows_login(seen)
         case Role.PROGRAM | Role.SCRIPT if terminal.may_be_relay:
             # On the far side of a relay, any command's output might be what looks like a prompt.
             is_new_relay = seen.last_prompt is None or seen.last_prompt.foreground != terminal.foreground

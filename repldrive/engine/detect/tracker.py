@@ -124,7 +124,7 @@ class Tracker:
         text = command[0] if command else "" if seen.shell_is_running else None
         found = occupant.identify(seen, self._found[1], self._prompter, text if self._prompter_is_shell else None)
         is_vouched_for = self._start.is_fixed and self.profile.hooks and self._prompter is None
-        is_in_doubt = found.role in (Role.LOGIN, Role.PROGRAM, Role.SCRIPT)
+        is_in_doubt = found.role in (Role.PERHAPS_SHELL, Role.LOGIN, Role.PROGRAM, Role.SCRIPT)
         return found._replace(role=Role.NAMED_SHELL) if is_vouched_for and is_in_doubt else found
 
     def learn(self, verdict: Verdict, has_process: Callable[[str], bool | None]) -> Verdict:

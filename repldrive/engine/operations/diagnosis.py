@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from repldrive.engine.detect import prompts
 from repldrive.engine.detect.verdict import Verdict
+from repldrive.engine.drivers import adoption
 from repldrive.engine.session import Session
 from repldrive.engine.text.patterns import search
 from repldrive.programs.journal import Progress
@@ -36,7 +37,9 @@ async def diagnose(session: Session, _: Diagnose) -> list[Signal]:
 def _announced(session: Session, verdict: Verdict) -> Iterator[Signal]:
     seen = verdict.seen
     profile, report, activity = seen.profile, seen.report, seen.terminal.activity
-    if seen.has_hook or profile.hooks:
+    if adoption.is_due(session, verdict):
+        yield Signal("hooks", None, "it is shown to be a shell, so its hook is typed in before the first command")
+    elif seen.has_hook or profile.hooks:
         why_not = "no mark came" if seen.has_hook else "they are not installed with these arguments"
         yield Signal("hooks", bool(seen.shell_mark), "the prompt is marked (OSC 133)" if seen.shell_mark else why_not)
     if report:

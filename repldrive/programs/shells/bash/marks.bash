@@ -9,8 +9,7 @@ __repldrive_mark() {
 # What the user's DEBUG trap and `set -x` say of these goes nowhere. The real outputs are kept as 8 and 9.
 # `&& :` keeps the status for the user's own PROMPT_COMMAND, without tripping `set -e`.
 __repldrive_first='{ __repldrive_done && :; } 8>&2 2>/dev/null 9>&1 >/dev/null'
-# On a line of its own, bash-preexec knows it for no command of the user's.
-__repldrive_last=$'{\n__repldrive_prompt\n} >/dev/null 2>&1'
+__repldrive_last='{ __repldrive_prompt; } >/dev/null 2>&1'
 # In a mark, this is an unknown parameter. It is there for its side effect: it undoes `unset PROMPT_COMMAND`.
 __repldrive_repair='${__repldrive_nonce#"${PROMPT_COMMAND[9999]:=$__repldrive_last}"}'
 
@@ -48,8 +47,6 @@ __repldrive_prompt() {
     __repldrive_stand_in=
     __repldrive_install
     __repldrive_mark A ";cwd=${PWD//[[:cntrl:]]/?}"
-    # bash-preexec wants to be last, to know that the next command is the user's.
-    ! builtin declare -F __bp_interactive_mode || __bp_interactive_mode
 }
 
 # Again at each prompt, since any command may assign to these.

@@ -1,6 +1,7 @@
 # The marks of repldrive's hook for zsh. It is read before the rc files, or typed in later.
 
-# Not to the output, in case of `exec > file`. After `su -c`, there is no /dev/tty.
+# Its callers quote the letter, which could be a global alias. Not to the output, in case of `exec > file`.
+# After `su -c`, there is no /dev/tty.
 __repldrive_mark() {
     builtin printf '\e]133;%s;rd=%s%s\a' $1 $__repldrive_nonce "${2-}" >/dev/tty ||
         builtin printf '\e]133;%s;rd=%s%s\a' $1 $__repldrive_nonce "${2-}" >&0
@@ -14,7 +15,7 @@ __repldrive_done() {
 } 2>/dev/null
 
 __repldrive_output() {
-    __repldrive_mark C
+    __repldrive_mark 'C'
 } 2>/dev/null
 
 __repldrive_prompt() {
@@ -30,7 +31,7 @@ __repldrive_prompt() {
     # That sign would mark the end too soon.
     [[ ! -p /dev/fd/1 ]] || unsetopt prompt_sp
     __repldrive_install
-    __repldrive_mark A ";cwd=${PWD//[[:cntrl:]]/?}"
+    __repldrive_mark 'A' ";cwd=${PWD//[[:cntrl:]]/?}"
 } 2>/dev/null
 
 # Again at each prompt, since any command may assign to these. PS1 is left alone.
