@@ -89,7 +89,7 @@ class Printout:
         unfinished = _UNFINISHED.search(text, max(len(text) - MAX_STRING, text.rfind("\n"), 0))
         end = unfinished.start() if unfinished else len(text.removesuffix("\r"))
         self._gathered, self._room = [text[end:]], max(BATCH, len(text) - end)
-        text = text[:end].replace("\r\n", "\n")
+        text = text[:end].replace("\r\n", "\n").replace("\r\n", "\n")  # the terminal adds a CR to a file's own
         self._is_binary |= "\ufffd" in text
         parts = _SEQUENCE.split(_STYLE.sub("", text) if "\x1b" in text else text)
         for index, part in enumerate(parts):
@@ -118,7 +118,7 @@ class Printout:
         sheet, count = self._sheet, first or 1
         match final:
             case "A" | "B" | "E" | "F":
-                sheet.move_rows(count if final in "BE" else -count)
+                sheet.move_rows(count if final in "BE" else -count, self._screen.lines)
                 if final in "EF":
                     sheet.to_column(0)
             case "C" | "D":

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from wcwidth import wcwidth
 
-from repldrive.vt.spool import Spool
+from repldrive.vt.spool import LINE_REACH, Spool
 
 #: Lines that the cursor can go back over: more than any terminal shows.
 REACH = 1000
@@ -58,8 +58,9 @@ class Sheet:
 
     def write(self, text: str) -> None:
         """Of the controls in it, only a newline and a tab move the cursor. The rest are data."""
-        if len(self._lines) == 1 and self._x == len(self._lines[0]) and not self._has_returned:
-            self._spool.add("".join(self._lines.pop()))  # there is nothing left to write over
+        is_appending = len(self._lines) == 1 and self._x == len(self._lines[0]) and not self._has_returned
+        if is_appending and self._x + len(text) > 2 * LINE_REACH:
+            self._spool.add("".join(self._lines.pop()))  # where an endless line takes less memory
         start = 0
         while self._lines and (end := text.find("\n", start)) >= 0:
             self._overwrite(text[start:end])
@@ -86,6 +87,8 @@ class Sheet:
             if len(line) <= self._x:
                 line.clear()
             self._x, self._has_returned = 0, False
+        while text and _combines(text[0]) and 0 < self._x <= len(line) and line[self._x - 1]:
+            line[self._x - 1], text = line[self._x - 1] + text[0], text[1:]
         for index, run in enumerate(text.split("\t")):
             if index:
                 width = TAB_WIDTH - self._x % TAB_WIDTH
@@ -114,6 +117,8 @@ class Sheet:
 
     def go_to(self, line_number: int, x: int) -> None:
         self._edit()
+        near = max(-self._y, min(line_number - self.line_number, len(self._lines) - 1 - self._y))
+        self._y, self.line_number = self._y + near, self.line_number + near
         while self.line_number > line_number and self._step_up():
             pass
         for _ in range(min(line_number - self.line_number, REACH)):
@@ -132,17 +137,21 @@ class Sheet:
         self._x = max(min(self.x + count, (self._row + 1) * columns - (count > 0)), 0)
         self._row, self._has_returned = min(self._row, self._x // columns), False
 
-    def move_rows(self, count: int) -> None:
+    def move_rows(self, count: int, screen_rows: int) -> None:
+        """Below the text, it stops where a screen would."""
         columns = self._columns()
         column = min(self.x - self._row * columns, columns - 1)
+        last = max(len(self._lines) - 1, self._y + screen_rows - 1)
         for _ in range(min(abs(count), REACH)):
             if 0 <= self._row + (step := 1 if count > 0 else -1) < self._height():
                 self._row += step
-            elif count > 0:
+            elif count > 0 and self._y < last:
                 self._step_down()
                 self._row = 0
-            elif self._step_up():
+            elif count < 0 and self._step_up():
                 self._row = self._height() - 1
+            else:
+                break
         self._x, self._has_returned = self._row * columns + column, False
 
     def _height(self) -> int:
@@ -178,6 +187,8 @@ class Sheet:
 
     def erase_in_row(self, how: int) -> None:
         """As EL counts: 0 after the cursor, 1 before it, 2 both."""
+        if not (how or self._lines):
+            return  # as grep does after each colour
         line, start = self._edit(), self._row * self._columns()
         self._blank(line, start if how else self._x, self._x + 1 if how == 1 else start + self._columns())
 
@@ -226,12 +237,15 @@ def _cells(text: str) -> Line:
         return list(text)
     cells: Line = []
     for character in text:  # unlike the screen, this keeps every one, however they combine
-        width = wcwidth(character)
-        if width == 0 and cells:
+        if cells and _combines(character):
             cells[-1 if cells[-1] else -2] += character
         else:
-            cells += [character, ""][: max(width, 1)]
+            cells += [character, ""][: max(wcwidth(character), 1)]
     return cells
+
+
+def _combines(character: str) -> bool:
+    return not character.isascii() and wcwidth(character) == 0
 
 
 def _laid_out(text: str) -> Line:

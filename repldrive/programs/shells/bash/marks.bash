@@ -45,7 +45,7 @@ __repldrive_prompt() {
     __repldrive_is_done= __repldrive_has_saved=
     [[ ! ${__repldrive_stand_in-} ]] || builtin unset -f "$__repldrive_stand_in"
     __repldrive_stand_in=
-    __repldrive_install
+    [[ ${PROMPT_COMMAND[*]-}${PS0-}${PS2-} == "${__repldrive_installed-none}" ]] || __repldrive_install
     __repldrive_mark A ";cwd=${PWD//[[:cntrl:]]/?}"
 }
 
@@ -69,6 +69,7 @@ __repldrive_install() {
     [[ ${PS0-} == *"$output"* ]] || PS0=${PS0:+"\\e]133;C;k=p;rd=$__repldrive_nonce\\a$PS0"}$output
     [[ ${PS2-} == *"$continuation"* ]] || PS2=${PS2-}$continuation
     builtin export -n PS0 PS2
+    [[ ! $repair ]] || __repldrive_installed=${PROMPT_COMMAND[*]}$PS0$PS2
 }
 
 __repldrive_begin() {
