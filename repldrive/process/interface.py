@@ -49,7 +49,7 @@ class Member(NamedTuple):
 
     pid: int
     words: list[str]
-    #: It is set up as an interactive shell is, and not as one that reads a script, as in `curl ... | sh`.
+    #: It has no child in the job, and is set up as an interactive shell is, unlike the one in `curl ... | sh`.
     may_control_jobs: bool
 
 

@@ -27,7 +27,12 @@ def readers(root: int, group: int, *, through_relays: bool) -> list[Member]:
             return readers(*inner, through_relays=True)
         if len(members) == 1 and _may_be_a_copy(members[0]):
             return []
-        return [Member(pid, psutil.Process(pid).cmdline(), _may_control_jobs(pid, group)) for pid in members]
+        processes = [psutil.Process(pid) for pid in members]
+        parents = {each.ppid() for each in processes}
+        return [
+            Member(each.pid, each.cmdline(), each.pid not in parents and _may_control_jobs(each.pid, group))
+            for each in processes
+        ]
     except (psutil.Error, OSError, SystemError):
         return []
 

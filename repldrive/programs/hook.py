@@ -57,6 +57,8 @@ class Hook:
     print_status: str | None = None
     #: A command of the script's that puts the marks back. See `may_have_lost_marks`.
     reinstall = ""
+    #: It parses and runs the commands of a paste one by one, and marks nothing for one that it cannot parse.
+    runs_paste_in_steps = False
     #: Its editor asks for bracketed paste at each prompt.
     takes_pastes = False
     #: Its editor ends each row of a long echo with a newline; and can be given a tab, after Ctrl-V or in a paste.
@@ -68,6 +70,8 @@ class Hook:
     reads_at_once = 0
     #: It draws its prompt before its editor is up, so that text which is typed at once is echoed twice.
     prompts_early = False
+    #: Its `read` draws a question just as it draws a prompt.
+    asks_as_it_prompts = False
     #: Its options after which comes a value, and no script.
     options_with_value = r"[-+][a-zA-Z]*[oO]|--(?:rcfile|init-file|emulate)"
     #: For a shell that is running already: its syntax, and the files of this folder that are typed into it.

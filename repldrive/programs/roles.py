@@ -21,7 +21,7 @@ class Role(StrEnum):
     #: An interactive shell whose process is in sight; and one that a command only names, as in `ssh -t host zsh`.
     SHELL = auto()
     NAMED_SHELL = auto()
-    #: An unknown program whose line ends in a shell's name. It may be a relay that starts that shell.
+    #: An unknown program whose line ends in a shell's name, which may be a relay; or a container's own command.
     PERHAPS_SHELL = auto()
     #: Whatever an account has for its shell, which may be a router's command line.
     LOGIN = auto()
@@ -71,11 +71,11 @@ _IS_INSTALLED = re.compile(r"/(?:s?bin|libexec|site-packages|node_modules)/").se
 
 
 def of_job(members: Sequence[Member], programs: Registry) -> Reader | None:
-    """Of processes that share the terminal, parents first. A shell that prompts is alone in its job."""
+    """Of processes that share the terminal, parents first."""
     readers = []
     for index, (pid, words, may_control_jobs) in enumerate(members, 1):
         role, name = _of_words(words or [""], programs, is_process=True), _name(words[0] if words else "")
-        if role is Role.SHELL and len(members) == 1 and may_control_jobs:
+        if role is Role.SHELL and may_control_jobs:
             return Reader(pid, role, programs.hook_for(_name(words[1]) if name == "busybox" else name))
         if index == len(members) or not programs.is_shell(name):
             readers.append(Reader(pid, Role.ONE_LINER if role is Role.SHELL else role))
@@ -137,9 +137,16 @@ def _of_words(words: list[str], programs: Registry, *, is_process: bool = False)
         return Role.NAMED_SHELL if name in _RELAYS else Role.PERHAPS_SHELL
     if role:
         return role
-    if name in _LOGINS and not any(re.fullmatch(r"-\w*c|--command.*", word) for word in arguments):
-        return Role.LOGIN
+    if name in _RELAYS and not any(re.fullmatch(r"-\w*c|--command.*", word) for word in arguments):
+        return Role.LOGIN if name in _LOGINS else _of_relayed(arguments, programs)
     return Role.SCRIPT if "/" in words[0] and not _IS_INSTALLED(words[0]) else Role.PROGRAM
+
+
+def _of_relayed(arguments: list[str], programs: Registry) -> Role:
+    """With no command, a container runs its own, which is most often a shell."""
+    names = (_name(word).rstrip("0123456789.") for word in arguments)
+    known = [at for at, name in enumerate(names) if name in _INTERPRETERS | _REPLS or programs.is_shell(name)]
+    return _of_words(arguments[known[-1] :], programs) if known else Role.PERHAPS_SHELL
 
 
 def _of_wrapped(name: str, arguments: list[str], programs: Registry, is_process: bool) -> Role:

@@ -19,8 +19,11 @@ DISTINCTIVE = re.compile(
     | ^ -? (?:ba)?sh-\d\.\d [$#] [ ] $
     """
 )
-#: zsh's way to erase before its prompt, and fish's own mark.
-TRAITS = re.compile(rb"\x1b\[27m\x1b\[24m\x1b\[J|\x1b\]133;A;(?:click_events|special_key)")
+#: What zsh writes before its prompt to end the last line, and fish's own mark.
+TRAITS = re.compile(rb" {8}\r \r|\x1b\]133;A;(?:click_events|special_key)")
+#: A question of a shell's own editor: fish's `read`; and zsh's `vared`, which erases as for a prompt, but ends no line.
+EDITORS_QUESTION = re.compile(r"^read> ")
+EDITORS_TRAIT = re.compile(rb"(?s)\A(?!.*\r \r).*\x1b\[24m\x1b\[J")
 
 #: Enough straight after a login. A device puts its name before the sign.
 BARE = re.compile(r"^[$#%] $")

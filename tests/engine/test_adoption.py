@@ -8,7 +8,7 @@ import pytest
 
 import repldrive as rd
 from tests import shells
-from tests.support import BASH, PYTHON, linux_only, need, program
+from tests.support import BASH, PYTHON, linux_only, need, program, recorded
 
 #: Prints a prompt, and logs each line that it gets.
 DEVICE = """
@@ -205,3 +205,42 @@ def test_a_recording_has_none_of_it(start, home):
     with start(["bash", "--posix"], record=home / "cast") as shell:
         assert shell.run("false").exit_code == 1
     assert "__r" not in (home / "cast").read_text()
+
+
+EDITED_QUESTIONS = {
+    "zsh": (".zshrc", "answer=; vared -p 'project> ' answer"),
+    "fish3": (".config/fish/config.fish", "read -g answer"),
+    "fish4": (".config/fish/config.fish", "read -gsP 'key> ' answer"),
+}
+
+
+@pytest.mark.parametrize("name", EDITED_QUESTIONS)
+def test_nor_one_in_the_shells_own_editor(bash, home, name):
+    path, text = home / EDITED_QUESTIONS[name][0], EDITED_QUESTIONS[name][1]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text + "\n")
+    with pytest.raises(rd.BlockedError):
+        bash.run(shlex.join(shells.argv_of(name)))
+    bash.send_command("mine", settle=0.1)
+    assert bash.run("echo $answer").output == "mine"
+
+
+def test_which_is_no_prompt_of_the_sessions_own_zsh_either(start, home):
+    (home / ".zshrc").write_text("answer=; vared -p 'Project name: ' answer")
+    zsh = start([need("zsh")])
+    with pytest.raises(rd.BlockedError):
+        zsh.run("echo hi")
+    zsh.send_command("mine")
+    assert zsh.run("echo $answer").output == "mine"
+
+
+@pytest.mark.parametrize("prompt", ["$ ", "me@box:~$ "])
+def test_a_command_that_ssh_runs_is_no_shell_whatever_it_prints(bash, ssh_to, prompt):
+    result = bash.run(shlex.join([*ssh_to(["bash"]), "-qt", f"printf '{prompt}'; sleep 0.5; echo z; exit 3"]))
+    assert (result.output, result.exit_code) == (f"{prompt}z", 3)
+
+
+@recorded
+def test_a_restricted_bash_is_left_as_it_was(bash):
+    bash.run("bash -r")
+    assert [(result.output, result.ok) for result in map(bash.run, ["echo a", "false"])] == [("a", None), ("", None)]

@@ -145,3 +145,33 @@ def test_blocks_comments_and_jobs_behind_a_relay(start, tmp_path, name):
     with pytest.raises(rd.NotSubmittedError, match="incomplete"):
         shell.run("echo a \\")
     assert shell.run("echo b").output == "b"
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("bash", "unset PROMPT_COMMAND"),
+        ("bash", "PROMPT_COMMAND=(true)"),
+        ("bash", "exec 2> >(tee log >&2)"),
+        ("bash", "exec > >(tee out) 2> >(tee err >&2)"),
+        ("bash", "bash 2>&1 | tee log"),
+        ("bash", "set -k"),
+        ("zsh", "precmd_functions=()"),
+        ("dash", "unset PS1"),
+        ("tcsh", "alias precmd :"),
+        ("busybox", "true"),
+    ],
+)
+def test_several_lines_are_whole_after_a_change(start, tmp_path, name, change):
+    shells.fresh_home(tmp_path)
+    shell = start(shells.argv_of(name))
+    shell.run(change)
+    for _ in range(3):
+        result = shell.run("printf 'a\\r\\nb\\r\\n'\necho c; false")
+        assert (result.output, result.exit_code) == ("a\nb\nc", 1)
+
+
+@pytest.mark.parametrize(("text", "code"), [("fi\necho b", 0), ("echo b\nfi", 2), ("echo a\nfi\necho b", 0)])
+def test_a_line_that_bash_cannot_parse_is_told_of(bash, text, code):
+    result = bash.run(text)
+    assert ("syntax error" in result.output, "b" in result.output.split("\n"), result.exit_code) == (True, True, code)

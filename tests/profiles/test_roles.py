@@ -15,7 +15,7 @@ COMMANDS = {
         "sh -c 'exec tcsh'",
         '"$SHELL"',
     ],
-    "perhaps_shell": ["python3 relay.py dash", "./enter box bash -l"],
+    "perhaps_shell": ["python3 relay.py dash", "./enter box bash -l", "docker run -it alpine"],
     "login": ["ssh -J jump -oA=b me@host", "sudo -iu me", "sudo su -", "su me"],
     "repl": [
         "python3.13 -q -X utf8",
@@ -24,6 +24,7 @@ COMMANDS = {
         "ssh -t host psql",
         "pwsh -NoLogo",
         "gdb bash",
+        "docker run -it python:3 python",
         "psql fish",
         r".\venv\python.exe",
     ],

@@ -32,9 +32,7 @@ def identify(seen: Observation, found: Reader | None, before: Occupant | None, c
         is_prompt = has_editor and shell_signs.PLAIN.search(seen.page.before_cursor)
         return Occupant(found, Role.SHELL if is_prompt else Role.BUILTIN)
     if before is None or (found and found != before.reader):
-        # A program that has just set a relay's modes is more likely a REPL whose editor does the same.
-        may_be_editor = found and found.role is Role.PROGRAM and not (last and last.foreground == terminal.foreground)
-        return Occupant(found, found and found.role, not found or (terminal.may_be_relay and not may_be_editor))
+        return Occupant(found, found and found.role, is_out_of_sight=not found or terminal.may_be_relay)
     if command is None:
         return before
     typed = roles.of_text(command, seen.programs)

@@ -38,6 +38,8 @@ def interrupted_editor_wants(seen: Observation) -> Wants:
 
 
 def reader_wants(seen: Observation) -> Wants:
+    if shells.has_yet_to_prompt(seen):
+        return Wants.NOTHING_YET
     if prompts.is_at_continuation(seen):
         return Wants.REST_OF_COMMAND
     return Wants.COMMAND if _reads_a_command(seen) else Wants.ANSWER

@@ -21,6 +21,8 @@ def is_at_unmarked_prompt(seen: Observation) -> bool:
         return False
     if prompts.is_at_question(seen) or prompts.asks_for_password(seen) or prompts.is_at_continuation(seen):
         return False
+    if _may_be_rc_files_question(seen):
+        return False
     match seen.occupant.role:
         case Role.SHELL | Role.NAMED_SHELL:
             return _is_plausible(seen)
@@ -29,9 +31,8 @@ def is_at_unmarked_prompt(seen: Observation) -> bool:
         case Role.PERHAPS_SHELL if terminal.may_be_relay:
             return _is_distinctive(seen) or _follows_login(seen)
         case Role.PROGRAM | Role.SCRIPT if terminal.may_be_relay:
-            # On the far side of a relay, any command's output might be what looks like a prompt.
-            is_new_relay = seen.last_prompt is None or seen.last_prompt.foreground != terminal.foreground
-            return _is_distinctive(seen) and (page.takes_paste or is_new_relay)
+            # From a shell's command, what looks like a prompt may be output. An editor's request for pastes is not.
+            return _is_distinctive(seen) and (page.takes_paste or seen.last_prompt is None)
     return False
 
 
@@ -40,6 +41,30 @@ def is_at_new_prompt(seen: Observation) -> bool:
         return False
     is_whole = seen.terminal.activity is Activity.READING or seen.quiet_for >= timing.PROMPT_HOLD
     return is_whole and seen.page.version > seen.entered_version and not prompts.is_on_entered_line(seen)
+
+
+def has_yet_to_prompt(seen: Observation) -> bool:
+    """Its editor is up, but its prompt may be passing through a pipe, as in `bash 2>&1 | tee log`. Or it has none."""
+    is_new = seen.occupant.role is Role.SHELL and not prompts.has_same_reader(seen)
+    return is_new and seen.terminal.line_editor and not seen.page.before_cursor and seen.quiet_for < timing.SILENCE
+
+
+def _may_be_rc_files_question(seen: Observation) -> bool:
+    """A question in a shell's own editor has a prompt's modes."""
+    row, reader = seen.page.before_cursor, seen.occupant.reader
+    if _has_come_back(seen) or any(sign.search(row) for sign in (signs.PLAIN, signs.DISTINCTIVE, signs.THEMED)):
+        return False
+    is_drawn_alike = reader and reader.hook and seen.programs.hook(reader.hook).asks_as_it_prompts
+    return bool(is_drawn_alike or signs.EDITORS_QUESTION.search(row) or signs.EDITORS_TRAIT.search(_last_drawn(seen)))
+
+
+def _has_come_back(seen: Observation) -> bool:
+    return seen.typed is not None and seen.typed.prompt == seen.page.before_cursor and prompts.is_at_prompt(seen)
+
+
+def _last_drawn(seen: Observation) -> bytes:
+    """Since an editor last accepted a line."""
+    return seen.latest_output.rpartition(b"\x1b[?2004l")[2]
 
 
 def _is_plausible(seen: Observation) -> bool:
@@ -52,8 +77,8 @@ def _is_plausible(seen: Observation) -> bool:
 
 
 def _is_distinctive(seen: Observation) -> bool:
-    page, drawn = seen.page, seen.latest_output.rpartition(b"\x1b[?2004l")[2]
-    has_traits = page.takes_paste and bool(page.before_cursor) and signs.TRAITS.search(drawn)
+    page = seen.page
+    has_traits = page.takes_paste and bool(page.before_cursor) and signs.TRAITS.search(_last_drawn(seen))
     return bool(has_traits or signs.DISTINCTIVE.search(page.before_cursor))
 
 
@@ -79,8 +104,8 @@ def _is_repl(seen: Observation) -> bool:
         return True
     if role is Role.BUILTIN or page.before_cursor.startswith("? "):  # as inquirer and its kin ask
         return False
-    if seen.has_answered and seen.typed and seen.typed.prompt == page.before_cursor and prompts.is_at_prompt(seen):
-        return True  # it has come back
+    if seen.has_answered and _has_come_back(seen):
+        return True
     if seen.occupant.is_out_of_sight:
         return role is Role.PROGRAM and page.takes_paste
     if role is Role.PROGRAM:

@@ -51,7 +51,9 @@ class ReplDriver(Driver):
     def plan(self, text: str, verdict: Verdict) -> list[str]:
         seen, text = verdict.seen, text.rstrip("\n")
         # With no prompt to wait for between lines, nothing is gained by holding them back.
-        is_by_line = bool(seen.prompt_text) if seen.terminal.canonical else self.is_line_editor(verdict)
+        is_by_line = (
+            bool(seen.prompt_text or verdict.is_marked) if seen.terminal.canonical else self.is_line_editor(verdict)
+        )
         # An editor hands a paste over as one text. An unknown REPL may choke on that, or prompt after each line of it.
         is_known = seen.profile.signature or verdict.is_marked
         if "\n" not in text or not is_by_line or (is_known and self.takes_whole_text(verdict)):
@@ -153,8 +155,8 @@ class ReplDriver(Driver):
         seen = verdict.seen
         if "\n" not in submission.text or submission.type_ahead or submission.turn:
             return False
-        is_seen = verdict.is_marked or seen.profile.continuation or seen.terminal.activity is Activity.READING
-        return verdict.wants is Wants.COMMAND and bool(is_seen and seen.prompt_text)
+        is_seen = seen.profile.continuation or seen.terminal.activity is Activity.READING
+        return verdict.wants is Wants.COMMAND and bool(verdict.is_marked or (is_seen and seen.prompt_text))
 
     async def _clear_of_replies(self, submission: Submission, verdict: Verdict) -> Verdict:
         """The terminal's answer to a query may be on the line, or on its way there."""

@@ -14,7 +14,6 @@ OPENING = 1024
 
 # An escape sequence, whole or not yet, and a character that is rubbed out.
 _NOT_SHOWN = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]?|\][^\a\x1b]*\a?|[ -/]*[0-~]?)|.\x08")
-_ROW_BREAK = "\r\r\n"
 _PLAIN_START = re.compile(rf"\s*[!-~ ]{{0,{PROBE}}}")
 
 
@@ -25,6 +24,7 @@ class Echo(NamedTuple):
     text: str
     #: It is known to come. Behind a relay, nothing shows whether `stty -echo` is in force.
     is_certain: bool = False
+    #: The editor ends each row of it with two CRs and a newline.
     is_in_rows: bool = False
     #: A far terminal may have echoed it before the editor did.
     may_come_twice: bool = False
@@ -50,9 +50,9 @@ class Printed:
 
     def _pass_echo(self, echo: Echo, text: str) -> None:
         """However an editor draws a line, it begins with the first letters, and ends with a newline."""
-        joined = text.replace(_ROW_BREAK, "") if echo.is_in_rows else text
         # After `stty raw`, the kernel shows a newline as ^J.
-        line, *rest = re.split(r"\n" if "^J" in echo.text else r"\n|\^J", joined, maxsplit=1)
+        end = r"(?<!\r\r)\n" if echo.is_in_rows else r"\n" if "^J" in echo.text else r"\n|\^J"
+        line, *rest = re.split(end, text, maxsplit=1)
         shown = squash(_NOT_SHOWN.sub("", line[:OPENING]))
         starts = [squash(found[0]) for found in map(_PLAIN_START.match, echo.text.split("\n")) if found]
         # ksh shows only the end of a long line, and steps back from a sign in the margin.
@@ -62,7 +62,7 @@ class Printed:
         if is_echo and rest:
             self._end_echo(rest[0])
         elif is_echo:
-            self._echo, self._held = echo._replace(is_certain=True), text[-len(_ROW_BREAK) :]
+            self._echo, self._held = echo._replace(is_certain=True), text[len(text.rstrip("\r")) :]
         elif rest or len(line) >= OPENING:
             self._end_echo(text)
         else:

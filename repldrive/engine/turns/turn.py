@@ -53,6 +53,10 @@ class Command:
         #: What has come since a mark. Without one, the output is cut from the screen.
         self.printed: Printed | None = None
         self._shell = verdict.seen.shell
+        has_lines = self.ends_with_edit and any("\n" in typed.text for typed in self.typed)
+        self._is_in_steps = (
+            has_lines and verdict.is_marked and self._has_stream and self._shell.hook.runs_paste_in_steps
+        )
         if verdict.is_marked:
             self._start_printing(self._echo(self.typed, bool(verdict.seen.terminal.echo)))
 
@@ -74,28 +78,44 @@ class Command:
         match boundary.kind:
             case Kind.PREAMBLE if self.printed:
                 self.printed.is_paused = True
-            case Kind.OUTPUT if (
-                self.printed and self.printed.is_paused and self.begin and self.begin.kind is Kind.OUTPUT
-            ):
+            case Kind.OUTPUT if self.printed and self._began_with(Kind.OUTPUT):
                 self.printed.is_paused = False  # it is a later command of the same text
             case Kind.OUTPUT:
+                complaints = self._complaints()
+                self.begin = boundary
+                self._start_printing(None)
+                if self.printed and complaints:
+                    self.printed.add(complaints)
+            case Kind.PROMPT_COMING if self._is_in_steps and not self.begin:  # before 5.1, it may only be between two
                 self.begin = boundary
                 self._start_printing(None)
             case Kind.DONE:
                 if self.begin or not self.spans:
                     self.spans.append(Span(self.begin, boundary, self.printed))
                 self.begin = self.printed = None
-            case Kind.PROMPT_DRAWN | Kind.CONTINUATION if not (self.begin and self.begin.kind is Kind.OUTPUT):
+            case Kind.PROMPT_DRAWN | Kind.CONTINUATION if not self._began_with(Kind.OUTPUT):
                 self.begin = boundary
                 self._start_printing(self._echo(self.typed, False) if self.typed else None)
             case Kind.EDIT_BEGAN:
                 self.edit = self.edit or boundary
+                if self._began_with(Kind.PROMPT_COMING):
+                    self.begin = self.printed = None
             case Kind.EDIT_ENDED:
                 self.edit = None
                 if self.ends_with_edit and not (self.begin or self.spans):
                     self.begin = boundary
                     if self.printed:
                         self._start_printing(Echo("") if boundary.column else None)
+
+    def _began_with(self, *kinds: Kind) -> bool:
+        return self.begin is not None and self.begin.kind in kinds
+
+    def _complaints(self) -> str:
+        """What the shell has said of earlier lines that it could not parse. With `set -v`, it repeats each line too."""
+        if not (self._is_in_steps and self.printed and self._began_with(Kind.EDIT_ENDED, Kind.PROMPT_COMING)):
+            return ""
+        typed = {*self.typed[0].text.split("\n"), ""}
+        return "".join(f"{line}\n" for line in self.printed.text().split("\n") if line not in typed)
 
     def _echo(self, typed: list[Typed], is_certain: bool) -> Echo:
         hook, text = self._shell.hook, "\n".join(each.text for each in typed)

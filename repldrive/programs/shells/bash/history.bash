@@ -2,7 +2,7 @@
 __repldrive_without_history_file() {
     function history {
         case $* in
-        -[aw]) export HISTFILE= 2>/dev/null; __repldrive_has_saved=1 ;;
+        -[aw]) export "HISTFILE=" 2>/dev/null; __repldrive_has_saved=1 ;;
         -[nr]) __repldrive_has_saved= ;;
         -c) [[ ${__repldrive_has_saved-} ]] || builtin history -c ;;
         *) builtin history "$@" ;;

@@ -53,7 +53,7 @@ done
 
 # The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
 builtin unset -n HISTFILE 2>/dev/null || :
-builtin export HISTFILE="$__repldrive_history"
+builtin export "HISTFILE=$__repldrive_history"
 for __repldrive_file in ${__repldrive_settings[@]+"${__repldrive_settings[@]}"}; do
     __repldrive_name=${__repldrive_file%%=*}
     case $__repldrive_name=${!__repldrive_name-} in

@@ -17,6 +17,7 @@ class Bash(Hook):
     evaluate_key = "\x1b[98~"
     print_status = "__repldrive_status"
     takes_pastes = True
+    runs_paste_in_steps = True
     syntax = greeting.SH
     typed_files = ("marks.bash", "history.bash", "typed.bash")
 

@@ -11,6 +11,7 @@ class Fish(Hook):
     is_for_nested_shells = True
     runs_after_rc_files = True
     takes_pastes = True
+    asks_as_it_prompts = True
     options_with_value = r"-[CdDfop]|--(?:init-command|features|debug|debug-output|profile|profile-startup)"
     syntax = greeting.FISH
     typed_files = ("hook.fish",)

@@ -42,11 +42,20 @@ __repldrive_first_prompt() {
     for name in emacs viins; do bindkey -M $name '\e[98~' __repldrive_evaluate; done
 }
 
+# A scheduled command also runs in the editor of an rc file's `vared`.
+__repldrive_if_past_rc_files() {
+    if [[ $ZSH_EVAL_CONTEXT == *file* ]]; then
+        sched +1 __repldrive_if_past_rc_files
+    elif (( $+__repldrive_pagers )); then
+        __repldrive_prompt
+    fi
+}
+
 # An rc file may replace precmd_functions. A scheduled command runs before the first prompt whatever they do.
 if [[ -n $__repldrive_only_history ]]; then
     zmodload zsh/sched && sched +0 __repldrive_after_rc_files
 else
-    zmodload zsh/sched && sched +0 '(( $+__repldrive_pagers )) && __repldrive_prompt'
+    zmodload zsh/sched && sched +0 __repldrive_if_past_rc_files
     precmd_functions+=(__repldrive_prompt)
 fi
 

@@ -1,5 +1,9 @@
 # Follows marks.zsh into a zsh that is running already.
 
+# It may have had a hook before, and lost a part.
+if [[ -n ${__repldrive_nonce-} ]]; then
+    PS2=${PS2//$__repldrive_nonce/$REPLDRIVE_NONCE} PROMPT_EOL_MARK=${PROMPT_EOL_MARK//$__repldrive_nonce/$REPLDRIVE_NONCE}
+fi
 typeset -g __repldrive_nonce=$REPLDRIVE_NONCE __repldrive_history=$REPLDRIVE_KEEPS_HISTORY
 unset REPLDRIVE_NONCE REPLDRIVE_KEEPS_HISTORY
 
