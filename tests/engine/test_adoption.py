@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -244,3 +245,14 @@ def test_a_command_that_ssh_runs_is_no_shell_whatever_it_prints(bash, ssh_to, pr
 def test_a_restricted_bash_is_left_as_it_was(bash):
     bash.run("bash -r")
     assert [(result.output, result.ok) for result in map(bash.run, ["echo a", "false"])] == [("a", None), ("", None)]
+
+
+def test_other_callers_see_no_question_while_the_hook_is_typed(start):
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(10):
+            shell = start(["bash", "--posix"])
+            shell.wait_for_ready()
+            turn, phases = pool.submit(shell.run, "false"), set()
+            while not turn.done():
+                phases.add(shell.info().phase)
+            assert (turn.result().exit_code, "input" in phases) == (1, False)

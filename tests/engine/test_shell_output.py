@@ -154,7 +154,7 @@ def test_blocks_comments_and_jobs_behind_a_relay(start, tmp_path, name):
         ("bash", "PROMPT_COMMAND=(true)"),
         ("bash", "exec 2> >(tee log >&2)"),
         ("bash", "exec > >(tee out) 2> >(tee err >&2)"),
-        ("bash", "bash 2>&1 | tee log"),
+        ("bash", "bash | cat"),
         ("bash", "set -k"),
         ("zsh", "precmd_functions=()"),
         ("dash", "unset PS1"),

@@ -87,9 +87,9 @@ def test_so_is_a_debugger_that_a_script_enters(bash, tmp_path):
 
 @linux_only
 def test_and_a_script_whose_prompt_comes_back(bash, tmp_path):
-    (tmp_path / "calc.py").write_text("while True: print(eval(input('calc> ')))")
+    (tmp_path / "calc.py").write_text("for n in range(9): print(eval(input(f'calc {n}> ')))")
     with pytest.raises(rd.BlockedError):
         bash.run(f"{PYTHON} calc.py")
     bash.send_command("1 + 1")
-    assert (bash.finish().output, bash.finish().ok) == ("calc> \n2", None)
+    assert (bash.finish().output, bash.finish().ok) == ("calc 0> \n2", None)
     assert bash.run("6 * 7").output == "42"

@@ -46,6 +46,12 @@ def usual_prompt_at_cursor(seen: Observation) -> str | None:
     return found[0] if found else None
 
 
+def has_come_back(seen: Observation) -> bool:
+    """The prompt at which the last line was typed is at the cursor again."""
+    asked = seen.typed and seen.typed.prompt
+    return bool(asked and _like(asked).match(seen.page.before_cursor)) and is_at_prompt(seen)
+
+
 def _may_misplace_cursor(seen: Observation) -> bool:
     """An editor does not know of output on its first row, and a console may count a wide character as one cell."""
     return has_new_editor(seen) or (seen.terminal.canonical is None and not seen.page.before_cursor.isascii())

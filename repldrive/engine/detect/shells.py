@@ -44,7 +44,7 @@ def is_at_new_prompt(seen: Observation) -> bool:
 
 
 def has_yet_to_prompt(seen: Observation) -> bool:
-    """Its editor is up, but its prompt may be passing through a pipe, as in `bash 2>&1 | tee log`. Or it has none."""
+    """A new shell has its editor up, and shows nothing. After a while, its prompt is taken to be empty."""
     is_new = seen.occupant.role is Role.SHELL and not prompts.has_same_reader(seen)
     return is_new and seen.terminal.line_editor and not seen.page.before_cursor and seen.quiet_for < timing.SILENCE
 
@@ -52,14 +52,10 @@ def has_yet_to_prompt(seen: Observation) -> bool:
 def _may_be_rc_files_question(seen: Observation) -> bool:
     """A question in a shell's own editor has a prompt's modes."""
     row, reader = seen.page.before_cursor, seen.occupant.reader
-    if _has_come_back(seen) or any(sign.search(row) for sign in (signs.PLAIN, signs.DISTINCTIVE, signs.THEMED)):
+    if prompts.has_come_back(seen) or any(sign.search(row) for sign in (signs.PLAIN, signs.DISTINCTIVE, signs.THEMED)):
         return False
     is_drawn_alike = reader and reader.hook and seen.programs.hook(reader.hook).asks_as_it_prompts
     return bool(is_drawn_alike or signs.EDITORS_QUESTION.search(row) or signs.EDITORS_TRAIT.search(_last_drawn(seen)))
-
-
-def _has_come_back(seen: Observation) -> bool:
-    return seen.typed is not None and seen.typed.prompt == seen.page.before_cursor and prompts.is_at_prompt(seen)
 
 
 def _last_drawn(seen: Observation) -> bytes:
@@ -104,7 +100,7 @@ def _is_repl(seen: Observation) -> bool:
         return True
     if role is Role.BUILTIN or page.before_cursor.startswith("? "):  # as inquirer and its kin ask
         return False
-    if seen.has_answered and _has_come_back(seen):
+    if seen.has_answered and prompts.has_come_back(seen):
         return True
     if seen.occupant.is_out_of_sight:
         return role is Role.PROGRAM and page.takes_paste

@@ -9,6 +9,7 @@ import msgspec
 
 from repldrive.engine.detect.tracker import Tracker
 from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.io.curtain import Curtain
 from repldrive.engine.io.pump import Pump
 from repldrive.engine.io.tracer import Tracer
 from repldrive.engine.runtime import clock, timing
@@ -27,7 +28,10 @@ MOST_IN_FLIGHT = 2**18
 
 
 class Monitor:
-    def __init__(self, process: Process, screen: Screen, pump: Pump, tracker: Tracker, tracer: Tracer) -> None:
+    def __init__(
+        self, process: Process, screen: Screen, pump: Pump, curtain: Curtain, tracker: Tracker, tracer: Tracer
+    ) -> None:
+        self._curtain = curtain
         self._process, self._screen, self._pump, self.tracer = process, screen, pump, tracer
         self.tracker, self._typing = tracker, tracker.typing
         self._unsettled_since: float | None = None
@@ -55,10 +59,10 @@ class Monitor:
         return verdict
 
     def settled_verdict(self) -> Verdict | None:
-        """None while the screen is about to change: a frame is half drawn, or output is waiting to be parsed."""
+        """None while the screen is about to change: a frame is half drawn, or output is held back or waiting to be parsed."""
         if self.tracker.has_exited:
             return self.verdict()
-        if self._pump.mid_frame or self._pump.is_mid_step:
+        if self._pump.mid_frame or self._pump.is_mid_step or self._curtain.is_down:
             return None
         if terminal := self._terminal_if_still_ready():
             return self.verdict(terminal)
@@ -76,7 +80,7 @@ class Monitor:
 
     def peek(self) -> Verdict | None:
         """What the verdict would be, with nothing learnt from it. A replay tells of times when nobody asked."""
-        if self._pump.mid_frame or self._pump.has_backlog or self._process.has_output():
+        if self._pump.mid_frame or self._pump.has_backlog or self._curtain.is_down or self._process.has_output():
             return None
         return copy.copy(self.tracker).judge(self._process.view(), clock.now(), self._find_reader)
 
