@@ -1,4 +1,4 @@
-"""What is typed to give its hook to a shell that is running already. Nothing is read from a file, or put into one.
+"""What is typed to give its hook to a shell that is running already. It needs no file on that shell's machine.
 
 One line goes first, which sh, fish and csh can all parse. The shell answers `ESC ] 133 ; H ; NAME ; rd=NONCE BEL`, and
 then reads the hook as data, so that none of it passes a line editor or enters the history.

@@ -1,11 +1,15 @@
 """Starts a shell so that it marks its prompts and its commands' ends (OSC 133), with its own rc files still loaded.
 
 A shell's folder has a `hook.py` with a subclass of `Hook`, and the script which that has the shell load. The script
-writes `ESC ] 133 ; KIND ; ... ; rd=NONCE BEL`. A: a prompt is coming. B: it has been drawn; with `k=s`, it is a
-continuation prompt, and with `k=q` a builtin's question. Either may end in `cwd=`. C: a command's output begins, or
-with `k=p`, text of the shell's own that comes before that. D: it
-has ended, with this status; `skip=` is what the shell itself has written since. A mark in a prompt that an editor may
-draw again has a count, `n=`, after the nonce. `Hook.launch` has the variables that tell the script what to do.
+writes `ESC ] 133 ; KIND ; ... ; rd=NONCE BEL`:
+
+A  A prompt is coming. It may end in `cwd=`, and so may B.
+B  It has been drawn. With `k=s` it is a continuation prompt, and with `k=q` a builtin's question.
+C  A command's output begins; or with `k=p`, text of the shell's own that comes before that.
+D  It has ended, with this status. `skip=` is what the shell itself has written since.
+
+A mark in a prompt that an editor may draw again has a count, `n=`, after the nonce. `Hook.launch` has the variables
+that tell the script what to do.
 """
 
 from __future__ import annotations

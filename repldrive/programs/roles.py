@@ -13,8 +13,9 @@ from repldrive.process.interface import Member
 from repldrive.programs.hook import Hook
 from repldrive.programs.registry import Registry
 
-#: Characters of a command that are looked into.
+#: Characters and words of a command that are looked into.
 MAX_COMMAND = 4096
+MAX_WORDS = 64
 
 
 class Role(StrEnum):
@@ -73,8 +74,9 @@ _IS_INSTALLED = re.compile(r"/(?:s?bin|libexec|site-packages|node_modules)/").se
 def of_job(members: Sequence[Member], programs: Registry) -> Reader | None:
     """Of processes that share the terminal, parents first."""
     readers = []
-    for index, (pid, words, may_control_jobs) in enumerate(members, 1):
-        role, name = _of_words(words or [""], programs, is_process=True), _name(words[0] if words else "")
+    for index, (pid, all_words, may_control_jobs) in enumerate(members, 1):
+        words = [word[:MAX_COMMAND] for word in all_words[:MAX_WORDS]] or [""]
+        role, name = _of_words(words, programs, is_process=True), _name(words[0])
         if role is Role.SHELL and may_control_jobs:
             return Reader(pid, role, programs.hook_for(_name(words[1]) if name == "busybox" else name))
         if index == len(members) or not programs.is_shell(name):
@@ -93,7 +95,7 @@ def of_text(text: str, programs: Registry) -> Role:
     loud = [words for words in commands if not _is_quiet(words)]
     if len(loud) != 1 or "<" in loud[0]:
         return Role.PROGRAM
-    return _of_words(loud[0], programs)
+    return _of_words(loud[0][:MAX_WORDS], programs)
 
 
 def only_sets_up(text: str) -> bool:
@@ -123,7 +125,7 @@ def _of_words(words: list[str], programs: Registry, *, is_process: bool = False)
         return _of_wrapped(name, arguments, programs, is_process)
     if name == "$SHELL" or programs.is_shell(name):
         if not (hook := programs.typed_hook("sh" if name == "$SHELL" else name)):
-            return Role.ONE_LINER if _runs_and_exits(" ".join(arguments)) else Role.REPL
+            return Role.ONE_LINER if _runs_and_exits(" ".join(arguments)[:MAX_COMMAND]) else Role.REPL
         if not _is_interactive(hook, arguments):
             return _of_shell_code(arguments, programs, is_process)
         return Role.SHELL if is_process else Role.NAMED_SHELL

@@ -175,3 +175,13 @@ def test_several_lines_are_whole_after_a_change(start, tmp_path, name, change):
 def test_a_line_that_bash_cannot_parse_is_told_of(bash, text, code):
     result = bash.run(text)
     assert ("syntax error" in result.output, "b" in result.output.split("\n"), result.exit_code) == (True, True, code)
+
+
+@pytest.mark.parametrize("name", ["dash", "ksh93"])
+def test_an_echo_is_known_whatever_it_begins_with(start, name):
+    shell = start(program("relay", *shells.argv_of(name)), env={"LANG": "C.UTF-8"})
+    assert [shell.run(command).output for command in ("echo e\u0301", "é 2>&- || echo a", "  echo b")] == [
+        "e\u0301",
+        "a",
+        "b",
+    ]

@@ -1,7 +1,10 @@
 """What a command is taken to start, where its processes are out of sight."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from repldrive.process.interface import Member
 from repldrive.programs import registry, roles
 
 COMMANDS = {
@@ -39,3 +42,10 @@ COMMANDS = {
 def test_each_has_its_role(role):
     found = {command: roles.of_text(command, registry.built_in()) for command in COMMANDS[role]}
     assert found == dict.fromkeys(COMMANDS[role], role)
+
+
+@given(st.lists(st.sampled_from([*" ".join(map(" ".join, COMMANDS.values())).split(), "''", "-", "env " * 900])))
+def test_any_words_have_one(words):
+    assert roles.of_text(" ".join(words), registry.built_in()) in roles.Role
+    job = [Member(1, " ".join(words).split(), may_control_jobs=True)]
+    assert roles.of_job(job, registry.built_in()).role in roles.Role

@@ -59,7 +59,7 @@ class Monitor:
         return verdict
 
     def settled_verdict(self) -> Verdict | None:
-        """None while the screen is about to change: a frame is half drawn, or output is held back or waiting to be parsed."""
+        """None while the screen is about to change: a frame is half drawn, or some output is not on it yet."""
         if self.tracker.has_exited:
             return self.verdict()
         if self._pump.mid_frame or self._pump.is_mid_step or self._curtain.is_down:

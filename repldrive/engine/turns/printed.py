@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from repldrive.engine.text.echo import PROBE, EchoFinder, Typed, squash
+from repldrive.engine.text.echo import PROBE, EchoFinder, Typed
 from repldrive.vt.printout import Printout
 from repldrive.vt.screen import Screen
 
@@ -14,7 +14,7 @@ OPENING = 1024
 
 # An escape sequence, whole or not yet, and a character that is rubbed out.
 _NOT_SHOWN = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]?|\][^\a\x1b]*\a?|[ -/]*[0-~]?)|.\x08")
-_PLAIN_START = re.compile(rf"\s*[!-~ ]{{0,{PROBE}}}")
+_PLAIN_START = re.compile(r"[!-~ ]+").match
 
 
 class Echo(NamedTuple):
@@ -53,8 +53,8 @@ class Printed:
         # After `stty raw`, the kernel shows a newline as ^J.
         end = r"(?<!\r\r)\n" if echo.is_in_rows else r"\n" if "^J" in echo.text else r"\n|\^J"
         line, *rest = re.split(end, text, maxsplit=1)
-        shown = squash(_NOT_SHOWN.sub("", line[:OPENING]))
-        starts = [squash(found[0]) for found in map(_PLAIN_START.match, echo.text.split("\n")) if found]
+        shown = "".join(_NOT_SHOWN.sub("", line[:OPENING]).split())
+        starts = [_start_of(typed) for typed in echo.text.split("\n")]
         # ksh shows only the end of a long line, and steps back from a sign in the margin.
         is_echo = (
             echo.is_certain or "\b" in line or any(shown.startswith(s) if s else rest and not shown for s in starts)
@@ -100,6 +100,13 @@ class Printed:
         for typed in self.answers:
             drop_answer(typed, EchoFinder(typed, self._screen.columns), 0, lines)
         return "\n".join(line for line in lines if line is not None)
+
+
+def _start_of(line: str) -> str:
+    """Without spaces; and up to any tab or character outside ASCII, which each editor shows in its own way."""
+    start = line.lstrip()[:PROBE]
+    plain = _PLAIN_START(start)
+    return "".join((plain[0] if plain else start).split())
 
 
 def drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str | None]) -> None:
