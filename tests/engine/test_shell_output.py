@@ -185,3 +185,10 @@ def test_an_echo_is_known_whatever_it_begins_with(start, name):
         "a",
         "b",
     ]
+
+
+@pytest.mark.parametrize("name", shells.NAMES + shells.OTHERS)
+def test_wherever_in_its_row_an_echo_ends(start, tmp_path, name):
+    shells.fresh_home(tmp_path)
+    shell = start(shells.argv_of(name), cols=30)
+    assert [shell.run(f"echo {'x' * count}").output for count in range(62)] == ["x" * count for count in range(62)]

@@ -50,9 +50,7 @@ class Printed:
 
     def _pass_echo(self, echo: Echo, text: str) -> None:
         """However an editor draws a line, it begins with the first letters, and ends with a newline."""
-        # After `stty raw`, the kernel shows a newline as ^J.
-        end = r"(?<!\r\r)\n" if echo.is_in_rows else r"\n" if "^J" in echo.text else r"\n|\^J"
-        line, *rest = re.split(end, text, maxsplit=1)
+        line, *rest = _split_line(echo, text)
         shown = "".join(_NOT_SHOWN.sub("", line[:OPENING]).split())
         starts = [_start_of(typed) for typed in echo.text.split("\n")]
         # ksh shows only the end of a long line, and steps back from a sign in the margin.
@@ -62,7 +60,7 @@ class Printed:
         if is_echo and rest:
             self._end_echo(rest[0])
         elif is_echo:
-            self._echo, self._held = echo._replace(is_certain=True), text[len(text.rstrip("\r")) :]
+            self._echo, self._held = echo._replace(is_certain=True), text if echo.is_in_rows else text[-PROBE:]
         elif rest or len(line) >= OPENING:
             self._end_echo(text)
         else:
@@ -100,6 +98,19 @@ class Printed:
         for typed in self.answers:
             drop_answer(typed, EchoFinder(typed, self._screen.columns), 0, lines)
         return "\n".join(line for line in lines if line is not None)
+
+
+def _split_line(echo: Echo, text: str) -> list[str]:
+    """What may be the echo, and what follows its end if that has come."""
+    if not echo.is_in_rows:
+        # At the margin, yash only puts the cursor keys back. After `stty raw`, the kernel shows a newline as ^J.
+        return re.split(r"\n|\x1b\[\?1l" + r"|\^J" * ("^J" not in echo.text), text, maxsplit=1)
+    for end in re.finditer(r"(\r\r)?\n", text):
+        line = text[: end.start()]
+        # A line that ends at the margin gets no newline but its row's.
+        if not end[1] or len(_NOT_SHOWN.sub("", line).replace("\r\r\n", "")) >= len(echo.text):
+            return [line, text[end.end() :]]
+    return [text]
 
 
 def _start_of(line: str) -> str:
