@@ -11,12 +11,9 @@ import sys
 from itertools import islice
 
 from repldrive.process import procfs
-from repldrive.process.interface import Activity
+from repldrive.process.interface import MAX_INSPECTED, Activity
 
 assert sys.platform != "win32"
-
-#: A job with more processes than this, or a wait on more descriptors, is not looked into further.
-MAX_INSPECTED = 128
 
 _SYSTEM_CALLS = {
     "x86_64": {0: "read", 19: "read", 275: "read", 23: "select", 270: "select", 7: "poll", 271: "ppoll"}

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+#: A job with more processes than this, or a wait on more descriptors, is not looked into further.
+MAX_INSPECTED = 128
+
 
 class Activity(Enum):
     """What the foreground job is doing, as far as the kernel shows."""

@@ -9,8 +9,7 @@ import sys
 from itertools import islice
 
 from repldrive.process import procfs
-from repldrive.process.activity import MAX_INSPECTED
-from repldrive.process.interface import Member
+from repldrive.process.interface import MAX_INSPECTED, Member
 
 assert sys.platform != "win32"
 
