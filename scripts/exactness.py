@@ -10,6 +10,7 @@ import itertools
 import os
 import resource
 import shlex
+import signal
 import sys
 import tempfile
 import time
@@ -96,5 +97,6 @@ if __name__ == "__main__":
     bootstrap.enter("test", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON)
     bootstrap.install_programs(browser=False)
     os.environ["PATH"] += f"{os.pathsep}{bootstrap.install_from_conda_forge()}"
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the commands of `subprocess.run` would ignore it
     sys.path.insert(0, str(bootstrap.ROOT))
     sys.exit(globals()[arguments.what](arguments))
