@@ -96,9 +96,9 @@ def enter(name, extras="", *packages):
         os.execv(python, [python, *sys.argv])
 
 
-def install_programs(*, browser=True):
+def install_programs(*, browser=True, more=None):
     """On Debian 12, at the pinned versions. Elsewhere they have to be there already."""
-    release, programs = Path("/etc/os-release"), DEBIAN | (BROWSER if browser else {})
+    release, programs = Path("/etc/os-release"), DEBIAN | (BROWSER if browser else {}) | (more or {})
     if not (release.exists() and "VERSION_CODENAME=bookworm" in release.read_text()):
         if absent := [package for package, (command, _) in programs.items() if not shutil.which(command)]:
             sys.exit(f"This is not Debian 12, so please install these yourself: {', '.join(absent)}")
