@@ -23,7 +23,7 @@ _HOMES = {
     "errors": (
         "ReplDriveError SessionExistsError NoSuchSessionError SpawnError LimitError InputError "
         "NotReadyError WaitTimeoutError ExitedError BlockedError HumanRequiredError "
-        "NotSubmittedError CommandError ReadOnlyError SealedError ServerError"
+        "NotSubmittedError IncompleteError CommandError ReadOnlyError SealedError ServerError"
     ),
     "formats.snapshot": "Cell Cursor Snapshot",
     "process.environment": "CLAUDE_LOGIN_ENV scrub_claude_code_env",
@@ -50,6 +50,7 @@ __all__ = [
     "DialogRule",
     "ExitedError",
     "HumanRequiredError",
+    "IncompleteError",
     "Info",
     "InputError",
     "LimitError",
@@ -123,6 +124,7 @@ if TYPE_CHECKING:
         CommandError,
         ExitedError,
         HumanRequiredError,
+        IncompleteError,
         InputError,
         LimitError,
         NoSuchSessionError,

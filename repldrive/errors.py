@@ -95,9 +95,10 @@ class ExitedError(ReplDriveError):
 
 
 class BlockedError(ReplDriveError):
-    """The program is waiting for an answer: to `dialog`, or if that is None, to a question. `phase` says which."""
+    """The program is waiting for an answer: to `dialog`, or if that is None, to `question`, which takes a text."""
 
     dialog: Dialog | None = None
+    question: Dialog | None = None
     phase: Phase | None = None
 
 
@@ -107,6 +108,10 @@ class HumanRequiredError(BlockedError):
 
 class NotSubmittedError(ReplDriveError):
     """Text was not submitted, or the program did not confirm that it was. The message says how far it got."""
+
+
+class IncompleteError(BlockedError, NotSubmittedError):
+    """A REPL is waiting for the rest of a command, and no safe way to cancel that is known."""
 
 
 class CommandError(ReplDriveError):

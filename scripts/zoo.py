@@ -29,7 +29,7 @@ DEBIAN = {
 }
 CONDA = ["duckdb-cli=1.5.1"]
 PYPI = [bootstrap.IPYTHON, "bpython==0.26", "litecli==1.17.1", "questionary==2.1.1", "click==8.5.1"]
-NPM = ["inquirer@16.0.3", "@clack/prompts@1.9.1"]
+NPM = ["inquirer@13.4.3", "@clack/prompts@1.9.1"]
 #: Whether the kernel's view is on, and whether the programs' profiles are.
 VIEWS = {"kernel": (1, 1), "no kernel": (0, 1), "kernel, no profile": (1, 0), "neither": (0, 0)}
 MARKS = ("right", "loud", "wrong")
@@ -78,7 +78,11 @@ def visit(name, view, traces):
         env = {"HOME": home, "LANG": "C.UTF-8", "PATH": os.environ["PATH"], "PGHOST": servers, "PGUSER": "zoo"}
 
         def start(argv, **options):
-            trace = traces / f"zoo-{name}" / f"{view.replace(',', '').replace(' ', '-')}-{next(numbers)}.trace" if traces else None
+            trace = (
+                traces / f"zoo-{name}" / f"{view.replace(',', '').replace(' ', '-')}-{next(numbers)}.trace"
+                if traces
+                else None
+            )
             argv = [word.replace("{servers}", str(servers)) for word in argv]
             options |= {"cwd": home, "env": env, "inherit_env": False, "rows": 24, "cols": 80, "trace": trace}
             return rd.new(name, argv, **options)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import EllipsisType
 from typing import Self, TypeVar
 
+from repldrive.api.answering import Answers, OnDialog
 from repldrive.api.session import READ_LIMIT, START_TIMEOUT, TIMEOUT, AsyncSession, What
 from repldrive.api.table import MAX_SESSIONS, AsyncTable
 from repldrive.client.interface import Client
@@ -83,7 +84,7 @@ class Session:
         """
 
     def wait_for_ready(
-        self, timeout: float | None = START_TIMEOUT, *, dismiss: bool = True, answers: Mapping[str, str] | None = None
+        self, timeout: float | None = START_TIMEOUT, *, dismiss: bool = True, answers: Answers | None = None
     ) -> None:
         """Returns once the program takes input, having answered the start-up dialogs that its profile knows.
 
@@ -99,26 +100,32 @@ class Session:
         text: str,
         *,
         timeout: float | EllipsisType | None = ...,
-        answers: Mapping[str, str] | None = None,
+        answers: Answers | None = None,
+        on_dialog: OnDialog | None = None,
         literal: bool = False,
         check: bool = False,
     ) -> Result:
         """Waits for ready, submits `text`, waits for that turn's end, and returns all of its output.
 
         `timeout` covers all of that. By default it is the profile's: a minute for a REPL, half an hour for an agent.
-        `answers={"text on the dialog": "option label"}` answers dialogs and questions on the way; any other raises
-        BlockedError. Running out of time raises WaitTimeoutError, and the program's exit ExitedError. `literal=True`
-        keeps an agent from reading the text as a command. `check=True` raises CommandError unless it is `ok`.
+        `answers={"words of the question": "answer"}` answers dialogs and questions on the way, and `on_dialog` is asked
+        about any other: it gets the Dialog, and returns an answer or None. What has no answer raises BlockedError.
+        Running out of time raises WaitTimeoutError, and the program's exit ExitedError. `literal=True` keeps an agent
+        from reading the text as a command. `check=True` raises CommandError unless it is `ok`.
         """
 
     def finish(
         self,
         *,
         timeout: float | EllipsisType | None = ...,
-        answers: Mapping[str, str] | None = None,
+        answers: Answers | None = None,
+        on_dialog: OnDialog | None = None,
         check: bool = False,
     ) -> Result:
-        """Goes on waiting for the last turn, after a timeout, a dialog, a question or a `send_command`."""
+        """Goes on waiting for the last turn, after a timeout, a dialog, a question or a `send_command`.
+
+        In a program that has no prompt, such as an installer, the turn is its whole run, and ends with its exit code.
+        """
 
     def interrupt(self, *, timeout: float | None = TIMEOUT) -> None:
         """Presses the profile's key once (Ctrl-C; Esc for an agent), and waits for ready with nothing on the line."""
@@ -163,10 +170,14 @@ class Session:
     def scroll(self, lines: int, *, timeout: float | None = TIMEOUT) -> int:
         """Turns the mouse wheel: down if `lines` is positive, up if negative. Returns a mark for `since=`."""
 
-    def choose(self, label: str, *, timeout: float | None = TIMEOUT) -> int:
+    def choose(
+        self, *labels: str, text: str | None = None, dialog: Dialog | str | None = None, timeout: float | None = TIMEOUT
+    ) -> int:
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
 
         Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
+        Among checkboxes, exactly those labels end up ticked. `text` goes to the option that takes free text. `dialog`
+        is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
         """
 
     def read(self, since: int = 0, *, limit: int | None = READ_LIMIT) -> Chunk:
@@ -287,12 +298,7 @@ class Table:
         """
 
     def wait_for_ready(
-        self,
-        name: str,
-        timeout: float | None = START_TIMEOUT,
-        *,
-        dismiss: bool = True,
-        answers: Mapping[str, str] | None = None,
+        self, name: str, timeout: float | None = START_TIMEOUT, *, dismiss: bool = True, answers: Answers | None = None
     ) -> None:
         """Returns once a session takes input, having answered known start-up dialogs; or raises NotReadyError.
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import threading
 import time
-from collections.abc import Awaitable, Callable, Generator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Generator, Sequence
 from types import EllipsisType
 from typing import Any, NoReturn, Self, TypeAlias
 
 import regex
 
 from repldrive import checks
+from repldrive.api.answering import Answers, OnDialog, as_dict, with_dialogs
 from repldrive.api.calling import Caller
 from repldrive.client.errands import Errand
 from repldrive.client.interface import Client
@@ -86,14 +87,14 @@ class Calls:
         return await self._call(r.Submit(self._target, timeout, text, settle, bool(literal), bool(type_ahead)))
 
     async def wait_for_ready(
-        self, timeout: float | None = START_TIMEOUT, *, dismiss: bool = True, answers: Mapping[str, str] | None = None
+        self, timeout: float | None = START_TIMEOUT, *, dismiss: bool = True, answers: Answers | None = None
     ) -> None:
         """Returns once the program takes input, having answered the start-up dialogs that its profile knows.
 
         `answers={"text on the dialog": "option label"}` adds to those answers or overrides them; with
         `dismiss=False` only `answers` apply. Any other dialog, an exit or the timeout raises NotReadyError.
         """
-        await self._call(r.WaitForReady(self._target, timeout, bool(dismiss), _answers(answers)))
+        await self._call(r.WaitForReady(self._target, timeout, bool(dismiss), as_dict(answers)))
 
 
 class _DialogToCome:
@@ -162,29 +163,36 @@ class AsyncSession(Calls):
         text: str,
         *,
         timeout: float | EllipsisType | None = ...,
-        answers: Mapping[str, str] | None = None,
+        answers: Answers | None = None,
+        on_dialog: OnDialog | None = None,
         literal: bool = False,
         check: bool = False,
     ) -> Result:
         """Waits for ready, submits `text`, waits for that turn's end, and returns all of its output.
 
         `timeout` covers all of that. By default it is the profile's: a minute for a REPL, half an hour for an agent.
-        `answers={"text on the dialog": "option label"}` answers dialogs and questions on the way; any other raises
-        BlockedError. Running out of time raises WaitTimeoutError, and the program's exit ExitedError. `literal=True`
-        keeps an agent from reading the text as a command. `check=True` raises CommandError unless it is `ok`.
+        `answers={"words of the question": "answer"}` answers dialogs and questions on the way, and `on_dialog` is asked
+        about any other: it gets the Dialog, and returns an answer or None. What has no answer raises BlockedError.
+        Running out of time raises WaitTimeoutError, and the program's exit ExitedError. `literal=True` keeps an agent
+        from reading the text as a command. `check=True` raises CommandError unless it is `ok`.
         """
-        request = r.Run(self._ref, _turn_timeout(timeout), _answers(answers), bool(check), text, bool(literal))
-        return await self._call(request)
+        request = r.Run(self._ref, _turn_timeout(timeout), as_dict(answers), bool(check), text, bool(literal))
+        return await with_dialogs(self._call, request, on_dialog)
 
     async def finish(
         self,
         *,
         timeout: float | EllipsisType | None = ...,
-        answers: Mapping[str, str] | None = None,
+        answers: Answers | None = None,
+        on_dialog: OnDialog | None = None,
         check: bool = False,
     ) -> Result:
-        """Goes on waiting for the last turn, after a timeout, a dialog, a question or a `send_command`."""
-        return await self._call(r.Finish(self._ref, _turn_timeout(timeout), _answers(answers), bool(check)))
+        """Goes on waiting for the last turn, after a timeout, a dialog, a question or a `send_command`.
+
+        In a program that has no prompt, such as an installer, the turn is its whole run, and ends with its exit code.
+        """
+        request = r.Finish(self._ref, _turn_timeout(timeout), as_dict(answers), bool(check))
+        return await with_dialogs(self._call, request, on_dialog)
 
     async def interrupt(self, *, timeout: float | None = TIMEOUT) -> None:
         """Presses the profile's key once (Ctrl-C; Esc for an agent), and waits for ready with nothing on the line."""
@@ -252,12 +260,17 @@ class AsyncSession(Calls):
         """The dialog that is waiting for an answer, if any: `await session.dialog`."""
         return _DialogToCome(lambda: self._call(r.GetDialog(self._ref)))
 
-    async def choose(self, label: str, *, timeout: float | None = TIMEOUT) -> int:
+    async def choose(
+        self, *labels: str, text: str | None = None, dialog: Dialog | str | None = None, timeout: float | None = TIMEOUT
+    ) -> int:
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
 
         Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
+        Among checkboxes, exactly those labels end up ticked. `text` goes to the option that takes free text. `dialog`
+        is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
         """
-        return await self._call(r.Choose(self._ref, timeout, label))
+        meant = dialog.id if isinstance(dialog, Dialog) else dialog
+        return await self._call(r.Choose(self._ref, timeout, list(labels), text, meant))
 
     async def read(self, since: int = 0, *, limit: int | None = READ_LIMIT) -> Chunk:
         """Up to `limit` characters of output, with soft wraps undone, after an earlier chunk's cursor or a mark."""
@@ -305,10 +318,6 @@ class AsyncSession(Calls):
 
 def _turn_timeout(timeout: float | EllipsisType | None) -> r.TurnTimeout:
     return "profile" if timeout is ... else timeout
-
-
-def _answers(answers: Mapping[str, str] | None) -> dict[str, str]:
-    return dict(answers) if isinstance(answers, Mapping) else answers or {}
 
 
 def _patterns(what: What) -> list[r.Pattern]:

@@ -8,6 +8,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self
 
 from repldrive import checks
+from repldrive.api.answering import Answers
 from repldrive.api.calling import Caller
 from repldrive.api.session import START_TIMEOUT, TIMEOUT, AsyncSession, Calls
 from repldrive.client.local import LocalClient
@@ -194,7 +195,7 @@ class AsyncTable:
         timeout: float | None = START_TIMEOUT,
         *,
         dismiss: bool = True,
-        answers: Mapping[str, str] | None = None,
+        answers: Answers | None = None,
     ) -> None:
         """Returns once a session takes input, having answered known start-up dialogs; or raises NotReadyError.
 

@@ -166,7 +166,10 @@ def _typing(command: Any) -> None:
     keys = command("keys", "Press named keys.", "keys sh C-c", "keys editor Escape : q Enter")
     _on_session(keys, timeout="30").add_argument("keys", nargs="+", metavar="KEY")
     choose = command("choose", "Answer a dialog with one of its options.", "choose review Yes")
-    _on_session(choose, timeout="30").add_argument("label", metavar="LABEL", help="the option, or its start")
+    label_help = "the option, or its start; or all the checkboxes to tick"
+    _on_session(choose, timeout="30").add_argument("labels", nargs="*", metavar="LABEL", help=label_help)
+    choose.add_argument("--text", dest="free_text", metavar="TEXT", help="for the option that takes free text")
+    choose.add_argument("--dialog", metavar="ID", help="write nothing unless this dialog is still waiting")
     _on_session(command("interrupt", "Stop what a program is doing, and wait for ready.", "interrupt sh"), timeout="30")
 
 
@@ -337,7 +340,11 @@ def _serverless(command: Any) -> None:
 
 def _answer_option(sub: ArgumentParser) -> None:
     sub.add_argument(
-        "--answer", action="append", default=[], metavar="TEXT=LABEL", help="at a dialog with TEXT, choose LABEL"
+        "--answer",
+        action="append",
+        default=[],
+        metavar="TEXT=LABEL",
+        help="at a dialog or a question with TEXT, choose or type LABEL; none accepts the default",
     )
 
 

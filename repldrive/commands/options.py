@@ -43,12 +43,15 @@ def check_not_converted(argument: str) -> None:
         )
 
 
-def answers(arguments: Namespace) -> dict[str, str]:
-    pairs = [pair.rpartition("=") for pair in arguments.answer]
-    for text, equals, label in pairs:
-        if not (text.strip() and label.strip()):
-            raise InputError(f"--answer takes TEXT=LABEL; got {text + equals + label!r}")
-    return {text: label for text, _, label in pairs}
+def answers(arguments: Namespace) -> dict[str, str | list[str]]:
+    """A text that is given more than once has a list of checkboxes."""
+    given: dict[str, list[str]] = {}
+    for pair in arguments.answer:
+        text, _, label = pair.rpartition("=")
+        if not text.strip():
+            raise InputError(f"--answer takes TEXT=LABEL; got {pair!r}")
+        given.setdefault(text, []).append(label)
+    return {text: labels if len(labels) > 1 else labels[0] for text, labels in given.items()}
 
 
 def _env(settings: list[str]) -> dict[str, str]:

@@ -91,7 +91,8 @@ async def keys(console: Console, arguments: Namespace) -> None:
 
 
 async def choose(console: Console, arguments: Namespace) -> None:
-    await (await _session(console, arguments)).choose(arguments.label, **_timeout(arguments))
+    session, timeout = await _session(console, arguments), _timeout(arguments)
+    await session.choose(*arguments.labels, text=arguments.free_text, dialog=arguments.dialog, **timeout)
     await _done(console, arguments)
 
 

@@ -4,20 +4,36 @@ from __future__ import annotations
 
 from repldrive import advice
 from repldrive.advice import Message, sentences
+from repldrive.engine.detect import dialogs, questions
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.sharing import calls
 from repldrive.engine.sharing.queue import open_question
-from repldrive.errors import BlockedError, HumanRequiredError, NotReadyError, NotSubmittedError
-from repldrive.protocol.results import Phase, how_it_ended
+from repldrive.errors import BlockedError, HumanRequiredError, IncompleteError, NotReadyError, NotSubmittedError
+from repldrive.protocol.results import Dialog, Phase, how_it_ended
 
 
 def blocked(session: Session, verdict: Verdict, outcome: str, *, in_turn: bool = False) -> BlockedError:
     kind = HumanRequiredError if verdict.phase is Phase.PASSWORD else BlockedError
+    if in_turn and verdict.is_incomplete:
+        kind = IncompleteError
     then = Message("Then ", advice.FINISH, " goes on.") if in_turn else ""
     message = sentences(repr(session.name), _obstacle(verdict), outcome, _way_on(verdict), then)
-    return session.error(kind, message, dialog=verdict.dialog, phase=verdict.phase)
+    return session.error(kind, message, dialog=verdict.dialog, question=question_in(verdict), phase=verdict.phase)
+
+
+def rejected(session: Session, verdict: Verdict) -> BlockedError:
+    return blocked(session, verdict, "It has had the answer for this, and asks again, so that was not repeated.")
+
+
+def question_in(verdict: Verdict) -> Dialog | None:
+    """One that takes a text or a key."""
+    is_waiting = (verdict.takes_text or verdict.refuses_text) and not (verdict.dialog or verdict.is_incomplete)
+    if not is_waiting:
+        return None
+    kind = "password" if verdict.wants is Wants.PASSWORD else "question"
+    return dialogs.without_options(verdict.seen, questions.asked(verdict.seen).text.strip(), kind)
 
 
 def check_still_meant(session: Session, verdict: Verdict) -> None:

@@ -30,6 +30,7 @@ from repldrive.engine.sharing import calls
 from repldrive.engine.sharing.calls import Call
 from repldrive.engine.sharing.queue import KeyboardLock, Sharing
 from repldrive.engine.text.patterns import search
+from repldrive.engine.turns.answers import History
 from repldrive.engine.turns.turn import Turns
 from repldrive.errors import ReplDriveError
 from repldrive.formats.asciicast import Recorder
@@ -85,6 +86,7 @@ class Session:
         self._agents_run, self._peoples_run = Turnstile(), Turnstile()
         #: The last dialogs that were answered on the way to something else.
         self.answered: deque[str] = deque(maxlen=KEPT_ANSWERS)
+        self.answer_history = History()
         self.last_output_at: float | None = None
         #: Seconds from the last write that had an answer to that answer.
         self.echo_lag = 0.0
@@ -111,6 +113,10 @@ class Session:
 
     def add_shell(self, nonce: str, shell: Shell) -> None:
         self._boundaries.add_shell(nonce, shell)
+        self.listen_to_text()
+
+    def listen_to_text(self) -> None:
+        """From now on. It costs a little, and only a shell's turn or a pager's needs it."""
         self._emulator.on_text = self.turns.note_text
 
     def _note_boundary(self, boundary: Boundary) -> None:

@@ -36,6 +36,8 @@ class TerminalView(NamedTuple):
     activity: Activity = Activity.UNKNOWN
     #: The kernel changes no byte in either direction, which is how ssh and other relays set a terminal.
     may_be_relay: bool = False
+    #: It gathers a line and is watched, but nothing is inside a read of it.
+    has_no_reader: bool = False
 
     @property
     def is_watched(self) -> bool:

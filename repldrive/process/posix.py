@@ -210,7 +210,8 @@ class PosixProcess:
             doing = Activity.UNKNOWN
         else:
             doing = kernel.activity(self.pid, group, self._device, canonical)
-        return view._replace(unread=unread, foreground=group, activity=doing)
+        has_no_reader = canonical and doing is Activity.POLLING and not self.has_sleeping_reader()
+        return view._replace(unread=unread, foreground=group, activity=doing, has_no_reader=has_no_reader)
 
     def _has_unread_input(self) -> bool | None:
         try:

@@ -109,7 +109,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     continuation: str | None = None
     question: str | None = None
     password: str | None = None
-    #: How it ends where a pager, or anything else, waits for a single key.
+    #: How it ends where a pager waits. `run` presses the space bar there, or Enter if the prompt says so.
     pager: str | None = None
     #: It has no prompts but those in `editor_prompt`, so any other is a question.
     fixed_prompt: bool | None = None
@@ -140,6 +140,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     #: Seconds that `run` waits by default.
     timeout: float | None = None
     interrupt_key: str | None = None
+    #: For a program that no one key stops: these are typed in its place, one after another.
+    interrupt_texts: Sequence[str] | None = None
     #: Empties the line, which may hold an answer to a query that nobody read. readline and its kin need none here.
     clear_key: str | None = None
     #: Typed one after another, until an incomplete command is gone.
@@ -189,7 +191,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             self._convert(field, str | None)
         self._convert("history_off", dict[_Variable, _Value] | None)
         self._convert("programs", tuple[str, ...])
-        self._convert("cancel_texts", tuple[str, ...] | None)
+        for field in ("cancel_texts", "interrupt_texts"):
+            self._convert(field, tuple[str, ...] | None)
 
     def _convert(self, field: str, kind: object) -> None:
         try:

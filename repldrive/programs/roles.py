@@ -98,6 +98,10 @@ def of_text(text: str, programs: Registry) -> Role:
     return _of_words(loud[0][:MAX_WORDS], programs)
 
 
+def of_argv(argv: Sequence[str], programs: Registry) -> Role:
+    return _of_words([word[:MAX_COMMAND] for word in argv[:MAX_WORDS]], programs)
+
+
 def only_sets_up(text: str) -> bool:
     return all(map(_is_quiet, _simple_commands(text) or [["?"]]))
 

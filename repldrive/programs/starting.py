@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,9 +12,10 @@ from msgspec.structs import replace
 from repldrive.errors import InputError
 from repldrive.process.spawning import carries_marks
 from repldrive.profiles.profile import Profile
-from repldrive.programs import history, registry
+from repldrive.programs import history, registry, roles
 from repldrive.programs.hook import Hook
 from repldrive.programs.registry import Registry
+from repldrive.programs.roles import Role
 from repldrive.protocol.requests import Launch, New
 
 
@@ -34,10 +36,14 @@ class Start(NamedTuple):
 def plan(request: New) -> Start:
     """It reads the disk and runs a plug-in's code, so it belongs in a thread."""
     start, launch = _with_hook(request), request.launch
-    variables = {name: "cat" for name in Hook.pagers if name not in launch.given}
+    variables = _without_pagers(launch)
     if not request.untouched:
         variables |= history.turned_off_anywhere(launch, start.programs)
     return start._replace(variables=variables, keeps_history="HISTFILE" not in variables)
+
+
+def _without_pagers(launch: Launch) -> dict[str, str]:
+    return {name: "cat" for name in Hook.pagers if name not in launch.given}
 
 
 def _with_hook(request: New) -> Start:
@@ -52,6 +58,9 @@ def _with_hook(request: New) -> Start:
     if profile.journal:
         programs.journal(profile.journal)  # so that a broken reader is named now, and not in the middle of a turn
     launch = history.without_history(launch, programs)
+    # A shell's hook does this after its rc files. Windows has no `cat`.
+    if roles.of_argv(launch.argv, programs) is Role.REPL and sys.platform != "win32":
+        launch = replace(launch, env=launch.env | _without_pagers(launch))
     hook = programs.hook(profile.hooks or programs.hook_for(launch.argv[0]))
 
     def hooked(nonce: str | None) -> Launch | None:

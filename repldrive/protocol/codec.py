@@ -17,7 +17,7 @@ from repldrive.formats.snapshot import Snapshot
 from repldrive.protocol.requests import Request
 from repldrive.protocol.results import Dialog, Phase, Result
 
-_DETAILS = {"dialog": Dialog | None, "phase": Phase | None, "result": Result | None}
+_DETAILS = {"dialog": Dialog | None, "question": Dialog | None, "phase": Phase | None, "result": Result | None}
 
 
 def encode(number: int, value: object) -> bytes:

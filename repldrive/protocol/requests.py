@@ -273,9 +273,13 @@ class WaitForExit(TimedRequest[int], frozen=True):
     pass
 
 
+#: A text to type, an option's label, or the labels of the checkboxes to tick. An empty text accepts the default.
+Answer = str | list[str]
+
+
 class WaitForReady(TimedRequest[None], frozen=True):
     dismiss: bool
-    answers: dict[str, str]
+    answers: dict[str, Answer]
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -283,10 +287,11 @@ class WaitForReady(TimedRequest[None], frozen=True):
 
 
 def _check_answers(answers: object) -> None:
-    if not isinstance(answers, dict) or not all(
-        isinstance(part, str) and part.strip() for pair in answers.items() for part in pair
-    ):
-        raise InputError("answers must map text on a dialog to an option's label, neither of them empty")
+    if not isinstance(answers, dict) or not all(isinstance(words, str) and words.strip() for words in answers):
+        raise InputError("answers must be a dict whose keys are words of a question or a dialog, none of them empty")
+    for words, answer in answers.items():
+        if not all(isinstance(part, str) for part in (answer if isinstance(answer, list) else [answer])):
+            raise InputError(f"the answer to {words!r} must be a text or a list of labels, not {type(answer).__name__}")
 
 
 # Writing. Each returns the mark taken when it wrote.
@@ -373,11 +378,19 @@ class PipeIn(WriteRequest, frozen=True):
 
 
 class Choose(WriteRequest, frozen=True):
-    label: str
+    labels: list[str]
+    text: str | None = None
+    #: The id of the dialog that it is meant for.
+    dialog: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checks.text("label", self.label)
+        for label in self.labels:
+            checks.text("label", label)
+        if self.text is not None and not checks.command("the text", self.text).isprintable():
+            raise InputError("the text for an option must be one line")
+        if self.dialog is not None:
+            checks.text("dialog", self.dialog)
 
 
 # Turns
@@ -390,7 +403,7 @@ TurnTimeout = float | Literal["profile"] | None
 class Finish(SessionRequest[Result], frozen=True):
     writes = True
     timeout: TurnTimeout
-    answers: dict[str, str]
+    answers: dict[str, Answer]
     check: bool
 
     def __post_init__(self) -> None:

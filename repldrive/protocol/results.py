@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import StrEnum
 from typing import Literal
 
@@ -10,6 +11,7 @@ from msgspec import Struct
 Access = Literal["collaborate", "observe", "sealed"]
 #: The program said so; the system showed it; the screen suggests it; or only time does.
 Certainty = Literal["reported", "observed", "inferred", "guessed"]
+DIALOG_ID = re.compile(r"dialog-\d+-[0-9a-f]{8}")
 
 
 class Phase(StrEnum):
@@ -122,10 +124,14 @@ class Frame(Struct, frozen=True, kw_only=True):
 class Dialog(Struct, frozen=True):
     """A question that is waiting for one of its options to be chosen.
 
-    options: The labels, without their numbers. Empty if the program reports a dialog that has no menu on screen.
+    options: The labels on the screen, without their numbers; a list that scrolls has more. Empty if there is no menu.
     selected: The highlighted label.
-    kind: The profile's or the program's word for it, such as "trust" or "permission"; else "unknown".
+    kind: The profile's or the program's word for it, such as "trust" or "permission"; or "pager"; else "unknown".
+        For `on_dialog`, one that takes a typed answer is a "question" or a "password", and has no options.
     truncated: The start of `text` may be missing, since it did not fit on the screen.
+    id: The same while it waits, wherever its highlight is. If it is asked again, it has another.
+    multiple: Its options are checkboxes.
+    checked: The labels of those that are ticked.
     """
 
     text: str
@@ -133,6 +139,9 @@ class Dialog(Struct, frozen=True):
     selected: str | None
     kind: str
     truncated: bool = False
+    id: str = ""
+    multiple: bool = False
+    checked: list[str] = []
 
 
 class Match(Struct, frozen=True):

@@ -47,7 +47,7 @@ class TracedCall:
             return None
 
     def depends_on_lost_text(self, call: Call) -> bool:
-        has_text = any(hasattr(call.request, name) for name in _STAND_INS)
+        has_text = any(getattr(call.request, name, None) is not None for name in _STAND_INS)
         is_disclosed = any(name in more for more in self.disclosed for name in _STAND_INS)
         return has_text and not is_disclosed and self.outcome is not None and not self.outcome.endswith(_REFUSALS)
 

@@ -88,7 +88,7 @@ class View:
             case m.Secret(text):
                 return r.SendSecret(ref, SECRET_TIMEOUT, text)
             case m.Choose(label):
-                return r.Choose(ref, TYPING_TIMEOUT, label)
+                return r.Choose(ref, TYPING_TIMEOUT, [label])
             case m.Allow(level):
                 return r.SetAccess(ref, level)
             case m.Cancel(number):

@@ -49,6 +49,7 @@ def _steps(turns):
 class _Visit:
     def __init__(self, session, turns, has_profile):
         self.session, self._turns, self._has_profile = session, turns, has_profile
+        self._knows_errors = has_profile and not turns.get("hides_errors")
         self._is_set_up = False
 
     def graded(self, step, take):
@@ -63,7 +64,7 @@ class _Visit:
     def _run(self, text, expected, ok=True):
         result = self.session.run(text, timeout=PATIENCE)
         # Only a profile knows an error, and one that cannot know all of them vouches for nothing.
-        is_ok_right = result.ok in ((ok,) if self._has_profile and not ok else (ok, None))
+        is_ok_right = result.ok in ((ok,) if self._knows_errors and not ok else (ok, None))
         return of_result("", result, fits(expected, result.output) and is_ok_right and not result.truncated)
 
     def plain(self, kind, ok=True):
@@ -86,8 +87,8 @@ class _Visit:
             return of_error("", error) if self._has_profile else Grade("", "right")  # only a profile can cancel
 
     def timer(self):
-        grade = self.plain("timer" if "timer" in self._turns else "value")
-        if "timer" not in self._turns:
+        grade = self.plain("timer" if self._turns.get("timer") else "value")
+        if not self._turns.get("timer"):
             with open(os.open(f"/proc/{self.session.pid}/fd/0", os.O_WRONLY | os.O_NOCTTY), "wb") as terminal:
                 terminal.write(b"tick\r\n")
         self.session.wait_for("tick", anywhere=True, timeout=PATIENCE)

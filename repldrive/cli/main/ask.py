@@ -17,7 +17,14 @@ from repldrive.api.blocking import Session, Table
 from repldrive.cli.main import PROGRAM
 from repldrive.commands import options
 from repldrive.console import status
-from repldrive.errors import BlockedError, ExitedError, HumanRequiredError, InputError, WaitTimeoutError
+from repldrive.errors import (
+    BlockedError,
+    ExitedError,
+    HumanRequiredError,
+    InputError,
+    NotSubmittedError,
+    WaitTimeoutError,
+)
 from repldrive.formats import textfile
 from repldrive.protocol.results import Result
 
@@ -88,6 +95,8 @@ def _advice(error: BlockedError | WaitTimeoutError, session: Session) -> str:
         return f"did not finish in time; its phase is {info.phase}: {info.evidence}. --timeout allows more"
     if isinstance(error, HumanRequiredError):
         return "is asking for a password, which this command cannot give"
+    if isinstance(error, NotSubmittedError):
+        return "is waiting for the rest of an incomplete command"
     if error.dialog and error.dialog.options:
         labels = ", ".join(map(repr, error.dialog.options))
         return f"is at a dialog with the options {labels}. Add --answer 'TEXT ON THE DIALOG=LABEL'"

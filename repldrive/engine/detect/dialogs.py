@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from repldrive.engine.detect import prompts, reports
-from repldrive.engine.detect.menus import Menu, find_menu
+import zlib
+from functools import partial
+
+from repldrive.engine.detect import frames, pointer_menus, prompts, questions, reports, styled_menus
+from repldrive.engine.detect.menu import Menu
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.text.echo import squash
 from repldrive.engine.text.patterns import search
@@ -28,7 +31,21 @@ def is_on_screen(seen: Observation) -> bool:
 def describe(seen: Observation) -> Described:
     report = seen.report if reports.is_blocked(seen) else None
     text, kind = (report and report.message) or seen.page.text, (report and report.kind) or "unknown"
-    return _find(seen) or (Dialog(text, [], None, kind), None, None)
+    return _find(seen) or (without_options(seen, text, kind), None, None)
+
+
+def without_options(seen: Observation, text: str, kind: str) -> Dialog:
+    return Dialog(text, [], None, kind, id=_id(seen, text))
+
+
+def of_menu(seen: Observation, menu: Menu, kind: str = "unknown") -> Dialog:
+    identity = _id(seen, menu.subject or "\n".join(menu.options))
+    return Dialog(menu.text, menu.options, menu.label, kind, menu.is_cut, identity, menu.is_multiple, menu.checked)
+
+
+def _id(seen: Observation, subject: str) -> str:
+    """The same question, asked again after an answer, is another dialog."""
+    return f"dialog-{seen.decisions}-{zlib.crc32(subject.encode(errors='replace')):08x}"
 
 
 def _find(seen: Observation) -> Described | None:
@@ -36,23 +53,17 @@ def _find(seen: Observation) -> Described | None:
         rule = dialog_rule(seen.profile, menu)
         if rule and search(rule.answered, menu.text):
             return None
-        kind = rule.kind if rule else (seen.report and seen.report.kind) or "unknown"
-        return Dialog(menu.text, menu.options, menu.options[menu.selected], kind, menu.is_cut), menu, rule
+        return of_menu(seen, menu, rule.kind if rule else (seen.report and seen.report.kind) or "unknown"), menu, rule
     for rule in seen.profile.dialogs:
         if rule.menuless and seen.box is None and (words := _match(rule, seen.page.text)):
-            return Dialog(words, [], None, rule.kind), None, rule  # only those, since the rest may show an API key
+            return without_options(seen, words, rule.kind), None, rule  # only those: the rest may show an API key
     return None
 
 
 def waiting_menu(seen: Observation) -> Menu | None:
     """Not one that is only quoted, echoed or left over: those have an input box or a prompt after them."""
-    page, terminal, prompt = seen.page, seen.terminal, seen.prompt_text
-
-    def is_earlier(y: int) -> bool:
-        is_command = prompt is not None and page.lines[y].startswith(prompt)
-        return is_command or (bool(page.lines[y]) and page.row_version(y) <= seen.dealt_with_version)
-
-    menu = find_menu(page, is_earlier) if seen.box is None else None
+    page, terminal = seen.page, seen.terminal
+    menu = _lowest_menu(seen) if seen.box is None else None
     if menu is None or menu.version <= seen.dealt_with_version:
         return None
     # Test runners and build tools print such lists. A command that reads no keys has no menu, unless it wants a line.
@@ -60,14 +71,39 @@ def waiting_menu(seen: Observation) -> Menu | None:
         if terminal.activity is Activity.WORKING or (terminal.activity is Activity.UNKNOWN and not menu.is_typed):
             return None
     asks_for_number = all(menu.numbers) and prompts.is_at_question(seen)
-    if page.cursor_y > menu.bottom and (prompts.is_at_prompt(seen) or (terminal.line_editor and not asks_for_number)):
+    is_editing = page.cursor_visible and terminal.line_editor and not asks_for_number
+    is_after_words = page.cursor_visible or page.before_cursor.strip("└│ ")
+    if page.cursor_y > menu.bottom and is_after_words and (prompts.is_at_prompt(seen) or is_editing):
         return None
-    if any(prompts.is_lone_glyph(page, y) for y in range(menu.bottom + 1, page.last_y + 1)):
+    below = range(menu.bottom + 1, page.last_y + 1)
+    if any(prompts.is_lone_glyph(page, y) for y in below):
         return None
-    if seen.typed and squash(seen.typed.prompt).endswith(tuple("❯›>")):
-        if squash(seen.typed.text).startswith(squash(menu.options[menu.selected])):
+    if any(frames.ASKING(page.lines[y]) for y in below) and questions.find_field(seen):
+        return None
+    if seen.typed and squash(seen.typed.prompt).endswith(tuple("❯›>")) and menu.subject == menu.heading:
+        if squash(seen.typed.text).startswith(squash(menu.label)):
             return None
     return menu
+
+
+def _lowest_menu(seen: Observation) -> Menu | None:
+    page, is_earlier = seen.page, partial(prompts.is_earlier, seen)
+    if seen.is_agent or seen.terminal.canonical:
+        return pointer_menus.find(page, is_earlier)
+    if box := frames.find_box(page):
+        return None if questions.find_field(seen) else styled_menus.in_box(page, box)
+    if seen.faint_menu is not None and (menu := faint_menu(seen)) and menu.subject == seen.faint_menu:
+        return menu
+    found = filter(None, (styled_menus.with_ticks(page, is_earlier), pointer_menus.find(page, is_earlier)))
+    return max(found, key=lambda menu: menu.bottom, default=None)
+
+
+def faint_menu(seen: Observation) -> Menu | None:
+    """Coloured output looks the same, so it counts only once the program has been found waiting for a key there."""
+    page = seen.page
+    rows = range(page.last_y + 1)
+    new = [y for y in rows if page.full_screen or not prompts.is_earlier(seen, y)]
+    return styled_menus.by_style_alone(page, new, partial(prompts.is_earlier, seen))
 
 
 def dialog_rule(profile: Profile, menu: Menu) -> DialogRule | None:

@@ -1,4 +1,4 @@
-"""Conditions on screens that take no text: pagers, menus that have no pointer, and programs with no text cursor.
+"""Conditions on screens that take no text: menus whose options cannot be read, and programs with no text cursor.
 
 Text is typed only where something shows that it will be taken as text. So these need not know every such screen: what
 they miss gets no Enter either, since its text will not have appeared.
@@ -12,7 +12,6 @@ from repldrive.engine.detect import prompts
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.text.echo import squash
-from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity
 
 #: Rows above the cursor in which a scrolling program's options are looked for.
@@ -22,6 +21,7 @@ _TICK_BOXES = re.compile(r"(?:([○◯◻☐□]|\( \)|\[ \])|[●◉◼☑☒�
 _BUTTONS = re.compile(r"(?<!\S)(?:< *\w[\w ]*>|\[ +\w[\w ]* \])(?!\S)").finditer
 # "(Y/n)"; "[O]pen, (E)dit"; and the two rows under a question of nano's.
 _LISTS_KEYS = re.compile(r"(?i:[\[(]y(?:es)?/no?[\])])|(?:[\[(]\w[\])]\w.*){2}").search
+_ANY_KEY = re.compile(r"(?i)\b(?:press|hit|strike) (?:any|a) key\b").search
 _KEYS_BELOW = re.compile(r" ?Y Yes\b.*\n ?N No\b").match
 
 
@@ -38,15 +38,16 @@ def may_take_only_keys(verdict: Verdict) -> bool:
 def is_surely_waiting(seen: Observation) -> bool:
     """For a program that is only silent. Behind ssh, a test runner that has paused may show ticks and colours too."""
     is_raw_here, is_hidden = _is_raw_here(seen), not seen.page.cursor_visible
-    return (is_raw_here and is_hidden) or is_pager(seen) or ((is_raw_here or is_hidden) and shows_options(seen))
+    return (is_raw_here and is_hidden) or wants_any_key(seen) or ((is_raw_here or is_hidden) and shows_options(seen))
 
 
-def is_pager(seen: Observation) -> bool:
+def wants_any_key(seen: Observation) -> bool:
+    """It says so, or its last row is a status line."""
     page, row = seen.page, seen.page.before_cursor
     if prompts.shows_draft(seen):  # such as the ":" that was typed to vim
         return False
-    is_less = page.cursor_y == len(page.lines) - 1 and (row == ":" or page.is_reversed_to_cursor)
-    return is_less or bool(search(seen.profile.pager, row))
+    is_status = page.cursor_y == len(page.lines) - 1 and (row == ":" or page.is_reversed_to_cursor)
+    return is_status or bool(_ANY_KEY(row))
 
 
 def lists_its_keys(seen: Observation) -> bool:
@@ -83,8 +84,9 @@ def has_no_text_cursor(seen: Observation) -> bool:
     coloured = [y for y in rows if page.is_coloured(y)]
     is_after_label = page.cursor_ends_row and page.before_cursor.strip() and page.before_cursor.endswith(" ")
     if not page.cursor_visible or coloured:
-        # A menu colours one option and leaves the others plain. A prompt may be coloured whole.
-        is_coloured_label = is_after_label and coloured == [page.cursor_y] and page.is_coloured_whole(page.cursor_y)
+        # A menu colours one option and leaves the others plain. A prompt is coloured whole, or has no gaps.
+        is_plain = not (page.has_highlight([page.cursor_y]) or re.search(r"\S(?:  | / )", page.before_cursor))
+        is_coloured_label = is_after_label and (is_plain or page.is_coloured_whole(page.cursor_y))
         return not (prompts.could_be_prompt(seen) or (is_coloured_label and page.cursor_visible))
     if seen.last_prompt and not seen.prompt_text and prompts.has_same_reader(seen):
         return False  # it has never had a prompt, so that text is its output

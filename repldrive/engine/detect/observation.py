@@ -81,6 +81,16 @@ class Observation(NamedTuple):
     has_started: bool
     first_prompt: Prompt | None
     last_prompt: Prompt | None
+    #: The texts of the last few that differed; and whether the last two showed that it numbers its commands.
+    known_prompts: tuple[str, ...]
+    counts_commands: bool
+    #: Nothing has been written since the last prompt.
+    has_had_no_input_since: bool
+    #: A caller drives it as a row of questions, so none of those is a prompt.
+    is_wizard: bool
+    #: What it was last found waiting at: a pager; or a menu that only a style marks, with that one's subject.
+    was_at_pager: bool
+    faint_menu: str | None
     #: A menu or a report no later than this has been answered, or had a prompt after it.
     dealt_with_version: int
 
@@ -91,6 +101,8 @@ class Observation(NamedTuple):
     has_draft: bool
     entered_version: int
     #: As in `TypingRecord`.
+    entered_text: str
+    decisions: int
     has_loose_keys: bool
     bare_prompt: str | None
     was_sent_ctrl_c: bool

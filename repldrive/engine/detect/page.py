@@ -11,7 +11,7 @@ from repldrive.vt.cells import to_text
 from repldrive.vt.modes import Mode
 from repldrive.vt.row import text_of
 from repldrive.vt.screen import Screen
-from repldrive.vt.style import Style
+from repldrive.vt.style import PLAIN, Style
 
 
 class Page:
@@ -90,6 +90,23 @@ class Page:
         """Nothing follows the cursor but a hint, or a second prompt set well apart on the right."""
         after = self.solid(self.cursor_y)[len(self.before_cursor) :]
         return not after[:4].strip()
+
+    def line_of(self, y: int) -> int:
+        """The number in the transcript of a row above the cursor."""
+        return self.cursor_line - sum(not row.wrapped for row in self._rows[y : self.cursor_y])
+
+    def whole_row(self, y: int) -> str:
+        """With the spaces that were written at its end."""
+        return self._rows[y].text
+
+    def is_wrapped(self, y: int) -> bool:
+        return self._rows[y].wrapped
+
+    def styles(self, y: int) -> list[Style]:
+        """One for each character of the row, blank ones at its end included."""
+        row = self._rows[y]
+        found = [style for cells, style in row.runs(row.extent) for _ in to_text(cells)]
+        return found + [PLAIN] * (len(self.lines[y]) - len(found))
 
     def is_coloured(self, y: int) -> bool:
         return any(map(_is_colour, self._rows[y].styles))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from repldrive.constants import READY_GLYPH
+from repldrive.engine.detect import prompt_text
 from repldrive.engine.detect.observation import Observation, Prompt
 from repldrive.engine.detect.page import Page
+from repldrive.engine.detect.prompt_text import like
 from repldrive.engine.runtime import timing
 from repldrive.engine.text.echo import Typed, squash
 from repldrive.engine.text.patterns import search
@@ -21,12 +22,10 @@ _ENDS_IN_SYMBOL = re.compile(r"[^\w\s:?.,!…] *$").search
 # A pager's line, or any other of several words.
 _IS_SENTENCE = re.compile(r"--\s*$|\w\s+\w+\s+\w|(?:\S+\s+){4}\S").search
 _INDENT = re.compile(r"(?<=\S ) +$")
-
-
-@lru_cache(64)
-def _like(prompt: str) -> re.Pattern[str]:
-    """A prompt may count its commands, or show the time."""
-    return re.compile(r"\d+".join(map(re.escape, re.split(r"\d+", prompt))) + r"\Z")
+# A piece of a banner: "####", "# Welcome #", "*** ".
+_IS_BANNER = re.compile(r"([#*=~_-])\1\1 *$|^ *([#*|=]).*\s\2+ *$").search
+# "(venv) " or "(node@host)", which a prompt may gain.
+_IS_TAG = re.compile(r"\([a-zA-Z][\w@.:-]*\) ?").fullmatch
 
 
 def usual_prompt_at_cursor(seen: Observation) -> str | None:
@@ -36,20 +35,27 @@ def usual_prompt_at_cursor(seen: Observation) -> str | None:
         return None
     if line == last.text:
         return line
-    found = _like(last.text).search(line)
+    found = like(last.text).search(line)
     if not found and line != seen.page.before_cursor:  # an editor misplaces the cursor in a prompt that has wrapped
-        found = _like(last.text).search(line.rstrip(" ") + " ")
+        found = like(last.text).search(line.rstrip(" ") + " ")
     if not found and _may_misplace_cursor(seen):
-        found = _like(last.text).search(seen.page.lines[seen.page.cursor_y].rstrip(" ") + " ")
-    if found and found.start() and set(line[: found.start()]) <= set(last.text.strip()):  # ">> " after "> "
+        found = like(last.text).search(seen.page.lines[seen.page.cursor_y].rstrip(" ") + " ")
+    if found and found.start() and _is_part_of_prompt(seen, line[: found.start()], line):
         return line
     return found[0] if found else None
+
+
+def _is_part_of_prompt(seen: Observation, before: str, line: str) -> bool:
+    """Of what stands before the usual one, and might be output: as in ">> " after "> "."""
+    if set(before) <= set((seen.prompt_text or "").strip()) or prompt_text.is_set_by(seen.entered_text, line):
+        return True
+    return bool(_IS_TAG(before)) and before.strip() not in seen.entered_text and not seen.profile.fixed_prompt
 
 
 def has_come_back(seen: Observation) -> bool:
     """The prompt at which the last line was typed is at the cursor again."""
     asked = seen.typed and seen.typed.prompt
-    return bool(asked and _like(asked).match(seen.page.before_cursor)) and is_at_prompt(seen)
+    return bool(asked and like(asked).match(seen.page.before_cursor)) and is_at_prompt(seen)
 
 
 def _may_misplace_cursor(seen: Observation) -> bool:
@@ -65,12 +71,34 @@ def is_at_prompt(seen: Observation) -> bool:
     if not page.cursor_ends_row or _is_none_of_its_prompts(seen):
         return False
     row = page.before_cursor if terminal.canonical else _INDENT.sub("", page.before_cursor)
-    if search(seen.profile.prompt, row):
+    if _IS_BANNER(row):
+        return False
+    if search(seen.profile.prompt, row) or _is_changed_prompt(seen):
         return True
     # A line editor draws nothing but prompts, and a second prompt is commonly as wide as the first.
     is_likely = terminal.line_editor or len(row) == len(seen.prompt_text or "")
     is_waiting = terminal.activity is Activity.POLLING and (terminal.canonical or seen.last_prompt is None)
     return (is_likely or (is_waiting and has_same_reader(seen))) and could_be_prompt(seen)
+
+
+def _is_changed_prompt(seen: Observation) -> bool:
+    """The command has set it; or it ends as the usual one does, as `db D ` after `memory D `."""
+    row, usual = seen.page.before_cursor, seen.prompt_text
+    if not (usual and keeps_modes(seen)) or seen.has_draft or is_on_entered_line(seen):
+        return False
+    if prompt_text.is_set_by(seen.entered_text, row):
+        return row.endswith(" ") or bool(_ENDS_IN_SYMBOL(row))
+    is_alike = row.endswith(prompt_text.ending(usual)) and row.count(" ") <= usual.count(" ")
+    return is_alike and any(map(str.isalpha, row)) and not is_at_question(seen)
+
+
+def is_worth_learning(seen: Observation) -> bool:
+    """Of what a program has fallen silent at. A line editor's prompt may be mere words, as duckdb's is."""
+    row, terminal = seen.page.before_cursor, seen.terminal
+    is_words = is_short(seen) and bool(row.strip()) and row.endswith(" ") and not row.endswith(". ")
+    has_come_back = seen.typed is not None and seen.typed.prompt == row
+    is_shown = has_come_back or (terminal.canonical is False and not is_at_question(seen))
+    return is_at_prompt(seen) or could_be_prompt(seen) or (is_words and is_shown)
 
 
 def is_at_new_prompt(seen: Observation) -> bool:
@@ -84,6 +112,8 @@ def _is_none_of_its_prompts(seen: Observation) -> bool:
         return False
     if seen.typed and seen.typed.prompt == page.before_cursor and search(seen.profile.prompt, page.before_cursor):
         return False
+    if prompt_text.is_set_by(seen.entered_text, page.before_cursor):
+        return False
     # A shell that it starts has a process group of its own, so here "Amount in $ " is no shell's prompt.
     kinds = ("repl", "shell") if seen.terminal.may_be_relay or last.foreground is None else ("repl",)
     known = (profile.signature for profile in seen.programs.profiles.values() if profile.kind in kinds)
@@ -93,7 +123,8 @@ def _is_none_of_its_prompts(seen: Observation) -> bool:
 
 def could_be_prompt(seen: Observation) -> bool:
     page = seen.page
-    return is_short(seen) and bool(_ENDS_IN_SYMBOL(page.before_cursor)) and not is_at_question(seen)
+    is_shaped = _ENDS_IN_SYMBOL(page.before_cursor) and not _IS_BANNER(page.before_cursor)
+    return is_short(seen) and bool(is_shaped) and not is_at_question(seen)
 
 
 def is_short(seen: Observation) -> bool:
@@ -187,7 +218,7 @@ def shows_edited_line(seen: Observation, is_marked: bool) -> bool:
     page = seen.page
     if is_marked and seen.bare_prompt:
         # A redraw drops any output that stood before the prompt, and a job's notice leaves the cursor on an empty row.
-        return not (page.cursor_ends_row and _like(page.before_cursor).search(seen.bare_prompt))
+        return not (page.cursor_ends_row and like(page.before_cursor).search(seen.bare_prompt))
     # The keys may have come ahead of this prompt, which need not be the same as the last.
     shows_last_prompt = seen.prompt_text is not None and seen.prompt_text in page.line_before_cursor
     return seen.has_loose_keys and shows_last_prompt and not (page.cursor_ends_row and usual_prompt_at_cursor(seen))
@@ -234,6 +265,23 @@ def is_on_entered_line(seen: Observation) -> bool:
     # After an echo that ends at the margin, readline lets the terminal wrap, and writes no newline.
     has_wrapped = page.line_before_cursor != page.before_cursor
     return page.cursor_line == typed.line and not (has_wrapped and _above_cursor(page).endswith(tail_of(typed)))
+
+
+def has_said_nothing(seen: Observation) -> bool:
+    """The echo of the last line is all that there is above the cursor."""
+    return _above_cursor(seen.page).endswith(tail_of(seen.typed))
+
+
+def is_earlier(seen: Observation, y: int) -> bool:
+    """The row belongs to a command, a question or a menu that has been dealt with."""
+    page, prompt, typed = seen.page, seen.prompt_text, seen.typed
+    if prompt is not None and page.lines[y].startswith(prompt):
+        return True
+    if page.lines[y] and page.row_version(y) <= seen.dealt_with_version:
+        return True
+    if typed is None or seen.has_draft or seen.is_agent or page.full_screen or y >= page.cursor_y:
+        return False
+    return bool(tail := tail_of(typed)) and page.line_of(y) <= typed.line and squash(page.lines[y]).endswith(tail)
 
 
 def _above_cursor(page: Page) -> str:

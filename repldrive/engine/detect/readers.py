@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.engine.detect import prompts, shells
+from repldrive.engine.detect import prompt_text, prompts, questions, shells
 from repldrive.engine.detect.boundaries import Kind
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Wants
@@ -61,6 +61,8 @@ def _reads_a_command(seen: Observation) -> bool:
         return not (seen.awaits_first_mark and is_asked)  # an rc file may ask
     if _is_shells_command(seen):
         return False
+    if _is_commands_own_text(seen) and not prompts.usual_prompt_at_cursor(seen):
+        return False
     if prompts.is_at_prompt(seen):  # a shell with no hook leaves its editor for `read -p '> '`
         is_builtin = last.foreground == terminal.foreground and terminal.canonical and not last.canonical
         return not (is_builtin and not seen.shell_mark)
@@ -76,6 +78,14 @@ def _reads_a_command(seen: Observation) -> bool:
     return is_same and (prompts.could_be_prompt(seen) or (terminal.line_editor and prompts.is_short(seen)))
 
 
+def _is_commands_own_text(seen: Observation) -> bool:
+    """What looks like a prompt is a string in the command, which may print it or ask with it."""
+    last = seen.last_prompt
+    if last is None or last.is_marked or seen.has_draft or seen.has_answered or not prompts.has_same_reader(seen):
+        return False
+    return prompt_text.is_quoted_in(seen.entered_text, seen.page.before_cursor)
+
+
 def polls_for_a_line(seen: Observation) -> bool:
     """A program with threads is never seen to do nothing but read, so this goes by when it watches the terminal."""
     last, terminal, mark = seen.last_prompt, seen.terminal, seen.shell_mark
@@ -83,8 +93,9 @@ def polls_for_a_line(seen: Observation) -> bool:
         return False
     if not terminal.canonical:  # PowerShell's Read-Host
         return mark is not None and mark.kind is Kind.OUTPUT and _is_shell_builtin(seen)
-    # IPython leaves its editor for input().
-    return last is not None and not (last.canonical or last.is_marked) and last.foreground == terminal.foreground
+    # IPython leaves its editor for input(). R watches the terminal while it sleeps, and reads nothing.
+    has_left_editor = last and not (last.canonical or last.is_marked) and last.foreground == terminal.foreground
+    return bool(has_left_editor) and not terminal.has_no_reader
 
 
 def may_be_peeking(seen: Observation) -> bool:
@@ -148,6 +159,9 @@ def prompt_may_be_output(seen: Observation) -> bool:
     last, terminal = seen.last_prompt, seen.terminal
     if shells.runs_a_command(seen):
         return True
+    shows_no_sign = last and not (last.line_editor or last.takes_paste or last.ends_in_control)
+    if _is_commands_own_text(seen) and (shows_no_sign or not prompts.usual_prompt_at_cursor(seen)):
+        return True
     if terminal.line_editor or seen.has_draft:
         return _is_shell_builtin(seen) and not seen.has_draft
     if last is None:
@@ -164,7 +178,8 @@ def prompt_may_be_output(seen: Observation) -> bool:
 
 
 def doubtful_prompt_wants(seen: Observation) -> Wants:
-    return Wants.ANSWER if _is_shells_command(seen) or seen.occupant.role is Role.BUILTIN else Wants.COMMAND
+    is_asked = _is_commands_own_text(seen) and not prompts.usual_prompt_at_cursor(seen)
+    return Wants.ANSWER if is_asked or _is_shells_command(seen) or seen.occupant.role is Role.BUILTIN else Wants.COMMAND
 
 
 # Without it, at anything else
@@ -195,8 +210,8 @@ def asker_wants(seen: Observation) -> Wants:
     if seen.entered_version < 0 and not seen.has_hook:
         return Wants.COMMAND  # a program's first question is all the prompt that it has
     is_new_reader = seen.terminal.is_watched and not prompts.has_same_reader(seen)
-    may_be_progress = seen.page.before_cursor.endswith(": ") and not (is_new_reader or _is_editing(seen))
-    return Wants.PERHAPS_ANSWER if may_be_progress else Wants.ANSWER
+    is_sure = is_new_reader or _is_editing(seen) or not questions.may_be_progress(seen)
+    return Wants.ANSWER if is_sure else Wants.PERHAPS_ANSWER
 
 
 def _is_at_new_question(seen: Observation) -> bool:
@@ -207,4 +222,5 @@ def _is_editing(seen: Observation) -> bool:
     """node's editor sets no modes of its own, but places the cursor after each prompt."""
     last, terminal = seen.last_prompt, seen.terminal
     is_drawn_as_prompt = last is not None and last.ends_in_control and prompts.keeps_modes(seen)
-    return terminal.line_editor or (is_drawn_as_prompt and not terminal.canonical)
+    is_placed = terminal.canonical is False and not (terminal.may_be_relay or seen.page.just_drew)
+    return terminal.line_editor or is_placed or (is_drawn_as_prompt and not terminal.canonical)

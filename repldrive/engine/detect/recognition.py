@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from repldrive.engine.detect import dialogs, prompts
+from repldrive.engine.detect import dialogs, prompt_text, prompts
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.text.patterns import search
 from repldrive.profiles.profile import Profile
@@ -60,6 +60,8 @@ def by_prompt(seen: Observation, first: Profile, has_process: Callable[[str], bo
     current, page, generic = seen.profile, seen.page, seen.programs.generic
     is_known_otherwise = current.input_box or (current.kind == "screen" and page.full_screen)
     if is_known_otherwise or (seen.report and current.app) or prompts.usual_prompt_at_cursor(seen):
+        return current
+    if prompts.has_same_reader(seen) and prompt_text.is_set_by(seen.entered_text, page.before_cursor):
         return current
     is_first_program = seen.first_prompt is None or seen.first_prompt.foreground == seen.terminal.foreground
     if is_first_program and first.programs and first.kind != "shell" and not first.input_box:

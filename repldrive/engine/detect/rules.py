@@ -9,7 +9,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from repldrive.engine.detect import dialogs, key_screens, prompts, readers, reports, shells, silence
+from repldrive.engine.detect import (
+    dialogs,
+    key_screens,
+    pagers,
+    prompt_changes,
+    prompts,
+    questions,
+    readers,
+    reports,
+    shells,
+    silence,
+)
 from repldrive.engine.detect.boundaries import Kind
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Verdict, Wants
@@ -50,6 +61,11 @@ SHELL_PROMPT = "shell-prompt"
 MARKS_LOST = "marks-lost"
 #: The driver presses it again before it types anything.
 CTRL_C_PUT_OFF = "ctrl-c-put-off"
+PRINTED_AT_PROMPT = "printed-at-prompt"
+#: By these the program wants a command, though what is at the cursor is not its prompt.
+OFF_THE_PROMPT = (MARKS_LOST, CTRL_C_PUT_OFF, PRINTED_AT_PROMPT)
+#: A turn goes through its pages.
+PAGER = "pager"
 
 # Each row: name, certainty and reason; then when it applies, and what the program then wants.
 # fmt: off
@@ -103,8 +119,16 @@ RULES = [
              readers.may_be_peeking, Wants.COMMAND),
         Rule("kernel-working", "observed", "the kernel shows nothing reading the terminal",
              lambda seen: seen.terminal.activity is Activity.WORKING, Wants.NOTHING_YET),
+        Rule(PAGER, "inferred", "a pager waits for a key",
+             pagers.is_waiting, Wants.KEYS),
+        Rule("field", "inferred", "a form shows a question, and a place to type",
+             questions.shows_field, questions.field_wants),
+        Rule(PRINTED_AT_PROMPT, "inferred", "something has printed a line since the prompt, which is still waiting",
+             prompt_changes.has_printed_at_prompt, Wants.COMMAND),
         Rule("new-shell", "inferred", "a shell that has no hook is at its prompt",
              shells.is_at_new_prompt, Wants.COMMAND),
+        Rule("second-prompt", "inferred", "the program reads on, and is not at its usual prompt",
+             prompt_changes.asks_for_rest, prompt_changes.second_prompt_wants),
         Rule("new-prompt", "inferred", "the kernel shows the program reading, at what looks like a new prompt",
              readers.reads_at_new_prompt, Wants.COMMAND),
         Rule("kernel-reading", "observed", "the kernel shows the program reading the terminal",
@@ -156,14 +180,15 @@ RULES = [
 
 #: Of a program that the rules above find waiting, or silent: whether a letter would be a command to it, and not text.
 KEY_RULES = [
-    Rule("pager", "inferred", "a pager waits for a key",
-         key_screens.is_pager, Wants.KEYS),
+    Rule("any-key", "inferred", "it waits for a single key",
+         key_screens.wants_any_key, Wants.KEYS),
     Rule("options", "inferred", "the screen shows options to pick with keys",
          key_screens.shows_options, Wants.KEYS),
     Rule("no-text-cursor", "inferred", "it waits for keys, and shows no place to type",
          key_screens.has_no_text_cursor, Wants.KEYS),
 ]
 # fmt: on
+_SURE_OF_TEXT = ("field", "second-prompt", PRINTED_AT_PROMPT)
 
 
 def decide(seen: Observation) -> Verdict:
@@ -173,10 +198,20 @@ def decide(seen: Observation) -> Verdict:
     if wants is Wants.CHOICE:
         dialog, menu, dialog_rule = dialogs.describe(seen)
         return verdict._replace(dialog=dialog, menu=menu, dialog_rule=dialog_rule)
+    if rule.name == PAGER:
+        return verdict._replace(dialog=dialogs.without_options(seen, seen.page.before_cursor.strip(), "pager"))
+    if rule.name in _SURE_OF_TEXT or verdict.is_marked:
+        return verdict
     if key_screens.may_take_only_keys(verdict):
         for rule in KEY_RULES:
             if rule.applies(seen) and (wants is not Wants.UNKNOWN or key_screens.is_surely_waiting(seen)):
-                return Verdict(
-                    seen, Wants.KEYS, rule.name, rule.reason, "guessed" if verdict.is_guess else rule.certainty
-                )
-    return verdict
+                return _for_keys(seen, rule, "guessed" if verdict.is_guess else rule.certainty)
+    is_asking = wants is Wants.COMMAND and rule.name not in OFF_THE_PROMPT and questions.is_no_prompt(seen)
+    return verdict._replace(wants=Wants.ANSWER) if is_asking else verdict
+
+
+def _for_keys(seen: Observation, rule: Rule, certainty: Certainty) -> Verdict:
+    verdict = Verdict(seen, Wants.KEYS, rule.name, rule.reason, certainty)
+    if seen.is_agent or seen.profile.kind == "screen" or not (menu := dialogs.faint_menu(seen)):
+        return verdict
+    return verdict._replace(wants=Wants.CHOICE, dialog=dialogs.of_menu(seen, menu), menu=menu)

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from repldrive.engine.detect import occupant, prompts, recognition, reports, rules, shells
+from repldrive.engine.detect import occupant, prompt_text, prompts, recognition, reports, rules, shells
 from repldrive.engine.detect.boundaries import Boundaries
 from repldrive.engine.detect.observation import Observation, Occupant, Prompt
 from repldrive.engine.detect.page import Page
@@ -22,6 +22,8 @@ from repldrive.vt.status import Report
 
 #: Bytes that are enough for any prompt, with its colours and its title.
 LATEST = 4096
+#: Different prompts that are remembered, such as those of a router's modes.
+KNOWN_PROMPTS = 16
 
 
 class Tracker:
@@ -40,6 +42,12 @@ class Tracker:
         self.dealt_with_version = self.worked_version = -1
         #: The kernel has shown it waiting for input, so it would show that again.
         self.was_seen_reading = False
+        #: As in `Observation`.
+        self.is_wizard = False
+        self._known_prompts: tuple[str, ...] = ()
+        self._counts_commands = self._was_at_pager = False
+        self._faint_menu: str | None = None
+        self._written_before_prompt: float | None = None
         self._has_been_ready = False
         #: The last Enter before this program began; and the one before the last prompt.
         self._entered_before_start: Send | None = None
@@ -109,7 +117,9 @@ class Tracker:
         if not reports.shell_has_terminal(seen):
             seen = seen._replace(occupant=self._identify(seen, find_reader))
         verdict = rules.decide(seen)
-        if (dialog := verdict.menu.identity if verdict.menu else verdict.dialog) != self._dialog[0]:
+        if (
+            dialog := verdict.menu.identity if verdict.menu else verdict.dialog and verdict.dialog.text
+        ) != self._dialog[0]:
             self._dialog = dialog, now
         return verdict._replace(dialog_age=now - self._dialog[1]) if dialog else verdict
 
@@ -133,7 +143,10 @@ class Tracker:
         if verdict.wants is Wants.CHOICE or (seen.is_agent and not seen.report and seen.looks_busy):
             self.worked_version = seen.page.version
         self._has_been_ready |= verdict.wants in (Wants.COMMAND, Wants.KEYS)
-        if verdict.wants is not Wants.COMMAND or verdict.rule in (rules.MARKS_LOST, rules.CTRL_C_PUT_OFF):
+        if verdict.wants is not Wants.NOTHING_YET:
+            self._was_at_pager = verdict.rule == rules.PAGER
+            self._faint_menu = verdict.menu.subject if verdict.menu and verdict.menu.is_faint else None
+        if verdict.wants is not Wants.COMMAND or verdict.rule in rules.OFF_THE_PROMPT:
             return verdict
         self.was_seen_reading |= seen.terminal.is_watched
         self.dealt_with_version = seen.page.version
@@ -162,17 +175,34 @@ class Tracker:
         prompt = prompts.prompt_at(seen, verdict.is_marked)
         if typing.has_just_replied:  # a bell or an erasure after the prompt may be that reply's doing
             prompt = prompt._replace(ends_in_control=False)
-        if verdict.is_guess and not (prompts.is_at_prompt(seen) or prompts.could_be_prompt(seen)):
+        if verdict.is_guess and not prompts.is_worth_learning(seen):
             if last:
                 return
             prompt = prompt._replace(text="")
         if not prompt.is_same_as(last) or self._entered_before_prompt is not typing.entered:
-            self._last_prompt, self._entered_before_prompt, typing.command = prompt, typing.entered, None
+            self._remember(prompt.text)
+            self._last_prompt, self._entered_before_prompt = prompt, typing.entered
+            typing.command, typing.entered_text = None, ""
             self._prompter = Occupant(seen.shell.reader, Role.SHELL) if verdict.is_marked else seen.occupant
             self._prompter_is_shell = verdict.is_marked or shells.is_at_unmarked_prompt(seen)
             if not (verdict.is_marked or self._start.is_fixed):
                 self._use(recognition.by_prompt(seen, self._start.profile, has_process))
         self.first_prompt = self.first_prompt or prompt
+        self._written_before_prompt = typing.written_at
+        self.is_wizard &= not prompt.text
+
+    def _remember(self, text: str) -> None:
+        last = self._last_prompt.text if self._last_prompt else ""
+        if text != last:
+            self._counts_commands = prompt_text.counts_on(last, text) or prompt_text.counts_on("0> ", text)
+        if text and not (last and prompt_text.like(last).match(text)):
+            self._known_prompts = (*self._known_prompts, text)[-KNOWN_PROMPTS:]
+
+    def forget_prompt(self) -> None:
+        """What passed for the first one has proved to be a question."""
+        if self.first_prompt is None or self.first_prompt.is_same_as(self._last_prompt):
+            self.first_prompt = self._last_prompt = self._prompter = None
+            self._known_prompts = ()
 
     def _observe(self, terminal: TerminalView, now: float) -> Observation:
         typing, page, entered = self.typing, self.page(), self.typing.entered
@@ -200,11 +230,19 @@ class Tracker:
             has_started=self._has_been_ready or entered is not self._entered_before_start,
             first_prompt=self.first_prompt,
             last_prompt=self._last_prompt,
+            known_prompts=self._known_prompts,
+            counts_commands=self._counts_commands,
+            has_had_no_input_since=self._written_before_prompt == typing.written_at,
+            is_wizard=self.is_wizard,
+            was_at_pager=self._was_at_pager,
+            faint_menu=self._faint_menu,
             dealt_with_version=self.dealt_with_version,
             has_had_input=bool(typing.sends),
             typed=typing.draft or (entered.typed[-1] if entered and entered.typed else None),
             has_draft=typing.draft is not None,
             entered_version=entered.mark.version if entered else -1,
+            entered_text=typing.entered_text,
+            decisions=typing.decisions,
             has_loose_keys=typing.has_loose_keys,
             bare_prompt=typing.bare_prompt,
             was_sent_ctrl_c=typing.was_ctrl_c,

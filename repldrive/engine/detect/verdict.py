@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from repldrive.engine.detect import prompts
-from repldrive.engine.detect.menus import Menu
+from repldrive.engine.detect.menu import Menu
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.runtime import timing
 from repldrive.process.interface import Activity

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from repldrive.engine.detect import prompts
 from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
 from repldrive.engine.detect.verdict import Verdict, Wants
@@ -16,6 +18,15 @@ async def press(session: Session, verdict: Verdict, keys: str, deadline: Deadlin
     terminal = verdict.seen.terminal
     session.typing.note(keys if keys.endswith("\r") else None, terminal, enter=True)
     await session.write(keys.encode(), deadline, canonical=terminal.canonical)
+
+
+async def press_in_turn(session: Session, verdict: Verdict, texts: Sequence[str], deadline: Deadline) -> None:
+    """Each once the program has shown something for the one before."""
+    for keys in texts:
+        await press(session, verdict, keys, deadline)
+        if not await _has_acted(session, deadline):
+            raise session.failure(f"it to act on {keys!r}", deadline)
+        await session.watchers.pause(deadline.within(timing.PROMPT_HOLD))
 
 
 async def press_in_editor(session: Session, verdict: Verdict, keys: str, deadline: Deadline) -> None:

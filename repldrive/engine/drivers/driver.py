@@ -63,6 +63,9 @@ class Driver(ABC):
     async def interrupt(self, verdict: Verdict, deadline: Deadline) -> None:
         """Presses what stops a command, or empties the line. The keyboard is locked."""
         session, profile = self.session, verdict.seen.profile
+        if profile.interrupt_texts:
+            await cancelling.press_in_turn(session, verdict, profile.interrupt_texts, deadline)
+            return
         key = encode_key(profile.interrupt_key or "C-c", session.screen.mode)
         has_editor = verdict.wants is Wants.COMMAND or reports.shell_has_terminal(verdict.seen)
         is_editing = has_editor and key in (profile.cancel_texts or ())

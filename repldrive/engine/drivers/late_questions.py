@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.engine.detect import prompts
+from repldrive.engine.detect import prompts, questions
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.page import Page
 from repldrive.engine.detect.verdict import Verdict, Wants
@@ -32,6 +32,8 @@ class CallersView:
             return False
         if seen.page.full_screen:
             return not self._page.full_screen
+        if not seen.page.before_cursor.strip() and questions.find_field(seen):
+            return seen.page.text != self._page.text
         return not self.shows_question(seen) if seen.page.before_cursor.strip() else self._has_missed_bare_read(seen)
 
     def _has_missed_bare_read(self, seen: Observation) -> bool:
@@ -48,6 +50,8 @@ class CallersView:
 
 def _asks(verdict: Verdict) -> bool:
     seen, row = verdict.seen, verdict.seen.page.before_cursor
+    if seen.entered_version < 0 and not (seen.has_hook or seen.has_had_input):
+        return False  # whoever starts a program knows its first question
     if verdict.wants is not Wants.COMMAND:
         return verdict.wants is Wants.ANSWER
     if verdict.is_marked or seen.box is not None or seen.entered_version < 0:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from repldrive.engine.detect.rules import MARKS_LOST
 from repldrive.engine.detect.verdict import Verdict
-from repldrive.engine.drivers import adoption
+from repldrive.engine.drivers import adoption, fields
 from repldrive.engine.drivers.agent import AgentDriver
 from repldrive.engine.drivers.driver import Driver
 from repldrive.engine.drivers.repl import ReplDriver
@@ -33,7 +33,13 @@ async def deliver(submission: Submission, known: Verdict | None = None) -> None:
     def type_it(_: Submission, verdict: Verdict) -> Steps:
         if not submission.type_ahead and adoption.is_due(session, verdict):
             return adoption.if_due(submission, verdict)
+        if fields.is_in_the_way(submission, verdict):
+            return type_over(verdict)
         return driver_for(session, verdict).submit(submission, verdict)
+
+    async def type_over(verdict: Verdict) -> None:
+        verdict = await fields.empty(session, verdict, submission.deadline)
+        await driver_for(session, verdict).submit(submission, verdict)
 
     while submission.send is None:
         await submission.deliver(type_it, known)

@@ -113,7 +113,7 @@ class TwoSteps:
         submission, session, typing = self._submission, self._session, self._session.typing
         assert submission.send
         is_for_one_key = len(self._text) == 1 and not submission.turn
-        if self._before.wants is Wants.KEYS or (is_for_one_key and self._has_moved_on(now)):
+        if (self._before.wants is Wants.KEYS and self._text) or (is_for_one_key and self._has_moved_on(now)):
             self._needed_no_enter()
             return None
         # With several lines, a change of modes may only be the first of them running.

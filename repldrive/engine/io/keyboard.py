@@ -18,6 +18,7 @@ CLEAR_LINE = "\x15"  # Ctrl-U
 
 # In canonical mode, each of these hands the line over or throws it away.
 _LINE_END = re.compile(rb"[\r\n\x03\x04\x15\x1a\x1c]")
+_ONLY_MOVES = re.compile(rb"(?:\x1b[\[O][A-DHF]|\x1b\[[56]~|[\t ])*+").fullmatch
 
 
 class Outgoing:
@@ -51,6 +52,7 @@ class Keyboard:
         *ended, last = _LINE_END.split(data[-2 * self._process.line_limit :])
         self._line_length = len(last) + (0 if ended else self._line_length) if canonical else 0
         self.typing.written_at, self.typing.was_ctrl_c = clock.now(), data.endswith(CTRL_C.encode())
+        self.typing.decisions += not _ONLY_MOVES(data)
         return self._enqueue(data)
 
     def abandon(self, outgoing: Outgoing) -> None:

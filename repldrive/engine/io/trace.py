@@ -175,6 +175,7 @@ def describe(terminal: TerminalView, has_output: bool) -> str:
         "unread": terminal.unread,
         "all-read": terminal.unread is False,
         terminal.activity.name.lower(): terminal.activity is not Activity.UNKNOWN,
+        "no-reader": terminal.has_no_reader,
         "output-waits": has_output,
     }
     return " ".join(word for word, applies in words.items() if applies)
@@ -192,6 +193,7 @@ def view_of(event: System) -> tuple[TerminalView, bool]:
         foreground=event.foreground,
         activity=next((activity for activity in Activity if activity.name.lower() in words), Activity.UNKNOWN),
         may_be_relay="transparent" in words,
+        has_no_reader="no-reader" in words,
     )
     return terminal, "output-waits" in words
 

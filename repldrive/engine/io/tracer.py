@@ -60,7 +60,7 @@ class Tracer:
 
     def queued(self, call: int) -> None: ...
 
-    def disclose_answer(self, call: int, words: str, answer: str) -> None:
+    def disclose_answer(self, call: int, words: str, answer: r.Answer) -> None:
         """An entry of a call's `answers` is about to be given."""
 
     def hold(self) -> None:
@@ -144,7 +144,7 @@ class FileTracer(Tracer):
         if call in self._withheld:
             self._write(trace.Queued(self._now(), call))
 
-    def disclose_answer(self, call: int, words: str, answer: str) -> None:
+    def disclose_answer(self, call: int, words: str, answer: r.Answer) -> None:
         if call in self._withheld:
             self._withheld[call]["answers"] = {words: answer}
 
@@ -167,7 +167,7 @@ class FileTracer(Tracer):
     async def _traced(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> T:
         fields = msgspec.to_builtins(request)
         del fields["session"]
-        self._withheld[call] = {name: fields.pop(name) for name in ("text", "keys") if name in fields}
+        self._withheld[call] = {name: fields.pop(name) for name in ("text", "keys") if fields.get(name) is not None}
         if "answers" in fields:
             fields["answers"] = dict.fromkeys(fields["answers"], UNDISCLOSED)
         self.view(at := self._now())

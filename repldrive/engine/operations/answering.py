@@ -3,36 +3,44 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter
+from collections.abc import Mapping
 
+from repldrive.engine.detect import questions
+from repldrive.engine.detect.rules import PAGER
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.selection import deliver
 from repldrive.engine.drivers.submission import Submission
-from repldrive.engine.operations import choosing
+from repldrive.engine.operations import choosing, secrets
+from repldrive.engine.refusals import question_in, rejected
 from repldrive.engine.runtime.log import log
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.sharing import calls
 from repldrive.engine.text.patterns import search
+from repldrive.engine.turns.answers import History, key_for
 from repldrive.errors import BlockedError, InputError
-
-#: Times that the very same dialog is answered in one wait. More means that it keeps coming back.
-MAX_ANSWERS = 32
+from repldrive.protocol.requests import Answer
+from repldrive.protocol.results import DIALOG_ID
 
 
 class Answerer:
-    def __init__(self, session: Session, deadline: Deadline, answers: dict[str, str], *, dismiss: bool = True) -> None:
+    def __init__(
+        self, session: Session, deadline: Deadline, answers: Mapping[str, Answer], *, dismiss: bool = True
+    ) -> None:
         self._session = session
         self._deadline = deadline
         self._answers = answers
         self._dismiss = dismiss
         self.answered: list[str] = []
+        #: Its caller turns a pager's pages itself, and keeps their text.
+        self.leaves_pages = False
         self._ticked: tuple[str, ...] | None = None
+        if not any(map(DIALOG_ID.fullmatch, answers)):  # those come from `on_dialog`, which makes a call for each
+            session.answer_history = History()
 
     async def wait(self) -> Verdict | None:
         """Until the program has stopped at something that there is no answer for. None at the deadline."""
         session = self._session
-        asked: Counter[object] = Counter()
 
         def is_due(verdict: Verdict) -> bool:
             if not (verdict.has_stopped or verdict.wants is Wants.PERHAPS_ANSWER):
@@ -41,48 +49,50 @@ class Answerer:
             return not session.sharing.is_held_back(verdict) if self.has_answer(verdict) else verdict.has_stopped
 
         while (verdict := await session.until(is_due, self._deadline)) and self.has_answer(verdict):
-            dialog = verdict.dialog
-            asked[subject := dialog.text if dialog else verdict.seen.page.before_cursor] += 1
-            if asked[subject] > MAX_ANSWERS:
-                break
+            answer = self._callers_answer(verdict)
+            if verdict.rule != PAGER and not session.answer_history.admits(verdict, answer or ""):
+                raise rejected(session, verdict)
             try:
-                await (self._answer_dialog(verdict) if dialog else self._answer_question(verdict))
+                await self._answer(verdict, answer)
             except (BlockedError, InputError):
-                now = session.monitor.verdict().dialog
-                if not dialog or (now and now.options == dialog.options):  # otherwise it has made way for another
+                before, now = verdict.menu, session.monitor.verdict().menu
+                # Otherwise it has made way for another; or the text has searched a list, and that is to be chosen in.
+                if (now and now.subject == before.subject) if before else not (now and session.typing.draft):
                     raise
         return verdict
 
-    def _callers_words(self, text: str) -> str | None:
-        """Of the keys of `answers` that fit, the one that comes last, and so nearest to what is being asked."""
-        shown = " ".join(text.casefold().split())
-        keys = {" ".join(words.casefold().split()): words for words in self._answers}
-        fitting = [words for words in keys if words in shown]
-        return keys[max(fitting, key=lambda words: (shown.rfind(words) + len(words), len(words)))] if fitting else None
-
-    def _callers_answer(self, text: str) -> str | None:
-        """For giving it now."""
-        if (words := self._callers_words(text)) is None:
+    def _callers_key(self, verdict: Verdict) -> str | None:
+        seen, menu = verdict.seen, verdict.menu
+        asked = (verdict.dialog or question_in(verdict)) if self._answers else None
+        if asked is None or not (menu or self._is_question(verdict)):
             return None
-        self._session.tracer.disclose_answer(calls.current().ticket.id, words, self._answers[words])
-        return self._answers[words]
+        if asked.id in self._answers:
+            return asked.id
+        if menu:
+            return key_for(self._answers, menu.heading, menu.text)
+        is_prompt = verdict.wants is Wants.COMMAND and search(seen.profile.prompt, seen.page.before_cursor)
+        return None if is_prompt and not self._session.turns.is_whole_program else key_for(self._answers, asked.text)
+
+    def _is_question(self, verdict: Verdict) -> bool:
+        seen, page = verdict.seen, verdict.seen.page
+        if verdict.wants is Wants.CHOICE or seen.has_draft or verdict.is_marked or seen.box is not None:
+            return False
+        is_new = page.row_version(page.cursor_y) > seen.entered_version or not page.before_cursor
+        return is_new or questions.shows_field(seen)
+
+    def _callers_answer(self, verdict: Verdict) -> Answer | None:
+        """For giving it now."""
+        if (key := self._callers_key(verdict)) is None:
+            return None
+        self._session.tracer.disclose_answer(calls.current().ticket.id, key, self._answers[key])
+        return self._answers[key]
 
     def has_answer(self, verdict: Verdict) -> bool:
         if verdict.menu and verdict.menu.identity == self._ticked:
             return False  # answering again would take the tick away
-        if verdict.menu:
-            return self._callers_words(verdict.menu.text) is not None or self._profile_answers(verdict)
-        if verdict.dialog:
+        if (key := self._callers_key(verdict)) is None:
             return self._profile_answers(verdict)
-        page = verdict.seen.page
-        is_question = (
-            self._answers
-            and (verdict.takes_text or verdict.wants is Wants.KEYS)
-            and not (verdict.seen.has_draft or verdict.is_marked or verdict.seen.box is not None)
-            and page.row_version(page.cursor_y) > verdict.seen.entered_version
-            and not search(verdict.seen.profile.prompt, page.before_cursor)
-        )
-        return bool(is_question) and self._callers_words(page.before_cursor) is not None
+        return not (verdict.rule == PAGER and self.leaves_pages and self._answers[key] in ("", " "))
 
     def _profile_answers(self, verdict: Verdict) -> bool:
         session, rule, menu = self._session, verdict.dialog_rule, verdict.menu
@@ -95,43 +105,50 @@ class Answerer:
             return False
         return bool(rule.key) or any(search(rule.answer, option) for option in (menu.options if menu else ()))
 
-    async def _answer_dialog(self, verdict: Verdict) -> None:
+    async def _answer(self, verdict: Verdict, answer: Answer | None) -> None:
+        session, rule = self._session, verdict.dialog_rule
         if verdict.menu:
-            await self._answer_menu(verdict)
-            return
-        rule = verdict.dialog_rule
-        assert rule and rule.key
-        with await self._session.lock_keyboard(self._deadline):
-            was_pressed = await choosing.close_screen(self._session, verdict, rule.key, self._deadline)
-        if was_pressed:
-            await self._log(f"the {rule.kind} dialog with the key {rule.key}")
+            await self._answer_menu(verdict, answer)
+        elif answer is not None:
+            await self._answer_question(verdict, answer)
+        else:
+            assert rule and rule.key
+            with await session.lock_keyboard(self._deadline):
+                was_pressed = await choosing.close_screen(session, verdict, rule.key, self._deadline)
+            if was_pressed:
+                await self._log(f"the {rule.kind} dialog with the key {rule.key}")
 
-    async def _answer_menu(self, verdict: Verdict) -> None:
+    async def _answer_menu(self, verdict: Verdict, answer: Answer | None) -> None:
         session, rule, menu = self._session, verdict.dialog_rule, verdict.menu
         assert menu
         assert verdict.dialog
-        answer = choosing.Chooser(session, menu, self._deadline)
+        chooser = choosing.Chooser(session, verdict, self._deadline)
+        if answer is None and rule:
+            answer = next((option for option in menu.options if search(rule.answer, option)), None)
         with await session.lock_keyboard(self._deadline):
-            if (label := self._callers_answer(menu.text)) is not None:
-                index = choosing.option_index(session, menu, label)
-            else:
-                assert rule
-                index = next((n for n, option in enumerate(menu.options) if search(rule.answer, option)), -1)
-            if index >= 0:
-                await answer.choose(index)
-            else:
+            if answer is None:
                 assert rule and rule.key
-                await answer.close_with(rule.key)
-        self._ticked = menu.identity if answer.has_only_ticked else None
-        given = repr(menu.options[index]) if index >= 0 else f"the key {rule and rule.key}"
+                await chooser.highlight.close_with(rule.key)
+            elif answer == "":
+                await chooser.choose(menu.checked if menu.is_multiple else menu.label)
+            else:
+                await chooser.choose(answer)
+        self._ticked = menu.identity if chooser.has_only_ticked else None
+        given = f"the key {rule and rule.key}" if answer is None else repr(chooser.taken or answer)
         await self._log(f"the {verdict.dialog.kind} dialog with {given}")
 
-    async def _answer_question(self, verdict: Verdict) -> None:
-        question = verdict.seen.page.before_cursor
-        await deliver(
-            Submission(self._session, self._callers_answer(question) or "", self._deadline, question=question)
-        )
-        await self._log(f"the question {question.strip()!r}")
+    async def _answer_question(self, verdict: Verdict, answer: Answer) -> None:
+        session, question = self._session, questions.asked(verdict.seen).text.strip()
+        if not isinstance(answer, str):
+            message = f"{session.name!r} asks {question!r}, which takes a text and not a list. Nothing was written."
+            raise session.error(InputError, message)
+        if verdict.wants is Wants.COMMAND:
+            session.tracker.forget_prompt()
+        if verdict.wants is Wants.PASSWORD:
+            await secrets.give(session, answer, self._deadline)
+        else:
+            await deliver(Submission(session, answer, self._deadline, question=verdict.seen.page.before_cursor))
+        await self._log(f"the question {question!r}")
 
     async def _log(self, what: str) -> None:
         self.answered.append(what)

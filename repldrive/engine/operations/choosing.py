@@ -1,41 +1,72 @@
-"""Answers a dialog by label: move, read the highlight back, confirm."""
+"""Answers a dialog by label: find the option, move to it, read the highlight back, confirm."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Sequence
 
-from repldrive.engine.detect.menus import Menu, without_number
-from repldrive.engine.detect.verdict import Verdict
+from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.drivers.selection import deliver
+from repldrive.engine.drivers.submission import Submission
+from repldrive.engine.operations import labels, numbered_menus
+from repldrive.engine.operations.highlight import Highlight
 from repldrive.engine.refusals import check_still_meant
-from repldrive.engine.runtime import clock, timing
+from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
-from repldrive.engine.text.transcript import mark_cursor
-from repldrive.engine.text.typing_record import Send
+from repldrive.engine.text.echo import squash
 from repldrive.errors import BlockedError, InputError, ReplDriveError
-from repldrive.process.interface import Activity
-from repldrive.protocol.requests import Choose
+from repldrive.protocol.requests import Answer, Choose
 from repldrive.protocol.results import Phase
 from repldrive.vt.keys import encode_key
 
-#: Arrow keys that were read and did nothing, after which the menu is taken not to move at all.
-MAX_DROPPED = 4
+#: Options that an error lists.
+MAX_LISTED = 100
+
+_OFFERS_SEARCH = re.compile(r"(?i)\b(?:search|filter)").search
 
 
 async def choose(session: Session, request: Choose) -> int:
-    deadline = Deadline(request.timeout)
+    deadline, what = Deadline(request.timeout), ", ".join(map(repr, request.labels)) or "an option"
     with await session.lock_keyboard(deadline):
-        verdict = await session.until(_is_past_start, deadline)
+        verdict = await session.until(_has_shown_itself, deadline)
         if verdict is None or verdict.phase is Phase.EXITED:
-            raise session.failure(f"a dialog in which to choose {request.label!r}", deadline)
+            raise session.failure(f"a dialog in which to choose {what}", deadline)
         check_still_meant(session, verdict)
+        if request.dialog not in (None, verdict.dialog and verdict.dialog.id):
+            message = (
+                f"{session.name!r} is no longer at that dialog; its phase is {verdict.phase}. Nothing was written."
+            )
+            raise session.error(BlockedError if verdict.dialog else InputError, message, dialog=verdict.dialog)
         if verdict.menu is None:
-            message = f"{session.name!r} shows no menu to choose {request.label!r} from; its phase is {verdict.phase}"
+            message = f"{session.name!r} shows no menu to choose {what} from; its phase is {verdict.phase}"
             raise session.error(InputError, message)
-        index = option_index(session, verdict.menu, request.label)
         send = session.typing.note(None, verdict.seen.terminal, enter=False, repaints=verdict.seen.is_agent)
-        await Chooser(session, verdict.menu, deadline).choose(index)
-        return send.mark.encode()
+        chooser = Chooser(session, verdict, deadline)
+        if request.text is None:
+            await chooser.choose(request.labels[0] if len(request.labels) == 1 else request.labels)
+        elif not await chooser.choose_free_text(request.labels, request.text):
+            return send.mark.encode()
+    if request.text is not None:
+        await _answer_next_question(session, request.text, deadline)
+    return send.mark.encode()
+
+
+def _has_shown_itself(verdict: Verdict) -> bool:
+    """A menu that only a style marks is known once the program has been still for a while."""
+    seen = verdict.seen
+    if verdict.dialog or verdict.wants is not Wants.NOTHING_YET:
+        return verdict.has_stopped or not verdict.dialog
+    may_be_menu = not (seen.terminal.canonical or seen.is_agent) and seen.untouched_for < timing.LONG_SILENCE
+    return verdict.phase is not Phase.STARTING and not may_be_menu
+
+
+async def _answer_next_question(session: Session, text: str, deadline: Deadline) -> None:
+    verdict = await session.until(lambda now: now.has_stopped or now.wants is Wants.PERHAPS_ANSWER, deadline)
+    if verdict is None or verdict.wants not in (Wants.ANSWER, Wants.PERHAPS_ANSWER):
+        message = f"the option was chosen, but {session.name!r} asked for no text after it. The text was not written."
+        raise session.error(BlockedError, message, dialog=verdict and verdict.dialog)
+    await deliver(Submission(session, text, deadline, question=verdict.seen.page.before_cursor))
 
 
 async def close_screen(session: Session, known: Verdict, key: str, deadline: Deadline) -> bool:
@@ -44,7 +75,7 @@ async def close_screen(session: Session, known: Verdict, key: str, deadline: Dea
     def is_replaced(now: Verdict) -> bool:
         # While it is being drawn again it is only missing, and would get the key a second time.
         is_between = now.phase in (Phase.STARTING, Phase.BUSY) and now.seen.box is None
-        return now.dialog != known.dialog and not is_between
+        return not (is_between or (now.dialog and known.dialog and now.dialog.text == known.dialog.text))
 
     verdict = await session.verdict()
     if verdict.dialog != known.dialog:
@@ -56,163 +87,124 @@ async def close_screen(session: Session, known: Verdict, key: str, deadline: Dea
     return True
 
 
-def _is_past_start(verdict: Verdict) -> bool:
-    return verdict.has_stopped if verdict.dialog else verdict.phase is not Phase.STARTING
-
-
-def option_index(session: Session, menu: Menu, label: str) -> int:
-    wanted = comparable(label)
-    options = [comparable(option) for option in menu.options]
-    found = [index for index, option in enumerate(options) if option == wanted] or [
-        index for index, option in enumerate(options) if wanted and option.startswith(wanted)
-    ]
-    if len(found) == 1:
-        return found[0]
-    among = ", ".join(repr(menu.options[index]) for index in found or range(len(options)))
-    problem = "fits more than one option" if found else "is none of the options"
-    raise session.error(InputError, f"{label!r} {problem}: {among}. Nothing was written.")
-
-
-def comparable(label: str) -> str:
-    return " ".join(without_number(label.strip()).casefold().replace("’", "'").split())
-
-
-def _may_want_number(verdict: Verdict, label: str) -> bool:
-    """A menu that is answered by typing leaves the cursor below it. Its pointer only shows a default, if that."""
-    menu, page = verdict.menu, verdict.seen.page
-    if not (menu and label in menu.options and menu.numbers[menu.options.index(label)]):
-        return False
-    is_known = verdict.dialog_rule or verdict.seen.is_agent  # a profile describes menus with a highlight
-    if verdict.seen.terminal.canonical:
-        return not (is_known and menu.options[menu.selected] == label)
-    has_checkboxes = any(tick is not None for tick in menu.ticks)
-    return page.cursor_visible and page.cursor_y > menu.bottom and not (page.full_screen or has_checkboxes or is_known)
-
-
 class Chooser:
     """The caller holds the keyboard, and has seen the menu settle."""
 
-    def __init__(self, session: Session, menu: Menu, deadline: Deadline) -> None:
-        self._session = session
-        self._menu = menu
-        self._deadline = deadline
-        #: The option was a checkbox, so the dialog is still there.
+    def __init__(self, session: Session, verdict: Verdict, deadline: Deadline) -> None:
+        assert verdict.menu
+        self._session, self._deadline = session, deadline
+        self._first = menu = verdict.menu
+        self.highlight = Highlight(session, menu, deadline)
+        seen = verdict.seen
+        self._is_described = bool(verdict.dialog_rule) or seen.is_agent
+        self._may_scroll = menu.may_scroll and not (self._is_described or seen.terminal.canonical)
+        has_field = seen.page.cursor_visible and seen.page.cursor_y <= menu.bottom - len(menu.options)
+        self._can_search = self._may_scroll and bool(has_field or _OFFERS_SEARCH(menu.text)) and not menu.is_multiple
+        self._has_surveyed = False
+        #: An agent's checkboxes have a row that submits them. With one label, that one is only toggled.
         self.has_only_ticked = False
+        self.taken: str | None = None
 
-    async def choose(self, index: int) -> None:
-        session, label = self._session, self._menu.options[index]
-        dropped = 0
-        verdict = await self._same_menu()
-        if _may_want_number(verdict, label) and await self._try_number(verdict, label):
-            return
-        verdict = await self._same_menu()
+    async def choose(self, answer: Answer) -> None:
+        """One label, or a list of those that are to be ticked."""
+        menu = self._first
+        if isinstance(answer, str) and not (menu.is_multiple and None not in menu.ticks):
+            await self.take(await self._find(answer))
+        elif menu.is_multiple:
+            await self._tick_exactly([answer] if isinstance(answer, str) else answer)
+        elif len(answer) == 1:
+            await self.take(await self._find(answer[0]))
+        else:
+            raise await self._refusal(f"this dialog takes one label, and {len(answer)} were given", menu.options)
+
+    async def take(self, option: str) -> None:
+        highlight, self.taken = self.highlight, option
+        verdict = await highlight.look()
+        if numbered_menus.may_want_number(verdict, option):
+            if await numbered_menus.try_number(self._session, highlight, verdict, option, self._deadline):
+                return
+        if highlight.ticks[option] is False and not highlight.menu.is_multiple:
+            await highlight.set_tick(option, True, "space")
+        await self._arrive_at(option)
+        self.has_only_ticked = not await highlight.close_with("enter") and highlight.menu.is_multiple
+
+    async def _arrive_at(self, option: str) -> None:
         while True:
-            menu = self._menu
-            if menu.options[menu.selected] == label:
-                if not dropped or not await self._highlight_moves(timing.REACTION):
-                    break
-            elif verdict.seen.terminal.canonical:
-                raise self._refusal("it reads whole lines, so its highlight cannot be moved")
-            else:
-                await self._press("down" if menu.options.index(label) > menu.selected else "up", verdict)
-                dropped += not await self._highlight_moves(timing.REACTION)
-                if dropped > MAX_DROPPED:
-                    raise self._refusal(f"its highlight does not move to {label!r}")
-            verdict = await self._same_menu()
-            if label not in self._menu.options or not self._deadline.remaining:
-                raise session.failure(f"the highlight to reach {label!r}; nothing was confirmed", self._deadline)
-        await self.close_with("enter")
+            await self.highlight.move_to(option)
+            await self.highlight.settle()
+            if self.highlight.menu.label == option:
+                return
 
-    async def _try_number(self, before: Verdict, label: str) -> bool:
-        """False if the menu took no notice, and so wants arrow keys. Behind ssh, the modes do not tell."""
-        session, menu, terminal = self._session, self._menu, before.seen.terminal
-        number = menu.numbers[menu.options.index(label)]
-        await session.write(number.encode(), self._deadline, canonical=terminal.canonical)
+    async def _tick_exactly(self, wanted: Sequence[str]) -> None:
+        highlight = self.highlight
+        await self._survey(None)  # one that is out of sight may be ticked
+        options = [await self._find(label) for label in wanted]
+        buttons = [option for option, tick in highlight.ticks.items() if tick is None]
+        if unticking := [option for option in options if option in buttons]:
+            raise await self._refusal(f"{unticking[0]!r} is no checkbox", options)
+        for option in list(highlight.names):
+            if highlight.ticks[option] == (option not in options):
+                await highlight.set_tick(option, option in options, "enter" if self._is_described else "space")
+        submits = [option for option in buttons if re.match("(?i)submit|next|done|continue|confirm|ok", option)]
+        await (self._arrive_at(submits[0]) if submits else highlight.settle())
+        if any(tick == (option not in options) for option, tick in highlight.ticks.items()):
+            raise highlight.refusal("ticking one option has changed another")
+        await highlight.close_with("enter")
 
-        def is_echoed(verdict: Verdict) -> bool:
-            return verdict.seen.page.before_cursor == before.seen.page.before_cursor + number
-
-        def has_closed(verdict: Verdict) -> bool:
-            now, page, then = verdict.menu, verdict.seen.page, before.seen.page
-            is_left_behind = now and now.version == menu.version and page.cursor_line > then.cursor_line
-            return now is None or now.identity != menu.identity or bool(is_left_behind)
-
-        if terminal.canonical:
-            await self.close_with("enter")
+    async def choose_free_text(self, named: Sequence[str], text: str) -> bool:
+        """Whether the text is still to be given, at a question that follows."""
+        highlight = self.highlight
+        options = [await self._find(named[0])] if len(named) == 1 else labels.for_free_text(highlight.names)
+        if len(options) != 1 or len(named) > 1:
+            raise await self._refusal("name the one option that takes the text", list(highlight.names))
+        if not re.match("(?i)type ", options[0]):
+            await self.take(options[0])
             return True
-        if not await self._reaction(lambda verdict: is_echoed(verdict) or has_closed(verdict), timing.REACTION):
-            return False
-        # A reader of one key echoes too, and then goes on by itself. And a menu may only be drawing itself again.
-        await session.watchers.pause(self._deadline.within(timing.SETTLE))
-        verdict = await session.verdict()
-        if is_echoed(verdict) and verdict.seen.terminal.modes == terminal.modes:
-            session.typing.note_enter(Send(mark_cursor(session.screen)[0], [], ()))
-            await self._press("enter", verdict)
-        elif not (is_echoed(verdict) or has_closed(verdict)):
-            return False
-        session.tracker.dealt_with_version = before.seen.page.version
-        return True
+        await self._arrive_at(options[0])  # its label gives way to what is typed
+        await highlight.type(text)
+        tail = squash(text)[-8:]
+        if not await highlight.reaction(lambda now: tail in squash(now.seen.page.text), timing.LONG_SILENCE):
+            raise highlight.refusal("the text did not appear")
+        await highlight.close_with("enter")
+        return False
 
-    async def close_with(self, key: str) -> None:
-        """Presses the key once, and returns when the program has acted on it."""
-        session = self._session
-        before = await self._same_menu()
-        await self._press(key, before)
-        pressed_at = clock.now()
+    async def _find(self, label: str) -> str:
+        highlight = self.highlight
+        if label.strip() and not labels.exactly(label, highlight.names):
+            await self._survey(label)
+        if label.strip() and self._can_search and not labels.fitting(label, highlight.names):
+            await self._search(label)
+        highlight = self.highlight
+        found = labels.fitting(label, highlight.names)
+        if len(found) == 1 and highlight.menu.options.count(found[0]) < 2:
+            return found[0]
+        problem = "fits more than one option" if found else "is none of the options"
+        raise await self._refusal(f"{label!r} {problem}", found or list(highlight.names))
 
-        def has_acted(verdict: Verdict) -> bool:
-            menu, page, terminal = verdict.menu, verdict.seen.page, verdict.seen.terminal
-            if menu is None or menu.identity != self._menu.identity or menu.ticks != self._menu.ticks:
-                return True
-            if terminal.unread or page.version == before.seen.page.version:
-                return False
-            if menu.version == self._menu.version:  # left standing, with the program's next output below it
-                return (page.cursor_y > menu.bottom and page.text != before.seen.page.text) or bool(terminal.canonical)
-            # Drawn again: the same question once more, or a last frame before it goes.
-            return terminal.activity is Activity.READING or clock.now() - pressed_at > timing.SILENCE
+    async def _survey(self, label: str | None) -> None:
+        highlight = self.highlight
+        if self._may_scroll and not self._has_surveyed:
+            self._has_surveyed = True
+            await highlight.survey(lambda: label is not None and labels.exactly(label, highlight.names))
 
-        if not (after := await session.until(has_acted, self._deadline)):
-            raise session.failure(f"the dialog to close after {key.title()}, which was not repeated", self._deadline)
-        menu = after.menu
-        self.has_only_ticked = bool(menu and menu.identity == self._menu.identity and menu.ticks != self._menu.ticks)
-        if not self.has_only_ticked:
-            session.tracker.dealt_with_version = before.seen.page.version
+    async def _search(self, label: str) -> None:
+        """A list that is searched by typing may hold more than it offers at first."""
+        highlight, session = self.highlight, self._session
 
-    async def _same_menu(self) -> Verdict:
-        verdict = await self._session.verdict()
-        if verdict.phase is Phase.EXITED:
-            raise self._session.failure("its dialog to be answered", self._deadline)
-        if verdict.menu is None or verdict.menu.heading != self._menu.heading:
-            raise self._refusal("it changed or closed meanwhile")
-        self._menu = verdict.menu
-        return verdict
+        def has_it(now: Verdict) -> bool:
+            return now.menu is not None and bool(labels.exactly(label, labels.names_in(now.menu)))
 
-    async def _press(self, key: str, verdict: Verdict) -> None:
-        data = encode_key(key, self._session.screen.mode).encode()
-        await self._session.write(data, self._deadline, canonical=verdict.seen.terminal.canonical)
+        await highlight.type(label)
+        found = await highlight.reaction(has_it, timing.SILENCE)
+        if found and found.menu:
+            self.highlight = Highlight(session, found.menu, self._deadline)
+        else:
+            await highlight.type("\x7f" * len(label))
+            await highlight.reaction(lambda now: now.menu is not None and now.menu.subject == self._first.subject)
 
-    async def _highlight_moves(self, patience: float) -> bool:
-        selected = self._menu.options[self._menu.selected]
-
-        def has_moved(verdict: Verdict) -> bool:
-            return verdict.dialog is not None and verdict.dialog.selected not in (selected, None)
-
-        return await self._reaction(has_moved, patience) is not None
-
-    async def _reaction(self, has_reacted: Callable[[Verdict], bool], patience: float) -> Verdict | None:
-        """Time counts only once the program has read its input."""
-        since = clock.now()
-
-        def is_decided(verdict: Verdict) -> bool:
-            nonlocal since
-            if verdict.seen.terminal.unread:
-                since = clock.now()
-            return has_reacted(verdict) or clock.now() - since >= patience
-
-        verdict = await self._session.until(is_decided, self._deadline)
-        return verdict if verdict and has_reacted(verdict) else None
-
-    def _refusal(self, why: str) -> ReplDriveError:
-        state = self._session.monitor.verdict()
-        message = f"the dialog of {self._session.name!r} was not answered, because {why}; nothing was confirmed"
-        return self._session.error(BlockedError, message, dialog=state.dialog, phase=state.phase)
+    async def _refusal(self, problem: str, options: Sequence[str]) -> ReplDriveError:
+        listed = ", ".join(map(repr, options[:MAX_LISTED])) + ", and more" * (len(options) > MAX_LISTED)
+        if self._has_surveyed:
+            await self.highlight.move_to(self._first.label)
+        outcome = "The dialog is as it was." if self._has_surveyed else "Nothing was written."
+        return self._session.error(InputError, f"{problem}: {listed}. {outcome}")

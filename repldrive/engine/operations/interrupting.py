@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
+from repldrive.engine.detect.rules import CTRL_C_PUT_OFF, PAGER
 from repldrive.engine.drivers.selection import driver_for
+from repldrive.engine.operations import paging
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.protocol.requests import Interrupt
@@ -23,8 +24,12 @@ async def interrupt(session: Session, request: Interrupt) -> None:
         has_text = seen.has_draft or session.typing.has_unsent_text or session.sharing.arbiter.line_is_unfinished
         if is_ready and not (seen.box or has_text or verdict.has_edited_line or verdict.rule == CTRL_C_PUT_OFF):
             return  # a key now could end the program
-        await driver_for(session, verdict).interrupt(verdict, deadline)
-    verdict = await session.until(lambda verdict: verdict.phase is Phase.READY, deadline)
+        if verdict.rule != PAGER:
+            await driver_for(session, verdict).interrupt(verdict, deadline)
+    verdict = await session.until(lambda now: now.phase is Phase.READY or now.rule == PAGER, deadline)
+    if verdict and verdict.phase is not Phase.READY:  # less takes no notice of Ctrl-C
+        await paging.leave(session, deadline)
+        verdict = await session.until(lambda now: now.phase is Phase.READY, deadline)
     if verdict is None:
         raise session.failure("it to be ready after one interrupt", deadline, session.phase_in_words())
     await driver_for(session, verdict).after_interrupt(verdict, has_text, deadline)

@@ -12,13 +12,14 @@ from repldrive.engine.drivers.limits import check_line_limit, room_for
 from repldrive.engine.drivers.reader import StillStartingError
 from repldrive.engine.drivers.selection import deliver, driver_for
 from repldrive.engine.drivers.submission import Submission
+from repldrive.engine.operations import paging, wizards
 from repldrive.engine.operations.answering import Answerer
 from repldrive.engine.refusals import blocked
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.sharing import calls
 from repldrive.engine.turns.turn import Turn
-from repldrive.errors import CommandError, InputError, ReplDriveError
+from repldrive.errors import CommandError, ReplDriveError
 from repldrive.protocol.requests import Finish, Run, Submit
 from repldrive.protocol.results import Phase, Result
 
@@ -47,9 +48,9 @@ async def run(session: Session, request: Run) -> Result:
 async def finish(session: Session, request: Finish) -> Result:
     runner = _Runner(session, request)
     with await session.lock_turn(runner.deadline):
-        turn = session.turns.current
+        turn = session.turns.current or wizards.begin(session)
         if turn is None or not is_submitted(session, turn):
-            raise session.error(InputError, f"{session.name!r} has no turn to finish: nothing has been submitted")
+            raise wizards.no_turn(session)
         return await runner.finish(turn)
 
 
@@ -134,14 +135,27 @@ class _Runner:
                 turn.pending.popleft()
 
     async def _collect(self, turn: Turn) -> None:
-        session, verdict = self._session, await self._answerer.wait()
+        session, command = self._session, turn.command
+        assert command
+        self._answerer.leaves_pages = not command.began_on_full_screen
+        verdict = await self._answerer.wait()
         held_back = f"Lines of the text that are not sent yet: {len(turn.pending):,}." if turn.pending else ""
-        if verdict is None or verdict.phase is Phase.EXITED:
+        is_paging = verdict is not None and paging.can_page(verdict, command)
+        if verdict and wizards.has_ended(turn, verdict, bool(self._answerer.answered)):
+            turn.result = wizards.result(session, turn, verdict)
+        elif verdict is None or verdict.phase is Phase.EXITED or (is_paging and not self.deadline.remaining):
+            paged = f"It has been through {command.pages.count:,} pages of a pager." * bool(command.pages.count)
             way_on = Message(advice.FINISH, " goes on waiting, and ", advice.INTERRUPT, " stops it.")
-            raise self._failure(f"the end of {turn.text[:80]!r}", held_back, way_on)
-        if verdict.wants not in (Wants.COMMAND, Wants.REST_OF_COMMAND):
+            awaited = "it to exit" if turn.is_whole_program else f"the end of {turn.text[:80]!r}"
+            raise self._failure(awaited, paged, held_back, way_on)
+        elif is_paging:
+            await paging.turn_page(session, self.deadline)
+        elif verdict.wants not in (Wants.COMMAND, Wants.REST_OF_COMMAND):
             raise blocked(session, verdict, held_back, in_turn=True)
-        await driver_for(session, verdict, turn).collect(turn, verdict, self.deadline)
+        elif turn.is_whole_program and not turn.text:
+            raise wizards.at_prompt(session, verdict, bool(self._request.answers))
+        else:
+            await driver_for(session, verdict, turn).collect(turn, verdict, self.deadline)
 
     def _not_ok(self, turn: Turn, result: Result) -> CommandError:
         name, command = self._session.name, repr(turn.text[:200])

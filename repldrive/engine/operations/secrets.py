@@ -35,13 +35,16 @@ _MAY_YET_ASK = (Phase.STARTING, Phase.BUSY, Phase.UNKNOWN)
 
 
 async def send_secret(session: Session, request: SendSecret) -> int:
-    deadline = Deadline(request.timeout)
-    if any(char < " " or char == "\x7f" for char in request.text):
+    return await give(session, request.text, Deadline(request.timeout))
+
+
+async def give(session: Session, secret: str, deadline: Deadline) -> int:
+    if any(char < " " or char == "\x7f" for char in secret):
         raise InputError("the secret has a control character, such as a final newline. Nothing was written.")
     with await session.lock_keyboard(deadline) as lock:
         verdict = await _password_prompt(session, deadline)
-        terminal = await room_for(session, request.text.encode() + b"\r", Deadline(0))
-        delivery = _Delivery(session, request.text, verdict, deadline)
+        terminal = await room_for(session, secret.encode() + b"\r", Deadline(0))
+        delivery = _Delivery(session, secret, verdict, deadline)
         steps = delivery.as_line() if terminal.canonical else delivery.as_keys()
         await calls.current().shielded(steps, lock.hand_on())  # what was not read is taken back, whoever waits
     return session.typing.last_mark.encode()

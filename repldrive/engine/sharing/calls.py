@@ -74,7 +74,7 @@ class Call:
         if self.hides_text:
             return "(a secret)"
         text = " ".join(request.keys) if isinstance(request, r.SendKeys) else getattr(request, "text", "")
-        text = text or getattr(request, "label", "")
+        text = ", ".join(filter(None, [*getattr(request, "labels", ()), text]))
         return text[:PREVIEW] + "…" * (len(text) > PREVIEW)
 
     async def shielded(self, steps: Coroutine[Any, Any, None], afterwards: Callable[[], None]) -> None:

@@ -359,4 +359,4 @@ def _readers(verdict: Verdict) -> set[object]:
 def open_question(verdict: Verdict) -> tuple[object, ...]:
     """What a key would be taken as an answer to."""
     menu, dialog = verdict.menu, verdict.dialog
-    return verdict.phase is Phase.PASSWORD, menu.identity if menu else dialog
+    return verdict.phase is Phase.PASSWORD, menu.identity if menu else dialog and dialog.text

@@ -88,6 +88,13 @@ def mark_cursor(screen: Screen) -> tuple[Mark, str]:
     return Mark.at(screen, Line(number, text, 0, offset - len(text)), offset), text
 
 
+def main_cursor_line(screen: Screen) -> int:
+    """The number of the line that the cursor is on, or will be once the alternate screen has gone."""
+    if not screen.on_alternate:
+        return screen.position().line
+    return screen.history.end + sum(not row.wrapped for row in screen.covered_rows[: screen.covered_cursor[0]])
+
+
 def live_lines(screen: Screen, open_from: int = 0, since: Mark | None = None) -> list[Line]:
     """The lines that can still change, down to the cursor's or the last with text.
 

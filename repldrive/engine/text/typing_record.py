@@ -40,6 +40,10 @@ class TypingRecord:
         self.entered_with_more: Send | None = None
         #: The first line that was entered since the last prompt, and its send. The tracker resets it.
         self.command: tuple[str, Send] | None = None
+        #: The end of all that has been entered since then.
+        self.entered_text = ""
+        #: Writes that may have answered a dialog, which those that only move its highlight or tick a box have not.
+        self.decisions = 0
         #: Where a line editor will show typed-ahead text again.
         self.usual_prompt: str | None = None
         #: What stood before the cursor when typing began, since the last Enter and the end of the last command.
@@ -101,7 +105,9 @@ class TypingRecord:
         return Mode.BRACKETED_PASTE in screen.mode and most_rows >= screen.lines
 
     def note_enter(self, send: Send, line: str | None = None) -> None:
-        self.command = self.command or (line or (self.draft.text if self.draft else ""), send)
+        line = line or (self.draft.text if self.draft else "")
+        self.command = self.command or (line, send)
+        self.entered_text = f"{self.entered_text}\n{line}"[-MAX_DRAFT:]
         self.draft, self.bare_prompt, self.entered = None, None, send
 
     def note_next_line(self, text: str, view: TerminalView, *, ahead: bool) -> None:

@@ -12,7 +12,7 @@ from repldrive.engine.detect.boundaries import Boundary, Kind
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.text.echo import EchoFinder, Typed, squash
 from repldrive.engine.text.patterns import search
-from repldrive.engine.text.transcript import Mark, live_lines, mark_cursor
+from repldrive.engine.text.transcript import Mark, live_lines, main_cursor_line, mark_cursor
 from repldrive.engine.turns.printed import Printed, drop_answer
 from repldrive.engine.turns.turn import Command, Turn, Turns
 from repldrive.vt.screen import Screen
@@ -58,12 +58,12 @@ def of_command(screen: Screen, command: Command, verdict: Verdict, *, keeps_wrap
 
 
 def _whole(printed: Printed, skip: str) -> Output:
-    return Output(printed.text(skip), printed.printout.is_incomplete or printed.printout.ends_on_alternate, True)
+    return Output(printed.text(skip), printed.is_incomplete or printed.printout.ends_on_alternate, True)
 
 
 def _up_to(end: _End, printed: Printed, screen: Screen) -> Output:
     """Less the prompt of a program that the command has started, which only the screen can tell from output."""
-    whole, cursor = Output(printed.text(), printed.printout.is_incomplete, True), screen.position()
+    whole, cursor = Output(printed.text(), printed.is_incomplete, True), screen.position()
     if cursor == (end.line, end.offset) or screen.on_alternate:
         return whole
     kept, *dropped = ("\n" + whole.text).rsplit("\n", max(cursor.line - end.line, 0) + 1)
@@ -99,6 +99,8 @@ def _is_open(command: Command, verdict: Verdict) -> bool:
 def _before_prompt(screen: Screen, command: Command, verdict: Verdict) -> _End:
     mark, before = mark_cursor(screen)
     seen = verdict.seen
+    if seen.page.full_screen and command.pages.count:
+        return _End(main_cursor_line(screen), 0, "")
     if verdict.wants is not Wants.COMMAND and not verdict.is_incomplete:
         return _End(mark.line, mark.offset, before)
     # Some editors ask for pastes only after they have drawn the prompt.
@@ -148,6 +150,8 @@ class _Cutter:
                 self._drop_echo(first, lines)
         for typed, finder in self._answers:
             drop_answer(typed, finder, first, lines)
+        command.pages.restore(first, lines)
+        self.truncated |= command.pages.is_cut
         text = "\n".join(_unpadded(line, screen.columns) for line in lines if line is not None)
         return Output(text, self.truncated, self.is_echoed)
 

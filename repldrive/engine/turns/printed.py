@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from repldrive.engine.text.echo import PROBE, EchoFinder, Typed
+from repldrive.engine.turns.pages import Pages
 from repldrive.vt.printout import Printout
 from repldrive.vt.screen import Screen
 
@@ -39,6 +40,7 @@ class Printed:
         self._second_echo = f"{echo.text}\n" if echo and echo.may_come_twice else ""
         self.printout = Printout(screen)
         self.answers: list[Typed] = []
+        self.pages = Pages(screen)
         #: The shell is writing something of its own.
         self.is_paused = False
 
@@ -75,6 +77,11 @@ class Printed:
         if self._echo and not self._echo.is_certain and _NOT_SHOWN.sub("", self._held):
             self._end_echo(self._held)
 
+    @property
+    def is_incomplete(self) -> bool:
+        """As of the last `text`."""
+        return self.printout.is_incomplete or self.pages.is_cut
+
     def expect(self, answer: Typed, continues_last: bool) -> None:
         self._settle()
         line, prompt = self.printout.position()
@@ -92,11 +99,12 @@ class Printed:
             text = text[: text.rfind("\n") + 1]
         elif skip:
             text = text.removesuffix(skip + "\n" * text.endswith("\n"))
-        if not self.answers:
+        if not (self.answers or self.pages.count):
             return text
         lines: list[str | None] = [*text.split("\n")]
         for typed in self.answers:
             drop_answer(typed, EchoFinder(typed, self._screen.columns), 0, lines)
+        self.pages.restore(0, lines)
         return "\n".join(line for line in lines if line is not None)
 
 

@@ -11,7 +11,9 @@ from repldrive.engine.detect.boundaries import Boundary, Kind
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime import clock
 from repldrive.engine.text.echo import Typed
+from repldrive.engine.text.transcript import main_cursor_line
 from repldrive.engine.text.typing_record import Send
+from repldrive.engine.turns.pages import Pages
 from repldrive.engine.turns.printed import Echo, Printed
 from repldrive.protocol.results import Result
 from repldrive.vt.screen import Screen
@@ -52,6 +54,8 @@ class Command:
         self._has_stream = verdict.seen.terminal.canonical is not None
         #: What has come since a mark. Without one, the output is cut from the screen.
         self.printed: Printed | None = None
+        self._pages = Pages(screen)
+        self.began_on_full_screen = verdict.seen.page.full_screen and verdict.wants is Wants.COMMAND
         self._shell = verdict.seen.shell
         has_lines = self.ends_with_edit and any("\n" in typed.text for typed in self.typed)
         self._is_in_steps = (
@@ -63,6 +67,14 @@ class Command:
     @property
     def is_early(self) -> bool:
         return self.is_echoed and self.typed[0].early
+
+    @property
+    def pages(self) -> Pages:
+        return self.printed.pages if self.printed else self._pages
+
+    def cursor_line(self) -> int:
+        """As its output counts them, in which a full screen has none."""
+        return self.printed.printout.position()[0] if self.printed else main_cursor_line(self._screen)
 
     def follow(self, send: Send, continues_line: bool) -> None:
         if continues_line and self.typed and send.typed:
@@ -156,6 +168,8 @@ class Turn:
         self.has_shown_effect = False
         self.last_verdict = verdict
         self.was_interrupted = False
+        #: It is the run of the session's own program, and ends when that exits.
+        self.is_whole_program = False
         self.result: Result | None = None
 
 
@@ -177,14 +191,21 @@ class Turns:
             return
         self.current = turn or Turn(send.typed[-1].text if send.typed else "", verdict)
         self.current.is_tentative = False
+        self.current.is_whole_program = verdict.wants is Wants.ANSWER and not (seen.first_prompt or seen.has_hook)
         if seen.profile.error not in self.current.error_patterns:
             self.current.error_patterns.append(seen.profile.error)
         self.current.command = Command(self._screen, send, verdict, is_one_edit)
+
+    @property
+    def is_whole_program(self) -> bool:
+        return self.current is not None and self.current.is_whole_program
 
     def note_boundary(self, boundary: Boundary) -> None:
         if self.current and self.current.command:
             self.current.command.note(boundary)
 
     def note_text(self, text: str) -> None:
-        if self.current and self.current.command and self.current.command.printed:
-            self.current.command.printed.add(text)
+        if command := self.current and self.current.command:
+            command.pages.add(text)
+            if command.printed:
+                command.printed.add(text)
