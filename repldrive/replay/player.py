@@ -11,7 +11,7 @@ import asyncio
 import contextlib
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -65,6 +65,8 @@ class _Player(Tracer):
         #: What the engine has written, and the player has yet to come to.
         self._written: deque[str] = deque()
         self._has_replied = self._is_typing = False
+        #: Hidden texts that have gone in whole.
+        self._secrets = 0
         self._answers: dict[str, Any] = {}
         self._traced = calls.gather(self._events)
         #: Calls that a person held up, who is not in the trace. Each is made when the trace has it write.
@@ -219,6 +221,12 @@ class _Player(Tracer):
         self._answers.clear()
         self._process.unmatched = "".join(self._written)
         self._process.take_input(event.text if isinstance(event, trace.Input) else "\r")
+        if isinstance(event, trace.HiddenInput):
+            later = (
+                each for each in self._events[self._next + 1 :] if isinstance(each, trace.Input | trace.HiddenInput)
+            )
+            self._secrets += event.ends_line or not isinstance(next(later, None), trace.HiddenInput)
+            self._changes.notify()
 
     async def _type(self, text: str) -> None:
         self._is_typing = True
@@ -236,6 +244,10 @@ class _Player(Tracer):
             self._process.unmatched += self._written[-1]
             self._story.input(self._written[-1])
             self._changes.notify()
+
+    async def unseen(self, give_secret: Callable[[], Awaitable[object]]) -> None:
+        before = self._secrets
+        await self._changes.until(lambda: self._secrets > before, Deadline(None))
 
     def reply(self, data: bytes) -> None:
         self._has_replied = True

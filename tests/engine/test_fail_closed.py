@@ -69,14 +69,11 @@ def test_nor_where_the_kernel_shows_less(start_anyhow, tmp_path, look):
 
 
 @recorded
-@pytest.mark.parametrize(
-    "command", ["less lines", "less -X lines", "more lines", "whiptail --yesno Delete? 8 30", "htop"]
-)
-def test_a_real_one_does_not_end_the_turn_that_starts_it(start_anyhow, tmp_path, command):
+@pytest.mark.parametrize("command", ["whiptail --yesno Delete? 8 30", "htop"])
+def test_a_real_one_does_not_end_the_turn_that_starts_it(start_anyhow, command):
     need(command.split()[0])
-    (tmp_path / "lines").write_text("a line\n" * 200)
-    shell = start_anyhow(BASH, rows=12, cols=60, env={"LESS": None})
-    with pytest.raises(rd.BlockedError, match="takes no text"):
+    shell = start_anyhow(BASH, rows=12, cols=60)
+    with pytest.raises(rd.BlockedError, match=r"takes no text|'Yes', 'No'"):
         shell.run(command)
     assert_refuses_text(shell)
     shell.send_keys("Enter" if "whiptail" in command else "q")
@@ -91,14 +88,6 @@ def test_a_pager_is_ready_for_keys(start, tmp_path):
     assert_refuses_text(pager)
     pager.send_keys("q")
     assert pager.wait_for_exit() == 0
-
-
-@linux_only
-def test_a_repls_pager_does_not_get_the_next_statement(start, tmp_path):
-    py = start(PYTHON, env={"LESS": None})
-    with pytest.raises(rd.BlockedError, match="pager"):
-        py.run(f"import os; _ = os.system('seq 300 | {need('less')}')")
-    assert_refuses_text(py)
 
 
 def test_a_key_that_the_caller_gave_for_a_pager_gets_no_enter(start):

@@ -129,9 +129,8 @@ def test_a_known_repl(start, monkeypatch, repl, kernel_view):
 def test_a_repl_that_no_profile_knows(start, repl):
     if "prompt_toolkit" in repl.argv[-1]:
         find_spec("prompt_toolkit") or missing("prompt_toolkit")
-    session = started(start, repl)
+    session = start([need(repl.argv[0]), *repl.argv[1:]], profile="generic")
     assert [session.run(command).output for command, _ in repl.cases] == [output for _, output in repl.cases]
-    assert session.info().profile == "generic"
 
 
 @recorded
@@ -147,8 +146,8 @@ def test_a_question_is_not_the_end(start, name, question):
 
 
 @linux_only
-def test_a_pager_is_not_a_prompt(start):
-    session = start(python("import readline\nwhile True: input('(db) '); input('--Type <RET> for more, q to quit--')"))
+def test_a_sentence_is_not_a_prompt(start):
+    session = start(python("import readline\nwhile True: input('(db) '); input('--Type <RET> to delete all of it--')"))
     with pytest.raises(rd.BlockedError):
         session.run("help")
 

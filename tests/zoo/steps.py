@@ -41,7 +41,9 @@ LIBRARIES = {
     "whiptail": (["bash", "with_whiptail.sh"], ("filtering",)),
 }
 NPM_ANSWERS = {"package name": "my-app", "version": "", "description": "An app", "entry point": "main.js"}
-NPM_ANSWERS |= dict.fromkeys(["test command", "git repository", "keywords", "author", "license", "Is this OK"], "")
+NPM_ANSWERS |= dict.fromkeys(
+    ["test command", "git repository", "keywords", "author", "license", "type", "Is this OK"], ""
+)
 
 
 def grades(name, start, folder):

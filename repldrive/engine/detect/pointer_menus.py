@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from repldrive.engine.detect.frames import Span
-from repldrive.engine.detect.menu import IS_HINT, MARGIN, NUMBER, POINTER, RULE, IsEarlier, Menu, assemble
+from repldrive.engine.detect.menu import IS_HINT, MARGIN, NUMBER, POINTER, RULE, TICK, IsEarlier, Menu, assemble
 from repldrive.engine.detect.page import Page
 
 #: These also open quotes, bullets and answers, so they need a question above them or empty buttons beside them.
@@ -22,9 +23,17 @@ def find(page: Page, is_earlier: IsEarlier) -> Menu | None:
     """
     for pointer in reversed(page.matches(POINTER)):
         y = page.row_of(pointer.start())
+        if TICK.match(pointer[2] + " x") and _is_under_pointer(page.lines, y):
+            continue
         if menu := _menu_at(page, y, len(pointer[0]), pointer[2] in _WEAK_POINTERS, is_earlier):
             return menu
     return None
+
+
+def _is_under_pointer(lines: list[str], y: int) -> bool:
+    """A button that is filled is the pointer itself, unless its list has another."""
+    above = (POINTER.match(line) for line in takewhile(TICK.search, reversed(lines[:y])))
+    return any(found and not TICK.match(found[2] + " x") for found in above)
 
 
 def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: IsEarlier) -> Menu | None:

@@ -23,7 +23,7 @@ _ENDS_IN_SYMBOL = re.compile(r"[^\w\s:?.,!…] *$").search
 _IS_SENTENCE = re.compile(r"--\s*$|\w\s+\w+\s+\w|(?:\S+\s+){4}\S").search
 _INDENT = re.compile(r"(?<=\S ) +$")
 # A piece of a banner: "####", "# Welcome #", "*** ".
-_IS_BANNER = re.compile(r"([#*=~_-])\1\1 *$|^ *([#*|=]).*\s\2+ *$").search
+_IS_BANNER = re.compile(r"([#*=~_-])\1\1 *$|^ *([#*|=│┃║]).*\s\2+ *$").search
 # "(venv) " or "(node@host)", which a prompt may gain.
 _IS_TAG = re.compile(r"\([a-zA-Z][\w@.:-]*\) ?").fullmatch
 
@@ -97,7 +97,7 @@ def is_worth_learning(seen: Observation) -> bool:
     row, terminal = seen.page.before_cursor, seen.terminal
     is_words = is_short(seen) and bool(row.strip()) and row.endswith(" ") and not row.endswith(". ")
     has_come_back = seen.typed is not None and seen.typed.prompt == row
-    is_shown = has_come_back or (terminal.canonical is False and not is_at_question(seen))
+    is_shown = has_come_back or terminal.canonical is False or is_at_question(seen)
     return is_at_prompt(seen) or could_be_prompt(seen) or (is_words and is_shown)
 
 

@@ -81,7 +81,12 @@ def _reads_a_command(seen: Observation) -> bool:
 def _is_commands_own_text(seen: Observation) -> bool:
     """What looks like a prompt is a string in the command, which may print it or ask with it."""
     last = seen.last_prompt
-    if last is None or last.is_marked or seen.has_draft or seen.has_answered or not prompts.has_same_reader(seen):
+    if (
+        not (last and last.text and prompts.has_same_reader(seen))
+        or last.is_marked
+        or seen.has_draft
+        or seen.has_answered
+    ):
         return False
     return prompt_text.is_quoted_in(seen.entered_text, seen.page.before_cursor)
 
@@ -102,7 +107,7 @@ def may_be_peeking(seen: Observation) -> bool:
     """A program that peeks at a raw terminal between sleeps is never caught reading it."""
     if seen.terminal.activity is not Activity.WORKING or seen.row_steady_for <= timing.LONG_SILENCE:
         return False
-    return not (seen.terminal.canonical or _is_shells_command(seen)) and prompts.is_at_prompt(seen)
+    return not (seen.terminal.canonical or _is_shells_command(seen)) and prompts.is_at_new_prompt(seen)
 
 
 def shell_has_lost_marks(seen: Observation) -> bool:

@@ -66,6 +66,7 @@ PRINTED_AT_PROMPT = "printed-at-prompt"
 OFF_THE_PROMPT = (MARKS_LOST, CTRL_C_PUT_OFF, PRINTED_AT_PROMPT)
 #: A turn goes through its pages.
 PAGER = "pager"
+FIELD = "field"
 
 # Each row: name, certainty and reason; then when it applies, and what the program then wants.
 # fmt: off
@@ -121,7 +122,7 @@ RULES = [
              lambda seen: seen.terminal.activity is Activity.WORKING, Wants.NOTHING_YET),
         Rule(PAGER, "inferred", "a pager waits for a key",
              pagers.is_waiting, Wants.KEYS),
-        Rule("field", "inferred", "a form shows a question, and a place to type",
+        Rule(FIELD, "inferred", "a form shows a question, and a place to type",
              questions.shows_field, questions.field_wants),
         Rule(PRINTED_AT_PROMPT, "inferred", "something has printed a line since the prompt, which is still waiting",
              prompt_changes.has_printed_at_prompt, Wants.COMMAND),
@@ -188,7 +189,7 @@ KEY_RULES = [
          key_screens.has_no_text_cursor, Wants.KEYS),
 ]
 # fmt: on
-_SURE_OF_TEXT = ("field", "second-prompt", PRINTED_AT_PROMPT)
+_SURE_OF_TEXT = (FIELD, "second-prompt", PRINTED_AT_PROMPT)
 
 
 def decide(seen: Observation) -> Verdict:
@@ -206,7 +207,7 @@ def decide(seen: Observation) -> Verdict:
         for rule in KEY_RULES:
             if rule.applies(seen) and (wants is not Wants.UNKNOWN or key_screens.is_surely_waiting(seen)):
                 return _for_keys(seen, rule, "guessed" if verdict.is_guess else rule.certainty)
-    is_asking = wants is Wants.COMMAND and rule.name not in OFF_THE_PROMPT and questions.is_no_prompt(seen)
+    is_asking = wants is Wants.COMMAND and verdict.rule not in OFF_THE_PROMPT and questions.is_no_prompt(seen)
     return verdict._replace(wants=Wants.ANSWER) if is_asking else verdict
 
 

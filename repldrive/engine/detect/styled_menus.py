@@ -15,6 +15,8 @@ from repldrive.vt.style import PLAIN, Color, Style
 MAX_OTHER_ROWS = 8
 #: Characters in an option that stands beside others.
 MAX_SIDEWAYS = 30
+#: Styles in an option, with its hot key. Code that is highlighted has more.
+MAX_STYLES = 2
 
 _BETWEEN = re.compile(r" +[/|] +| {2,}")
 _LEAD = re.compile(r".*[?:›»…] +")
@@ -87,8 +89,10 @@ def by_style_alone(page: Page, rows: list[int], is_earlier: IsEarlier) -> Menu |
         if len(options) < 2 or is_table or (page.full_screen and not is_whole_screen):
             continue
         if (selected := _highlighted(page, options, PLAIN)) is not None:
-            menu = assemble(page, options, selected, is_earlier)
-            return menu and menu._replace(is_faint=True)
+            menu, (y, start, end, _) = assemble(page, options, selected, is_earlier), options[selected]
+            is_painted_alike = len(set(page.styles(y)[start:end])) <= MAX_STYLES
+            if menu and is_painted_alike and (menu.heading or page.has_highlight([y])):
+                return menu._replace(is_faint=True)
     return None
 
 

@@ -142,7 +142,8 @@ class Tracker:
         seen = verdict.seen
         if verdict.wants is Wants.CHOICE or (seen.is_agent and not seen.report and seen.looks_busy):
             self.worked_version = seen.page.version
-        self._has_been_ready |= verdict.wants in (Wants.COMMAND, Wants.KEYS)
+        is_own_question = verdict.wants is Wants.ANSWER and not (seen.has_hook or seen.is_agent)
+        self._has_been_ready |= is_own_question or verdict.wants in (Wants.COMMAND, Wants.KEYS)
         if verdict.wants is not Wants.NOTHING_YET:
             self._was_at_pager = verdict.rule == rules.PAGER
             self._faint_menu = verdict.menu.subject if verdict.menu and verdict.menu.is_faint else None

@@ -167,6 +167,13 @@ class ReplDriver(Driver):
             await cancelling.press_in_editor(session, verdict, seen.profile.cancel_texts[0], deadline)
             awaited = "it to drop an answer to a query that nobody read"
             return await cancelling.until_it_wants(session, deadline, awaited, Wants.COMMAND)
+        is_long_gone = seen.now - session.typing.replied_at > timing.LONG_PAUSE and not verdict.is_marked
+        if (
+            is_long_gone
+            and seen.terminal.canonical is False
+            and not (seen.terminal.line_editor or seen.terminal.may_be_relay)
+        ):
+            return verdict  # an editor that asks for itself has read the answer; and bpython hangs at a needless Ctrl-U
         if seen.profile.clear_key and seen.terminal.canonical is not None:  # a Windows console answers by itself
             submission.preface = encode_key(seen.profile.clear_key, session.screen.mode)
         elif seen.terminal.line_editor and not seen.page.full_screen:
@@ -182,6 +189,7 @@ class ReplDriver(Driver):
     async def collect(self, turn: Turn, verdict: Verdict, deadline: Deadline) -> None:
         command = turn.command
         assert command
+        earlier = turn.output
         self.take_output(turn, command, verdict)
         # At the first prompt a blank line does nothing at best, and in a debugger it repeats the last command.
         is_at_first_prompt = verdict.wants is Wants.COMMAND and verdict.seen.prompt_text == turn.prompt
@@ -189,7 +197,10 @@ class ReplDriver(Driver):
             turn.pending.popleft()
         if verdict.is_incomplete and not turn.pending:
             if verdict.seen.profile.syntax != "python" or not (command.typed and command.typed[0].text.strip()):
-                raise await self._cancel_incomplete(turn, command, verdict)
+                if cancelled := await self._cancel_incomplete(turn, verdict):
+                    raise cancelled
+                turn.command, turn.output = command, earlier
+                raise blocked(self.session, verdict, "", in_turn=True)
             turn.pending.append("")  # this ends a block
 
     def take_output(self, turn: Turn, command: Command, verdict: Verdict) -> None:
@@ -219,7 +230,7 @@ class ReplDriver(Driver):
             with await self.session.lock_keyboard(deadline):
                 await cancelling.finish_ctrl_c(self.session, await self.session.verdict(), deadline)
 
-    async def _cancel_incomplete(self, turn: Turn, command: Command, verdict: Verdict) -> ReplDriveError:
+    async def _cancel_incomplete(self, turn: Turn, verdict: Verdict) -> ReplDriveError | None:
         session, deadline = self.session, Deadline(timing.LOADING)  # even if the caller's own time has run out
         pane, so_far, now = capture(session.screen), self.output_so_far(turn, verdict), verdict
         with await session.lock_keyboard(deadline):
@@ -234,8 +245,7 @@ class ReplDriver(Driver):
                         " The unfinished part was cancelled, and the session is ready again."
                     )
                     return NotSubmittedError(message, name=session.name, pane=pane, output=so_far)
-        turn.command, turn.output = command, ""
-        return blocked(session, verdict, "", in_turn=True)
+        return None
 
 
 def _may_paste_enter(verdict: Verdict) -> bool:

@@ -49,7 +49,7 @@ class Monitor:
         """On the screen as it is, which may be half drawn."""
         tracker, typing = self.tracker, self._typing
         terminal = terminal or (TerminalView() if tracker.has_exited else self._process.view())
-        inputs = terminal, tracker.has_exited, tracker.output_size, typing.last_mark, typing.written_at
+        inputs = terminal, tracker.has_exited, tracker.output_size, typing.last_mark, typing.written_at, typing.draft
         if self._ready and self._ready[0] == inputs and not self._pump.has_backlog:
             verdict = self._ready[1]  # only time has passed, and that never makes a program less ready
             return verdict._replace(seen=verdict.seen._replace(now=clock.now()))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import zlib
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -70,6 +70,10 @@ class Tracer:
 
     def call(self, call: int, actor: r.Actor, request: r.SessionRequest[Any], outcome: Serving[T]) -> Serving[T]:
         return outcome
+
+    async def unseen(self, give_secret: Callable[[], Awaitable[object]]) -> None:
+        """For a password among a call's `answers`. A replay does not have it, and only waits until it has gone in."""
+        await give_secret()
 
     def look_up(self, question: str, find: Callable[[], T]) -> T:
         """For what a decision needs from outside the terminal. `find` returns plain data, and never a secret."""

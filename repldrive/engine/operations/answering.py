@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping
+from functools import partial
 
 from repldrive.engine.detect import questions
 from repldrive.engine.detect.rules import PAGER
@@ -145,7 +146,7 @@ class Answerer:
         if verdict.wants is Wants.COMMAND:
             session.tracker.forget_prompt()
         if verdict.wants is Wants.PASSWORD:
-            await secrets.give(session, answer, self._deadline)
+            await session.tracer.unseen(partial(secrets.give, session, answer, self._deadline))
         else:
             await deliver(Submission(session, answer, self._deadline, question=verdict.seen.page.before_cursor))
         await self._log(f"the question {question!r}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from repldrive.engine.detect.prompts import is_at_question
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.selection import deliver
 from repldrive.engine.drivers.submission import Submission
@@ -63,7 +64,8 @@ def _has_shown_itself(verdict: Verdict) -> bool:
 
 async def _answer_next_question(session: Session, text: str, deadline: Deadline) -> None:
     verdict = await session.until(lambda now: now.has_stopped or now.wants is Wants.PERHAPS_ANSWER, deadline)
-    if verdict is None or verdict.wants not in (Wants.ANSWER, Wants.PERHAPS_ANSWER):
+    is_asking = verdict and verdict.takes_text and (verdict.wants is not Wants.COMMAND or is_at_question(verdict.seen))
+    if not (verdict and is_asking):
         message = f"the option was chosen, but {session.name!r} asked for no text after it. The text was not written."
         raise session.error(BlockedError, message, dialog=verdict and verdict.dialog)
     await deliver(Submission(session, text, deadline, question=verdict.seen.page.before_cursor))

@@ -46,6 +46,10 @@ class Typed(NamedTuple):
     garbled: bool = False
     #: It was the first input, and no prompt had shown. The program may have been loading still.
     early: bool = False
+    #: The screen's, when it was sent.
+    version: int = 0
+    #: What stood to its left is a part of the output, and not a continuation prompt.
+    follows_question: bool = True
 
 
 class EchoFinder:

@@ -83,7 +83,9 @@ class TypingRecord:
         if text is None or _KEY.search(text) or (view.canonical and not view.echo):
             self.draft = None
         else:
-            typed.append(Typed(text, mark.line, prompt, bool(view.echo), ahead, self.usual_prompt, early=early))
+            typed.append(
+                Typed(text, mark.line, prompt, bool(view.echo), ahead, self.usual_prompt, False, early, mark.version)
+            )
             if self.draft and len(self.draft.text) < MAX_DRAFT:
                 typed.append(self.draft._replace(text=self.draft.text + text))
             if view.line_editor and self._is_tall_paste(typed[-1].text):

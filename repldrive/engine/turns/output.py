@@ -9,6 +9,7 @@ from wcwidth import wcswidth
 
 from repldrive.engine.detect import prompts
 from repldrive.engine.detect.boundaries import Boundary, Kind
+from repldrive.engine.detect.rules import PAGER
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.text.echo import EchoFinder, Typed, squash
 from repldrive.engine.text.patterns import search
@@ -101,6 +102,8 @@ def _before_prompt(screen: Screen, command: Command, verdict: Verdict) -> _End:
     seen = verdict.seen
     if seen.page.full_screen and command.pages.count:
         return _End(main_cursor_line(screen), 0, "")
+    if verdict.rule == PAGER:
+        return _End(mark.line, 0, "")
     if verdict.wants is not Wants.COMMAND and not verdict.is_incomplete:
         return _End(mark.line, mark.offset, before)
     # Some editors ask for pastes only after they have drawn the prompt.
@@ -122,7 +125,8 @@ class _Cutter:
         self._screen = screen
         self._command = command
         self._late_prompt = late_prompt
-        answers = command.typed[command.is_echoed :]
+        # One whose echo has been cleared away would be found in the output.
+        answers = [typed for typed in command.typed[command.is_echoed :] if typed.version >= screen.cleared[0]]
         self._answers = [(typed, EchoFinder(typed, screen.columns)) for typed in answers]
         self.truncated = self.is_echoed = False
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 
+from wcwidth import wcswidth
+
 from repldrive.engine.detect.page import Page
 from repldrive.vt.printout import Printout
 from repldrive.vt.screen import Screen
 
 _LEAVES_SCREEN = re.compile(r"\x1b\[\?(?:1049|1047|47)l")
+_IS_MORE = re.compile(r"--More--|\(END\)").match
 
 
 class Pages:
@@ -27,6 +30,9 @@ class Pages:
         self._shown: list[tuple[int, Printout]] = []
         self._open: Printout | None = None
         self._place: object = None
+        #: The lines that `more` has shown. It breaks long ones at the margin, and may fill its last page with blanks.
+        self._folded = range(0)
+        self._is_padded = False
 
     def note_prompt(self, page: Page, line: int, echo: str) -> bool:
         """Whether the pager has got any further. `echo` is what its key will leave on the line."""
@@ -34,6 +40,9 @@ class Pages:
         self.is_cut |= any(page.lines[y].endswith(">") and page.styles(y)[-1].reverse for y in range(page.cursor_y))
         if not page.full_screen:
             self._prompts.setdefault(line, page.before_cursor + echo)
+            if page.is_reversed_to_cursor and not page.takes_arrows and _IS_MORE(page.before_cursor):
+                self._folded = range(self._folded.start if self._folded else line - len(page.lines), line)
+                self._is_padded = "(END)" in page.before_cursor
         elif self._open is None:
             self._open = Printout(self._screen)
             self._open.add(_first_page(page))
@@ -57,11 +66,21 @@ class Pages:
         for number, prompt in self._prompts.items():
             if 0 <= (index := number - first) < len(lines) and (line := lines[index]) is not None:
                 lines[index] = _without(prompt, line, is_last=index == len(lines) - 1)
+        self._unfold(range(max(self._folded.start - first, 0), min(self._folded.stop - first, len(lines) - 1)), lines)
         for number, shown in reversed(self._shown):
             text, index = shown.text(), min(max(number - first, 0), len(lines) - 1)
             self.is_cut |= shown.is_incomplete
             if lines:
                 lines[index] = re.sub(r"(?m)(?:^~\n)*^.*\Z", "", text) + (lines[index] or "")
+
+    def _unfold(self, indices: range, lines: list[str | None]) -> None:
+        is_padding = self._is_padded
+        for index in reversed(indices):
+            line, following = lines[index], lines[index + 1]
+            if is_padding := is_padding and not line:
+                lines[index] = None
+            elif line and following and wcswidth(line) == self._screen.columns:
+                lines[index], lines[index + 1] = line + following, None
 
 
 def _first_page(page: Page) -> str:

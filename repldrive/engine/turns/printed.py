@@ -135,5 +135,5 @@ def drop_answer(typed: Typed, finder: EchoFinder, first: int, lines: list[str | 
         if finder.done:
             return
         if text and finder.may_be_in(text) and (length := finder.take(first + index, text)):
-            is_question = first + index == typed.line and text.startswith(typed.prompt)
+            is_question = typed.follows_question and first + index == typed.line and text.startswith(typed.prompt)
             lines[index] = (typed.prompt if is_question else "") + text[length:] or None

@@ -8,6 +8,7 @@ from collections import deque
 from typing import NamedTuple
 
 from repldrive.engine.detect.boundaries import Boundary, Kind
+from repldrive.engine.detect.rules import FIELD
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime import clock
 from repldrive.engine.text.echo import Typed
@@ -187,7 +188,10 @@ class Turns:
         current, seen = self.current, verdict.seen
         self.jobs += (typed.text for typed in send.typed[-1:] if _STARTS_JOB(typed.text))
         if turn is None and current and current.command and (seen.has_draft or verdict.wants is not Wants.COMMAND):
-            current.command.follow(send, seen.has_draft)
+            # A form draws its answer as it likes. Looking for an echo might take a line of the output for it.
+            if not (seen.page.full_screen or verdict.rule == FIELD):
+                typed = [each._replace(follows_question=not verdict.is_incomplete) for each in send.typed]
+                current.command.follow(send._replace(typed=typed), seen.has_draft)
             return
         self.current = turn or Turn(send.typed[-1].text if send.typed else "", verdict)
         self.current.is_tentative = False
