@@ -171,12 +171,17 @@ class Session:
         """Turns the mouse wheel: down if `lines` is positive, up if negative. Returns a mark for `since=`."""
 
     def choose(
-        self, *labels: str, text: str | None = None, dialog: Dialog | str | None = None, timeout: float | None = TIMEOUT
+        self,
+        label: str | None = None,
+        *more: str,
+        text: str | None = None,
+        dialog: Dialog | str | None = None,
+        timeout: float | None = TIMEOUT,
     ) -> int:
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
 
         Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
-        Among checkboxes, exactly those labels end up ticked. `text` goes to the option that takes free text. `dialog`
+        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text. `dialog`
         is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
         """
 

@@ -261,16 +261,21 @@ class AsyncSession(Calls):
         return _DialogToCome(lambda: self._call(r.GetDialog(self._ref)))
 
     async def choose(
-        self, *labels: str, text: str | None = None, dialog: Dialog | str | None = None, timeout: float | None = TIMEOUT
+        self,
+        label: str | None = None,
+        *more: str,
+        text: str | None = None,
+        dialog: Dialog | str | None = None,
+        timeout: float | None = TIMEOUT,
     ) -> int:
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
 
         Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
-        Among checkboxes, exactly those labels end up ticked. `text` goes to the option that takes free text. `dialog`
+        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text. `dialog`
         is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
         """
         meant = dialog.id if isinstance(dialog, Dialog) else dialog
-        return await self._call(r.Choose(self._ref, timeout, list(labels), text, meant))
+        return await self._call(r.Choose(self._ref, timeout, [] if label is None else [label, *more], text, meant))
 
     async def read(self, since: int = 0, *, limit: int | None = READ_LIMIT) -> Chunk:
         """Up to `limit` characters of output, with soft wraps undone, after an earlier chunk's cursor or a mark."""

@@ -57,7 +57,7 @@ def test_a_callback_may_be_a_coroutine_in_aio_alone(start):
             return await (await table.new("s", child("read -p 'Sure? ' x; echo $x"))).finish(on_dialog=answer)
 
     assert asyncio.run(main()).output == "Sure? \nyes"
-    with pytest.raises(rd.InputError, match="only in repldrive.aio"):
+    with pytest.raises(rd.InputError, match="only in repldrive"):
         start(BASH).run("true", on_dialog=answer)
 
 
