@@ -45,6 +45,9 @@ ENTER = Advice("send_enter()", "`keys {} Enter`", "terminal_key Enter")
 KEYS = Advice("send_keys", "`keys {} KEY`", "terminal_key")
 TEXT = Advice("send_text", "`send {} TEXT --no-enter`", "terminal_send with submit=false")
 COMMAND = Advice("send_command", "`send {} TEXT`", "terminal_send")
+ANSWER = Advice(
+    'answers={"words of the question": "text"}, send_command', "--answer TEXT=ANSWER, `send {} TEXT`", "terminal_send"
+)
 TYPE_AHEAD = Advice("type_ahead=True", "--type-ahead", "terminal_send with submit=false")
 CHOOSE = Advice(
     'choose(label), or pass answers={"text on the dialog": "label"}',

@@ -45,7 +45,7 @@ def main():
             check_installation(commands, scratch)
             print(f"From {label}: every file is there, and python3 answers 42.", flush=True)
         bootstrap.pip_install(commands / "python", bootstrap.ROOT / "examples" / "plugin")
-        run([commands / "repldrive", "ask", "--profile", "lua", "-p", "1", "--", "python3"], os.environ)
+        run([commands / "repldrive", "ask", "--profile", "bc", "-p", "1", "--", "python3"], os.environ)
         print("The example plug-in installs, and its profile is found.", flush=True)
 
 

@@ -87,8 +87,6 @@ def visit(name, view, traces):
             options |= {"cwd": home, "env": env, "inherit_env": False, "rows": 24, "cols": 80, "trace": trace}
             return rd.new(name, argv, **options)
 
-        if traces:
-            (traces / f"zoo-{name}").mkdir(parents=True, exist_ok=True)
         if name == "psql":
             stack.enter_context(postgres(servers))
         if name == "redis-cli":
@@ -107,6 +105,9 @@ def main(arguments):
 
     wizards = [*steps.LIBRARIES, "npm"]
     names, views = arguments.programs or [*turns.REPLS, *wizards], arguments.view or list(VIEWS)
+    for name in names if arguments.traces else ():
+        shutil.rmtree(arguments.traces / f"zoo-{name}", ignore_errors=True)
+        (arguments.traces / f"zoo-{name}").mkdir(parents=True)
     totals = {view: Counter() for view in views}
     print(f"| Program | {' | '.join(views)} |\n{'|---' * (len(views) + 1)}|")
     with ProcessPoolExecutor(os.cpu_count() * 2) as pool:

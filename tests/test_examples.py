@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from tests.servers import server_process
 from tests.support import ROOT, missing
 
 EXAMPLES = ROOT / "examples"
+NPM_FOLDER = os.path.dirname(shutil.which("npm") or "")
 
 
 @pytest.fixture
@@ -32,6 +34,11 @@ def run(servers, tmp_path, monkeypatch):
 def test_the_full_screen_suite_passes(run):
     own_settings = ["-c", os.devnull, "--confcutdir", EXAMPLES, "-p", "no:cacheprovider"]
     assert "7 passed" in run(sys.executable, "-m", "pytest", *own_settings, EXAMPLES / "full_screen")
+
+
+def test_the_wizard_makes_a_package(run, monkeypatch):
+    monkeypatch.setenv("PATH", os.pathsep.join([os.environ["PATH"], NPM_FOLDER or missing("npm")]))
+    assert run(sys.executable, EXAMPLES / "npm_init.py") == "my-app 1.0.0, under MIT\n"
 
 
 def test_the_ported_script_checks_a_web_server_and_leaves_nothing_running(run):

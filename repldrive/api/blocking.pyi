@@ -181,8 +181,8 @@ class Session:
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
 
         Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
-        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text. `dialog`
-        is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
+        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text.
+        `dialog` is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
         """
 
     def read(self, since: int = 0, *, limit: int | None = READ_LIMIT) -> Chunk:

@@ -271,8 +271,8 @@ class AsyncSession(Calls):
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
 
         Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
-        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text. `dialog`
-        is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
+        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text.
+        `dialog` is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
         """
         meant = dialog.id if isinstance(dialog, Dialog) else dialog
         return await self._call(r.Choose(self._ref, timeout, [] if label is None else [label, *more], text, meant))

@@ -13,6 +13,9 @@ from repldrive.engine.sharing.queue import open_question
 from repldrive.errors import BlockedError, HumanRequiredError, IncompleteError, NotReadyError, NotSubmittedError
 from repldrive.protocol.results import Dialog, Phase, how_it_ended
 
+#: Characters of a question that an error quotes.
+QUOTED = 100
+
 
 def blocked(session: Session, verdict: Verdict, outcome: str, *, in_turn: bool = False) -> BlockedError:
     kind = HumanRequiredError if verdict.phase is Phase.PASSWORD else BlockedError
@@ -75,7 +78,8 @@ def _obstacle(verdict: Verdict) -> str:
     if verdict.wants is Wants.KEYS:
         return f"takes no text now, since a letter would be a command to it ({verdict.evidence})."
     if dialog is None:
-        return f"is running a command that waits for input ({verdict.evidence})."
+        asked = " ".join(questions.asked(verdict.seen).text.split())[-QUOTED:]
+        return f"is running a command that waits for input{f' at {asked!r}' * bool(asked)} ({verdict.evidence})."
     if not dialog.options:
         return f"is waiting for an answer ({verdict.evidence})."
     return f"is at a dialog with the options {', '.join(map(repr, dialog.options))}."
@@ -88,9 +92,8 @@ def _way_on(verdict: Verdict) -> str:
     if verdict.wants is Wants.KEYS:
         return Message("Use ", advice.KEYS, "; or, if it does take text there, ", advice.READY_PROFILE, ".")
     if dialog is None:
-        return Message(
-            "Answer it with ", advice.COMMAND, " or ", advice.KEYS, ", or stop it with ", advice.INTERRUPT, "."
-        )
+        answer = advice.COMMAND if verdict.is_incomplete else advice.ANSWER
+        return Message("Answer it with ", answer, " or ", advice.KEYS, ", or stop it with ", advice.INTERRUPT, ".")
     if not dialog.options:
         return Message("Answer it with ", advice.KEYS, ".")
     return Message("Answer it with ", advice.CHOOSE, ".")

@@ -10,8 +10,8 @@ HOSTS = ["prod-eu", *(f"host-{number}" for number in range(9)), "prod", "staging
 
 
 def at_dialog(session):
-    with pytest.raises(rd.NotReadyError) as caught:
-        session.wait_for_ready()
+    with pytest.raises(rd.BlockedError) as caught:
+        session.run("a command")
     return caught.value.dialog
 
 
@@ -59,6 +59,13 @@ def test_exactly_the_given_checkboxes_are_ticked_though_some_are_out_of_sight(st
     session = start(program("looks", "checkboxes", *HOSTS))
     session.choose(*labels)
     session.wait_for(f"chose <{','.join(labels)}>")
+
+
+@linux_only
+def test_a_full_screen_list_is_ready_for_keys(start):
+    session = start(program("looks", "full screen", "a", "b"))
+    session.wait_for_ready()
+    assert session.dialog.options == ["a", "b"]
 
 
 def test_a_plain_menu_takes_one_label(start):

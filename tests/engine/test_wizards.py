@@ -7,7 +7,7 @@ import pytest
 
 import repldrive as rd
 from repldrive import aio
-from tests.support import BASH, child, linux_only, program, python
+from tests.support import BASH, child, linux_only, program, python, recorded
 
 MENU = shlex.join(program("looks", "checkboxes", "lint", "docs"))
 WIZARD = f"""
@@ -46,6 +46,15 @@ def test_or_a_shells_command_with_a_callback(bash, tmp_path):
     assert_done(bash.run("bash wizard", on_dialog=answer))
     texts = ["Name [app]:", "Where to?", "Password:", "Which?", "Press any key", "Sure?"]
     assert asked == [*zip(["question", "question", "password", "unknown", "question", "question"], texts, strict=True)]
+
+
+@recorded
+def test_a_question_on_a_row_of_its_own_where_the_kernel_shows_less(start_anyhow):
+    shell = start_anyhow(BASH)
+    ask = "for q in Where When; do echo $q?; read x; done; echo got $x"
+    with pytest.raises(rd.BlockedError, match="When"):
+        shell.run(ask, answers={"Where": "here"})
+    assert shell.finish(answers={"When": "now"}).output == "Where?\nWhen?\ngot now"
 
 
 def test_a_callback_may_be_a_coroutine_in_aio_alone(start):

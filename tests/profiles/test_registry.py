@@ -53,14 +53,10 @@ def example(install):
 
 
 def test_a_package_adds_a_repl(example, start, bash):
-    need("lua5.4")
-    bash.run("lua5.4")
-    for lua in (bash, start(["lua5.4"])):
-        assert (lua.run("print(6 * 7)").ok, lua.info().profile) == (True, "lua")
-        assert lua.run("error('no')").error == "no"
-        with pytest.raises(rd.NotSubmittedError, match="incomplete"):
-            lua.run("if true then")
-        assert lua.run("print(1)").output == "1"
+    bash.run(need("bc"))
+    for bc in (bash, start(["bc"])):
+        assert (bc.run("6 * 7").ok, bc.info().profile) == (True, "bc")
+        assert bc.run("1 / 0").error == "Divide by zero"
 
 
 def test_a_package_adds_a_shell_with_its_hook(example, start, tmp_path):
@@ -131,7 +127,7 @@ def test_a_broken_program_is_named_and_stops_no_other(mine, start, files, cause)
 def test_so_is_a_package_that_cannot_be_found(install, start, caplog):
     caplog.set_level(logging.WARNING)
     install({"lost": "no_such_package", "example": "repldrive_example"})
-    assert start(["cat"], profile="lua").info().profile == "lua"
+    assert start(["cat"], profile="bc").info().profile == "bc"
     assert "'lost' could not be loaded" in caplog.text and "no_such_package" in caplog.text
 
 
@@ -142,7 +138,7 @@ def test_nothing_is_loaded_from_the_working_folder(install, start, tmp_path, mon
     monkeypatch.chdir(project)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CONFIG_HOME", ".")
-    for name in ("lua", "mydb"):
+    for name in ("bc", "mydb"):
         with pytest.raises(rd.InputError, match="neither a file"):
             start(["cat"], profile=name)
 

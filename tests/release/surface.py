@@ -65,6 +65,7 @@ def _parameters(function):
         place = "" if parameter.kind is parameter.KEYWORD_ONLY else f"@{index}"
         default = "" if parameter.default is parameter.empty else f"={parameter.default!r}".replace(" ", "")
         yield f"{parameter.name}{place}{default}"
+        yield from [f"{parameter.name}{place}"] * bool(place and default)  # so that one may gain a default
 
 
 def _commands():

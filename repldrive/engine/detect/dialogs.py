@@ -45,7 +45,8 @@ def of_menu(seen: Observation, menu: Menu, kind: str = "unknown") -> Dialog:
 
 def _id(seen: Observation, subject: str) -> str:
     """The same question, asked again after an answer, is another dialog."""
-    return f"dialog-{seen.decisions}-{zlib.crc32(subject.encode(errors='replace')):08x}"
+    checksum = zlib.crc32(f"{seen.entered_version} {subject}".encode(errors="replace"))
+    return f"dialog-{seen.decisions}-{checksum:08x}"
 
 
 def _find(seen: Observation) -> Described | None:
@@ -94,7 +95,11 @@ def _lowest_menu(seen: Observation) -> Menu | None:
         return None if questions.find_field(seen) else styled_menus.in_box(page, box)
     if seen.faint_menu is not None and (menu := faint_menu(seen)) and menu.subject == seen.faint_menu:
         return menu
-    found = filter(None, (styled_menus.with_ticks(page, is_earlier), pointer_menus.find(page, is_earlier)))
+    ticked = styled_menus.with_ticks(page, is_earlier)
+    is_far = seen.terminal.may_be_relay or seen.terminal.canonical is None
+    if ticked and is_far and page.cursor_visible and page.cursor_y > ticked.bottom:
+        ticked = None  # it may be a command's list of tasks
+    found = filter(None, (ticked, pointer_menus.find(page, is_earlier)))
     return max(found, key=lambda menu: menu.bottom, default=None)
 
 

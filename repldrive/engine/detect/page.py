@@ -126,7 +126,11 @@ class Page:
     @cached_property
     def draws_own_cursor(self) -> bool:
         """Ink and Bubble Tea hide the terminal's, and reverse one cell in its place."""
-        return sum(style.reverse for row in self._rows for style in row.styles) == 1
+        cells = [(row, x) for row in self._rows for x, style in enumerate(row.styles) if style.reverse]
+        if len(cells) != 1:
+            return False
+        row, x = cells[0]  # a letter that stands alone is a menu's highlight
+        return not (row.cell(x).isalnum() and row.cell(x + 1) == " " and (x == 0 or row.cell(x - 1) == " "))
 
 
 def _is_highlight(style: Style) -> bool:

@@ -211,6 +211,18 @@ def question_has_stood(seen: Observation) -> bool:
     return seen.row_steady_for >= timing.LONG_PAUSE and _is_at_new_question(seen)
 
 
+def question_stands_above(seen: Observation) -> bool:
+    """As after `echo 'Where to?'; read`."""
+    if seen.page.before_cursor or seen.quiet_for < timing.SILENCE or not (seen.is_wizard or seen.prompt_text):
+        return False
+    return questions.asked(seen).text.endswith(("?\n", ":\n"))
+
+
+def row_above_wants(seen: Observation) -> Wants:
+    is_asked = questions.asked(seen).text.endswith("?\n") and seen.quiet_for >= timing.LONG_SILENCE
+    return Wants.ANSWER if is_asked else Wants.PERHAPS_ANSWER
+
+
 def asker_wants(seen: Observation) -> Wants:
     if seen.entered_version < 0 and not seen.has_hook:
         return Wants.COMMAND  # a program's first question is all the prompt that it has

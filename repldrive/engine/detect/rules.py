@@ -163,6 +163,8 @@ RULES = [
              readers.editor_asks, readers.asker_wants),
         Rule("question", "guessed", "the text at the cursor may be a question",
              readers.question_has_stood, readers.asker_wants),
+        Rule("question-above", "guessed", "the row above the cursor may be a question",
+             readers.question_stands_above, readers.row_above_wants),
 
         Rule("timed-redraws", "guessed", "it waits for a key between redraws",
              silence.redraws_on_a_timer, silence.screen_wants),

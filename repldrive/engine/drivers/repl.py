@@ -51,9 +51,11 @@ class ReplDriver(Driver):
     def plan(self, text: str, verdict: Verdict) -> list[str]:
         seen, text = verdict.seen, text.rstrip("\n")
         # With no prompt to wait for between lines, nothing is gained by holding them back.
-        is_by_line = (
-            bool(seen.prompt_text or verdict.is_marked) if seen.terminal.canonical else self.is_line_editor(verdict)
-        )
+        if seen.terminal.canonical:
+            is_by_line = bool(seen.prompt_text or verdict.is_marked)
+        else:  # to an editor that takes no paste, each newline is an Enter
+            enters_each = _has_own_editor(verdict) and bool(seen.prompt_text) and not seen.page.takes_paste
+            is_by_line = enters_each or self.is_line_editor(verdict)
         # An editor hands a paste over as one text. An unknown REPL may choke on that, or prompt after each line of it.
         is_known = seen.profile.signature or verdict.is_marked
         if "\n" not in text or not is_by_line or (is_known and self.takes_whole_text(verdict)):
@@ -79,8 +81,10 @@ class ReplDriver(Driver):
     def is_line_editor(self, verdict: Verdict) -> bool:
         """Such a reader takes a text and its Enter together."""
         seen = verdict.seen
-        prompt = seen.page.before_cursor if verdict.takes_text and not seen.has_draft else seen.prompt_text or ""
-        is_editor = verdict.is_marked or seen.terminal.line_editor or search(seen.profile.editor_prompt, prompt)
+        prompts = [seen.page.before_cursor] if verdict.takes_text and not seen.has_draft else []
+        prompts += [seen.prompt_text or ""] * (verdict.is_incomplete or not prompts)
+        is_described = any(search(seen.profile.editor_prompt, prompt) for prompt in prompts)
+        is_editor = verdict.is_marked or seen.terminal.line_editor or is_described
         return bool(is_editor) and verdict.wants is not Wants.KEYS
 
     def takes_whole_text(self, verdict: Verdict) -> bool:
@@ -167,13 +171,9 @@ class ReplDriver(Driver):
             await cancelling.press_in_editor(session, verdict, seen.profile.cancel_texts[0], deadline)
             awaited = "it to drop an answer to a query that nobody read"
             return await cancelling.until_it_wants(session, deadline, awaited, Wants.COMMAND)
-        is_long_gone = seen.now - session.typing.replied_at > timing.LONG_PAUSE and not verdict.is_marked
-        if (
-            is_long_gone
-            and seen.terminal.canonical is False
-            and not (seen.terminal.line_editor or seen.terminal.may_be_relay)
-        ):
-            return verdict  # an editor that asks for itself has read the answer; and bpython hangs at a needless Ctrl-U
+        was_read = seen.now - session.typing.replied_at > timing.PROMPT_HOLD and not verdict.is_marked
+        if was_read and _has_own_editor(verdict):
+            return verdict  # it has asked for itself; and bpython hangs at a needless Ctrl-U
         if seen.profile.clear_key and seen.terminal.canonical is not None:  # a Windows console answers by itself
             submission.preface = encode_key(seen.profile.clear_key, session.screen.mode)
         elif seen.terminal.line_editor and not seen.page.full_screen:
@@ -252,3 +252,10 @@ def _may_paste_enter(verdict: Verdict) -> bool:
     """Python's own editor, since 3.14, takes all that it reads with the end of a paste for more of the paste."""
     seen = verdict.seen
     return seen.profile.syntax == "python" and seen.page.takes_paste and not seen.terminal.canonical
+
+
+def _has_own_editor(verdict: Verdict) -> bool:
+    """It reads keys here, and shows a cursor, but not by readline."""
+    terminal = verdict.seen.terminal
+    is_raw_here = terminal.canonical is False and not (terminal.line_editor or terminal.may_be_relay)
+    return is_raw_here and verdict.seen.page.cursor_visible

@@ -78,7 +78,8 @@ class Answerer:
         seen, page = verdict.seen, verdict.seen.page
         if verdict.wants is Wants.CHOICE or seen.has_draft or verdict.is_marked or seen.box is not None:
             return False
-        is_new = page.row_version(page.cursor_y) > seen.entered_version or not page.before_cursor
+        is_new = page.row_version(page.cursor_y) > seen.entered_version
+        is_new |= not page.before_cursor and verdict.wants is not Wants.COMMAND  # it is on the row above
         return is_new or questions.shows_field(seen)
 
     def _callers_answer(self, verdict: Verdict) -> Answer | None:

@@ -26,7 +26,9 @@ async def wait_for_ready(session: Session, request: WaitForReady) -> None:
         if verdict.phase is not Phase.DIALOG:
             raise
     else:
-        if verdict and verdict.phase in (Phase.READY, Phase.INPUT):
+        # A full-screen program may be a list with a highlight for all of its life.
+        is_own_list = verdict and verdict.menu and verdict.menu.is_faint and verdict.seen.page.full_screen
+        if is_own_list or (verdict and verdict.phase in (Phase.READY, Phase.INPUT)):
             return
         in_time = verdict is not None
         verdict = verdict or session.monitor.verdict()
