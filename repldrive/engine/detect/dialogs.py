@@ -64,7 +64,9 @@ def _find(seen: Observation) -> Described | None:
 def waiting_menu(seen: Observation) -> Menu | None:
     """Not one that is only quoted, echoed or left over: those have an input box or a prompt after them."""
     page, terminal = seen.page, seen.terminal
-    menu = _lowest_menu(seen) if seen.box is None else None
+    past = seen.typed, seen.has_draft, seen.prompt_text, seen.dealt_with_version, seen.faint_menu
+    key = past, seen.is_agent, terminal.canonical, terminal.may_be_relay
+    menu = page.once(key, lambda: _lowest_menu(seen)) if seen.box is None else None
     if menu is None or menu.version <= seen.dealt_with_version:
         return None
     # Test runners and build tools print such lists. A command that reads no keys has no menu, unless it wants a line.

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
+from itertools import chain
+from typing import Any, TypeVar
 
 from repldrive.engine.text import winpty_repair
 from repldrive.vt.cells import to_text
@@ -13,13 +15,15 @@ from repldrive.vt.row import text_of
 from repldrive.vt.screen import Screen
 from repldrive.vt.style import PLAIN, Style
 
+T = TypeVar("T")
+
 
 class Page:
     """Valid for one version of the screen. Rows lose their trailing spaces, except those before the cursor."""
 
     def __init__(self, screen: Screen, *, for_rules: bool = True) -> None:
         self._rows = screen.rows
-        self._matches: dict[str, list[re.Match[str]]] = {}
+        self._known: dict[Hashable, Any] = {}
         self.version = screen.version
         self.cursor_y = screen.cursor.y
         #: The number of the cursor's line in the transcript.
@@ -58,10 +62,15 @@ class Page:
     def up_to_cursor(self) -> str:
         return "\n".join([*self.lines[: self.cursor_y], self.before_cursor])
 
+    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """A wait judges the same page many times."""
+        if key not in self._known:
+            self._known[key] = work_out()
+        known: T = self._known[key]
+        return known
+
     def matches(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
-        if pattern.pattern not in self._matches:
-            self._matches[pattern.pattern] = list(pattern.finditer(self.text))
-        return self._matches[pattern.pattern]
+        return self.once(pattern.pattern, lambda: list(pattern.finditer(self.text)))
 
     def row_version(self, y: int) -> int:
         return self._rows[y].version
@@ -105,8 +114,12 @@ class Page:
     def styles(self, y: int) -> list[Style]:
         """One for each character of the row, blank ones at its end included."""
         row = self._rows[y]
-        found = [style for cells, style in row.runs(row.extent) for _ in to_text(cells)]
-        return found + [PLAIN] * (len(self.lines[y]) - len(found))
+
+        def spread() -> list[Style]:
+            found = [*chain.from_iterable([style] * len(to_text(cells)) for cells, style in row.runs(row.extent))]
+            return found + [PLAIN] * (len(self.lines[y]) - len(found))
+
+        return self.once(y, spread)
 
     def is_coloured(self, y: int) -> bool:
         return any(map(_is_colour, self._rows[y].styles))

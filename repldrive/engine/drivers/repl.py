@@ -6,7 +6,7 @@ import contextlib
 import re
 from collections.abc import AsyncIterator
 
-from repldrive.engine.detect.prompts import TAIL
+from repldrive.engine.detect.prompts import TAIL, is_at_prompt
 from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers import cancelling
@@ -172,7 +172,7 @@ class ReplDriver(Driver):
             awaited = "it to drop an answer to a query that nobody read"
             return await cancelling.until_it_wants(session, deadline, awaited, Wants.COMMAND)
         was_read = seen.now - session.typing.replied_at > timing.PROMPT_HOLD and not verdict.is_marked
-        if was_read and _has_own_editor(verdict):
+        if was_read and _has_own_editor(verdict) and is_at_prompt(seen) and not seen.page.takes_paste:
             return verdict  # it has asked for itself; and bpython hangs at a needless Ctrl-U
         if seen.profile.clear_key and seen.terminal.canonical is not None:  # a Windows console answers by itself
             submission.preface = encode_key(seen.profile.clear_key, session.screen.mode)
