@@ -26,10 +26,12 @@ DEBIAN = {
     "guile-3.0": ("guile", None),
     "erlang-base": ("erl", None),
     "gdb": ("gdb", None),
+    "dialog": ("dialog", None),
+    "fzf": ("fzf", None),
 }
 CONDA = ["duckdb-cli=1.5.1"]
-PYPI = [bootstrap.IPYTHON, "bpython==0.26", "litecli==1.17.1", "questionary==2.1.1", "click==8.5.1"]
-NPM = ["inquirer@13.4.3", "@clack/prompts@1.9.1"]
+PYPI = [bootstrap.IPYTHON, "bpython==0.26", "litecli==1.17.1", "questionary==2.1.1", "click==8.5.1", "pick==2.6.0"]
+NPM = ["inquirer@13.4.3", "@clack/prompts@1.9.1", "enquirer@2.4.1", "prompts@2.4.2"]
 #: Whether the kernel's view is on, and whether the programs' profiles are.
 VIEWS = {"kernel": (1, 1), "no kernel": (0, 1), "kernel, no profile": (1, 0), "neither": (0, 0)}
 MARKS = ("right", "loud", "wrong")
@@ -78,11 +80,10 @@ def visit(name, view, traces):
         env = {"HOME": home, "LANG": "C.UTF-8", "PATH": os.environ["PATH"], "PGHOST": servers, "PGUSER": "zoo"}
 
         def start(argv, **options):
-            trace = (
-                traces / f"zoo-{name}" / f"{view.replace(',', '').replace(' ', '-')}-{next(numbers)}.trace"
-                if traces
-                else None
-            )
+            file = f"{view.replace(',', '').replace(' ', '-')}-{next(numbers)}.trace"
+            # Of a wizard's sessions, half show enough: its own with the kernel's view, and bash's without.
+            is_traced = traces and (name in turns.REPLS or (argv == steps.BASH) != kernel_view)
+            trace = traces / f"zoo-{name}" / file if is_traced else None
             argv = [word.replace("{servers}", str(servers)) for word in argv]
             options |= {"cwd": home, "env": env, "inherit_env": False, "rows": 24, "cols": 80, "trace": trace}
             return rd.new(name, argv, **options)

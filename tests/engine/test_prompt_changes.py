@@ -41,6 +41,26 @@ def test_an_incomplete_command_that_cannot_be_cancelled_gets_no_other(start_anyh
     assert lua.finish().output == "3"
 
 
+def test_a_second_prompt_of_spaces(start_anyhow):
+    session = start_anyhow(
+        python("while True:\n text = input('# ')\n while ';' not in text: text += input('  ')\n print(text)")
+    )
+    assert session.run("a\nb;").output == "ab;"
+    with pytest.raises(rd.IncompleteError):
+        session.run("c")
+
+
+@recorded
+def test_a_question_at_an_interrupt_is_reported(start):
+    source = "import time\nwhile True:\n try: input('> '); time.sleep(99)\n except KeyboardInterrupt: input('Abort? ')"
+    session = start(python(source))
+    session.wait_for_ready()
+    with pytest.raises(rd.WaitTimeoutError):
+        session.run("work", timeout=0.5)
+    with pytest.raises(rd.BlockedError, match="after the interrupt"):
+        session.interrupt()
+
+
 @linux_only
 def test_a_question_that_the_command_spells_out_is_no_new_prompt(start):
     session = start(PYTHON, profile="generic")

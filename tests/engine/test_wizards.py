@@ -2,6 +2,8 @@
 
 import asyncio
 import shlex
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -112,6 +114,29 @@ def test_another_question_is_not_the_end_of_a_turn(start):
 
 def test_a_question_that_comes_back_is_a_prompt(start_anyhow):
     assert start_anyhow(python("while True: print(input('You: '))")).run("hi", timeout=20).output == "hi"
+
+
+@linux_only
+@pytest.mark.parametrize("from_shell", [False, True])
+def test_a_bare_sign_under_a_question_is_no_prompt(start, from_shell):
+    source = (
+        r"import readline; print([print(q) or input(' > ') for q in ('Name:', 'Colour:\n [0] red\n [1] blue', 'Age:')])"
+    )
+    session = start(BASH if from_shell else python(source))
+    if from_shell:
+        Path(session.info().cwd, "ask.py").write_text(source)
+        session.send_command(f"{sys.executable} ask.py")
+    with pytest.raises(rd.BlockedError, match="Age"):
+        session.finish(answers={"Name": "Ada", "Colour": "1"})
+    assert session.finish(answers={"Age": "36"}).output.endswith("['Ada', '1', '36']")
+
+
+@linux_only
+def test_a_password_is_not_taken_for_the_answer_to_the_menu_below_it(start):
+    menu = "printf 'Which?\\n❯ 1. a\\n  2. b\\n'; read"
+    with pytest.raises(rd.BlockedError) as caught:
+        start(child(f"read -sp 'Password: '; echo; {menu}")).finish(answers={"Password": "hunter2"})
+    assert caught.value.dialog.text.startswith("Which?")
 
 
 def test_a_repl_has_no_turn_to_finish(start):

@@ -8,6 +8,7 @@ REVERSE, CYAN, DIM, BOLD, PLAIN = "\033[7m", "\033[36m", "\033[2m", "\033[1m", "
 #: What comes before the options, the highlighted one, any other, and what is between two. TICK is its checkbox.
 LOOKS = {
     "pointer": ("? Which\n", "❯ {}", "  {}", "\n"),
+    "bullet": ("Colour\n", "* {}", "  {}", "\n"),
     "reverse video": ("Which?\n", REVERSE + " {} " + PLAIN, " {}", "\n"),
     "colour": (BOLD + "Pick one\n" + PLAIN, CYAN + "{}" + PLAIN, "{}", "\n"),
     "dimmed": ("Which?\n", "  {}", DIM + "  {}" + PLAIN, "\n"),

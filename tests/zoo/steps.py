@@ -10,6 +10,7 @@ from tests.zoo.grading import Grade, of_error, of_result
 
 #: Seconds for a call, and within which a question that has no answer must be reported.
 PATIENCE, AT_ONCE = 30, 10
+BASH = ["bash", "--norc"]
 
 
 class Step(NamedTuple):
@@ -38,7 +39,11 @@ LIBRARIES = {
     "clack": (["node", "with_clack.mjs"], ()),
     "questionary": (["python3", "with_questionary.py"], ()),
     "click": (["python3", "with_click.py"], ("scrolling", "filtering", "checkboxes")),
-    "whiptail": (["bash", "with_whiptail.sh"], ("filtering",)),
+    "whiptail": (["bash", "with_boxes.sh", "whiptail"], ("filtering",)),
+    "dialog": (["bash", "with_boxes.sh", "dialog"], ("filtering",)),
+    "enquirer": (["node", "with_enquirer.cjs"], ()),
+    "prompts": (["node", "with_prompts.cjs"], ()),
+    "others": (["python3", "with_others.py"], ("default", "password", "rejected")),
 }
 NPM_ANSWERS = {"package name": "my-app", "version": "", "description": "An app", "entry point": "main.js"}
 NPM_ANSWERS |= dict.fromkeys(
@@ -63,13 +68,13 @@ def _as_own_program(start, argv):
 
 
 def _from_bash(start, argv):
-    session = start(["bash", "--norc"])
+    session = start(BASH)
     return session, lambda **options: session.run(shlex.join(argv), **options)
 
 
 def _steps(name, folder):
-    (program, script), lacking = LIBRARIES[name]
-    argv, names = [program, str(folder / script)], [step for step in STEPS if step not in lacking]
+    (program, script, *arguments), lacking = LIBRARIES[name]
+    argv, names = [program, str(folder / script), *arguments], [step for step in STEPS if step not in lacking]
     for step in names:
         yield step, lambda begin, step=step: _alone(*begin([*argv, step]), step, has_menus=name != "click")
     yield "all", lambda begin: _whole(*begin([*argv, *names]), [STEPS[step] for step in names])
@@ -99,7 +104,11 @@ def _whole(session, call, steps):
     with session:
         result = call(answers={step.question: step.answer for step in steps}, timeout=2 * PATIENCE)
     expected = "GOT " + "|".join(step.got for step in steps)
-    return of_result("", result, result.output.casefold().endswith(expected.casefold()) and result.exit_code == 0)
+    return of_result(
+        "",
+        result,
+        expected.casefold() in map(str.strip, result.output.casefold().split("\n")) and result.exit_code == 0,
+    )
 
 
 def _npm_steps(folder):

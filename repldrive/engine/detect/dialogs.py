@@ -6,7 +6,7 @@ import zlib
 from functools import partial
 
 from repldrive.engine.detect import frames, pointer_menus, prompts, questions, reports, styled_menus
-from repldrive.engine.detect.menu import Menu
+from repldrive.engine.detect.menu import COUNTER, Menu
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.text.echo import squash
 from repldrive.engine.text.patterns import search
@@ -64,7 +64,7 @@ def _find(seen: Observation) -> Described | None:
 def waiting_menu(seen: Observation) -> Menu | None:
     """Not one that is only quoted, echoed or left over: those have an input box or a prompt after them."""
     page, terminal = seen.page, seen.terminal
-    past = seen.typed, seen.has_draft, seen.prompt_text, seen.dealt_with_version, seen.faint_menu
+    past = seen.typed, seen.entered_version, seen.has_draft, seen.prompt_text, seen.dealt_with_version, seen.faint_menu
     key = past, seen.is_agent, terminal.canonical, terminal.may_be_relay
     menu = page.once(key, lambda: _lowest_menu(seen)) if seen.box is None else None
     if menu is None or menu.version <= seen.dealt_with_version:
@@ -76,7 +76,8 @@ def waiting_menu(seen: Observation) -> Menu | None:
     asks_for_number = all(menu.numbers) and prompts.is_at_question(seen)
     is_editing = page.cursor_visible and terminal.line_editor and not asks_for_number
     is_after_words = page.cursor_visible or page.before_cursor.strip("└│ ")
-    if page.cursor_y > menu.bottom and is_after_words and (prompts.is_at_prompt(seen) or is_editing):
+    is_search = page.cursor_y == menu.bottom + 2 and COUNTER(page.lines[menu.bottom + 1])  # as fzf's
+    if page.cursor_y > menu.bottom and is_after_words and not is_search and (prompts.is_at_prompt(seen) or is_editing):
         return None
     below = range(menu.bottom + 1, page.last_y + 1)
     if any(prompts.is_lone_glyph(page, y) for y in below):
@@ -95,22 +96,33 @@ def _lowest_menu(seen: Observation) -> Menu | None:
         return pointer_menus.find(page, is_earlier)
     if box := frames.find_box(page):
         return None if questions.find_field(seen) else styled_menus.in_box(page, box)
-    if seen.faint_menu is not None and (menu := faint_menu(seen)) and menu.subject == seen.faint_menu:
+    if seen.faint_menu is not None and (menu := faint_menu(seen)) and menu.may_have(seen.faint_menu):
         return menu
     ticked = styled_menus.with_ticks(page, is_earlier)
     is_far = seen.terminal.may_be_relay or seen.terminal.canonical is None
     if ticked and is_far and page.cursor_visible and page.cursor_y > ticked.bottom:
         ticked = None  # it may be a command's list of tasks
     found = filter(None, (ticked, pointer_menus.find(page, is_earlier)))
-    return max(found, key=lambda menu: menu.bottom, default=None)
+    return max(found, key=lambda menu: menu.bottom, default=None) or _menu_of_form(seen)
+
+
+def _menu_of_form(seen: Observation) -> Menu | None:
+    """Under a form's question, a style is enough. Two rows under a text cursor may be a complaint and a hint."""
+    menu = faint_menu(seen) if any(map(frames.ASKING, seen.page.lines)) else None
+    is_sure = menu and menu.subject != menu.heading and (len(menu.options) > 2 or not seen.page.cursor_visible)
+    return menu if is_sure else None
 
 
 def faint_menu(seen: Observation) -> Menu | None:
-    """Coloured output looks the same, so it counts only once the program has been found waiting for a key there."""
+    """Output with colours or bullets looks the same, so it counts only once the program is found waiting for a key."""
     page = seen.page
     rows = range(page.last_y + 1)
     new = [y for y in rows if page.full_screen or not prompts.is_earlier(seen, y)]
-    return styled_menus.by_style_alone(page, new, partial(prompts.is_earlier, seen))
+    is_earlier = partial(prompts.is_earlier, seen)
+    pointed = pointer_menus.find(page, is_earlier, is_waiting=True)
+    if pointed and pointed.bottom in new and pointed.version > seen.dealt_with_version:
+        return pointed._replace(is_faint=True)
+    return styled_menus.by_style_alone(page, new, is_earlier)
 
 
 def dialog_rule(profile: Profile, menu: Menu) -> DialogRule | None:

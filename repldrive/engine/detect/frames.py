@@ -16,6 +16,7 @@ BUTTON = re.compile(r"(?<![^\s│])(?:< *(\w[\w ]*?) *>|\[ +(\w[\w ]*?) +\])(?![
 
 # With scroll bars and shadows.
 _LAYOUT = " │┃║├┤╟╢─━═┌┐└┘╭╮╰╯▮▒░█↑↓"
+_SCROLL_ARROW = re.compile(r" {3,}[\^v]$")
 _SIDE = re.compile("[│┃║├┤╟╢]")
 
 
@@ -43,10 +44,11 @@ class Box(NamedTuple):
 def inside(page: Page, y: int) -> Span:
     """The row without its margins and frames."""
     line = page.lines[y]
-    sides = [found.start() for found in _SIDE.finditer(line)] if page.full_screen else []
-    start, end = (sides[0], sides[-1]) if len(sides) > 1 else (0, len(line))
+    sides = [found.start() for found in _SIDE.finditer(line)]
+    is_framed = len(sides) > 1 and (page.full_screen or not line[: sides[0]].strip())
+    start, end = (sides[0], sides[-1]) if is_framed else (0, len(line))
     start = end - len(line[start:end].lstrip(_LAYOUT))
-    text = line[start:end].rstrip(_LAYOUT)
+    text = _SCROLL_ARROW.sub("", line[start:end].rstrip(_LAYOUT)) if is_framed else line[start:end].rstrip(_LAYOUT)
     return Span(y, start, start + len(text), text)
 
 
@@ -58,13 +60,12 @@ def buttons_in(page: Page, y: int) -> list[Span]:
 
 
 def find_box(page: Page) -> Box | None:
-    if not page.full_screen:
-        return None
+    """dialog draws on the main screen, and leaves its box there. Then the cursor is no longer in it."""
     for y in sorted({page.row_of(found.start()) for found in page.matches(BUTTON)}, reverse=True):
         if _is_framed(page, y) and (buttons := buttons_in(page, y)):
             top = next((above for above in range(y, -1, -1) if not _is_framed(page, above)), 0)
-            rows = [inside(page, row) for row in range(top + 1, y)]
-            return Box(inside(page, top).text.strip("| "), rows, buttons)
+            box = Box(inside(page, top).text.strip("| "), [inside(page, row) for row in range(top + 1, y)], buttons)
+            return box if page.full_screen or top < page.cursor_y <= y else None
     return None
 
 

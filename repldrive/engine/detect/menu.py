@@ -24,10 +24,12 @@ POINTER = re.compile(rf"^({MARGIN})([❯›»▶►▸>●◉→*]|\([*•]\))(?
 TICK = re.compile(r"(?:([◯○◻☐□⬡]|\[ \]|\( \))|[◉●◼☑☒■⬢]|\[[x*X✓✔]\]|\([*•xX]\)) +(?=\S)")
 NUMBER = re.compile(r"\d+[.)] +")
 RULE = re.compile(r" *[╭╰┌└]?[─━═▔]{10,}").match
+#: How many options a search has left, as in "3/31".
+COUNTER = re.compile(r"\W*(?:\S+ +)?\d+/\d+(?: \(\d+\))?[ ─]*$").match
 #: A row that tells of keys, or of more options, and is none itself.
 IS_HINT = re.compile(
     r"(?i)(?:press |use |\()?(?:enter|esc|space|tab|↑/?↓|arrows?(?: keys)?) to |↑.?↓|\(.*(?:arrow|more choices).*\)$"
-    r"|(?:\.\.\.|…|[─-]{3,}.*)$"
+    r"|(?:\.\.\.|…|[─-]{3,}.*|\d+/\d+[ ─]*)$"
 ).match
 
 IsEarlier = Callable[[int], bool]
@@ -57,6 +59,8 @@ class Menu(NamedTuple):
     is_faint: bool = False
     #: Where a second column begins in each label, as for whiptail's tags and their texts; or 0.
     second_column: int = 0
+    #: Enter only ticks an option, so it is confirmed by its box's first button.
+    needs_button: bool = False
     #: It may have more options than it shows.
     may_scroll: bool = False
 
@@ -68,7 +72,11 @@ class Menu(NamedTuple):
     def subject(self) -> str:
         """The heading, less what changes with the highlight: a hint that goes at the first key, or the label."""
         lead = ASKING(self.heading)
-        return re.split(r"[?:(›»…\n]", self.heading[lead.end() :])[0].strip() if lead else self.heading
+        return re.split(r"[?:(›‣»…\n]", self.heading[lead.end() :])[0].strip() if lead else self.heading
+
+    def may_have(self, subject: str) -> bool:
+        """A heading may scroll off the screen with its list, and come back."""
+        return self.subject.endswith(subject) or subject.endswith(self.subject)
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -106,13 +114,15 @@ def is_faint(style: Style) -> bool:
     return style.dim or style.fg == 8
 
 
-def takes_several(options: list[Span], text: str) -> bool:
-    """Round buttons serve for both kinds. With one of them ticked, only a hint of the space bar tells."""
+def takes_several(options: list[Span], text: str, pointed: str) -> bool:
+    """Round buttons serve for both kinds. A radio button follows a pointer, and needs no hint of the space bar."""
     boxes = [found for option in options if (found := TICK.match(without_number(option.text)))]
-    if not boxes or boxes[0][0].startswith("("):
-        return False
-    is_round = boxes[0][0][0] in "◯○◉●"
-    return not is_round or sum(not box[1] for box in boxes) > 1 or bool(re.search(r"(?i)\bspace", text))
+    if not boxes or boxes[0][0][0] not in "(◯○◉●":
+        return bool(boxes)
+    pointer = POINTER.match(pointed)
+    if pointer and tick_of(pointed[pointer.end() :]) is False:
+        return True
+    return sum(not box[1] for box in boxes) > 1 or (boxes[0][0][0] != "(" and bool(re.search(r"(?i)\bspace", text)))
 
 
 def assemble(page: Page, options: list[Span], selected: int, is_earlier: IsEarlier) -> Menu | None:
@@ -143,7 +153,7 @@ def assemble(page: Page, options: list[Span], selected: int, is_earlier: IsEarli
         ticks=[tick_of(option.text) for option in options],
         numbers=numbers,
         is_cut=is_cut,
-        is_multiple=takes_several(options, text),
+        is_multiple=takes_several(options, text, lines[options[selected].y]),
         is_sideways=is_sideways,
         may_scroll=len(options) > 2 and not (is_sideways or is_counted),
     )
@@ -155,7 +165,7 @@ def _heading_top(page: Page, first_option: int, pointed: int, is_earlier: IsEarl
 
     def has_pointer(y: int) -> bool:
         is_quoted = lines[y].lstrip().startswith("│") and not lines[pointed].lstrip().startswith("│")
-        return bool(POINTER.match(lines[y])) and not is_quoted
+        return bool(POINTER.match(lines[y])) and not (is_quoted or COUNTER(lines[y]))
 
     above = range(first_option - 1, -1 if full_screen else max(first_option - MAX_HEADING, 0) - 1, -1)
     stop = next((y for y in above if RULE(lines[y]) or has_pointer(y) or ASKING(lines[y])), None)

@@ -100,6 +100,7 @@ class Observation(NamedTuple):
     typed: Typed | None
     has_draft: bool
     entered_version: int
+    entered_line: int
     #: As in `TypingRecord`.
     entered_text: str
     decisions: int

@@ -6,7 +6,18 @@ import re
 from itertools import takewhile
 
 from repldrive.engine.detect.frames import Span
-from repldrive.engine.detect.menu import IS_HINT, MARGIN, NUMBER, POINTER, RULE, TICK, IsEarlier, Menu, assemble
+from repldrive.engine.detect.menu import (
+    COUNTER,
+    IS_HINT,
+    MARGIN,
+    NUMBER,
+    POINTER,
+    RULE,
+    TICK,
+    IsEarlier,
+    Menu,
+    assemble,
+)
 from repldrive.engine.detect.page import Page
 
 #: These also open quotes, bullets and answers, so they need a question above them or empty buttons beside them.
@@ -16,16 +27,19 @@ _BLANK = re.compile(rf"{MARGIN}(?:[↑↓✓✔]|{_EMPTY_BUTTON.pattern})? *").f
 _CHECKBOX_ROW = re.compile(r" +(?=(\d+\. )?\[[ x✓✔]\] )")
 
 
-def find(page: Page, is_earlier: IsEarlier) -> Menu | None:
+def find(page: Page, is_earlier: IsEarlier, *, is_waiting: bool = False) -> Menu | None:
     """The lowest on the screen. Whether it is still waiting is for the caller to judge.
 
     `is_earlier` says of a row that it belongs to what came before, and so cannot be part of a heading.
+    `is_waiting` says that the program is known to wait for a key.
     """
     for pointer in reversed(page.matches(POINTER)):
         y = page.row_of(pointer.start())
         if TICK.match(pointer[2] + " x") and _is_under_pointer(page.lines, y):
             continue
-        if menu := _menu_at(page, y, len(pointer[0]), pointer[2] in _WEAK_POINTERS, is_earlier):
+        is_searched = page.has_highlight([y]) and any(map(COUNTER, page.lines))
+        is_weak = pointer[2] in _WEAK_POINTERS and not (is_waiting or is_searched)
+        if menu := _menu_at(page, y, len(pointer[0]), is_weak, is_earlier):
             return menu
     return None
 
@@ -49,7 +63,8 @@ def _menu_at(page: Page, y: int, column: int, weak: bool, is_earlier: IsEarlier)
     last_line = menu.heading.rpartition("\n")[2]
     asks = "?" in (menu.heading if numbered else last_line) or last_line.endswith(":")
     has_buttons = any(_EMPTY_BUTTON.search(lines[row], 0, column + 3) for row in rows)
-    is_alone_in_form = not weak and menu.subject != menu.heading  # all that a search has left
+    # All that a search has left. With a smaller pointer, such a row is a complaint.
+    is_alone_in_form = menu.subject != menu.heading and lines[y].lstrip().startswith(("❯", "»"))
     is_menu = (asks or has_buttons or not weak) if len(rows) > 1 else (numbered and asks) or is_alone_in_form
     return menu._replace(is_typed=numbered and asks) if is_menu else None
 

@@ -33,9 +33,10 @@ def asks_for_rest(seen: Observation) -> bool:
 
 
 def _reads_on(seen: Observation, usual: str) -> bool:
-    """With no second prompt at all: an editor indents the line as far as the first, or the text is plainly open."""
+    """With no second prompt at all: it indents the line as far as the first, or the text is plainly open."""
     terminal = seen.terminal
-    if not terminal.canonical and len(seen.page.before_cursor) >= len(usual):
+    indent = len(seen.page.before_cursor)
+    if indent == len(usual) or (indent > len(usual) and not terminal.canonical):
         return True
     is_waiting = terminal.activity is Activity.READING or (terminal.canonical and terminal.is_watched)
     return prompt_text.is_left_open(seen.entered_text) and bool(is_waiting or seen.quiet_for >= timing.SILENCE)

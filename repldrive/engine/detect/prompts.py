@@ -279,9 +279,11 @@ def is_earlier(seen: Observation, y: int) -> bool:
         return True
     if page.lines[y] and page.row_version(y) <= seen.dealt_with_version:
         return True
-    if typed is None or seen.has_draft or seen.is_agent or page.full_screen or y >= page.cursor_y:
+    if seen.has_draft or seen.is_agent or page.full_screen or y >= page.cursor_y or page.line_of(y) > seen.entered_line:
         return False
-    return bool(tail := tail_of(typed)) and page.line_of(y) <= typed.line and squash(page.lines[y]).endswith(tail)
+    if tail := tail_of(typed):
+        return squash(page.lines[y]).endswith(tail)
+    return page.line_of(y) == seen.entered_line and page.row_version(y) <= seen.entered_version  # as for a password
 
 
 def _above_cursor(page: Page) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from repldrive.engine.detect import frames, prompts
@@ -14,6 +15,7 @@ from repldrive.engine.runtime import timing
 from repldrive.engine.text.echo import squash
 from repldrive.engine.text.patterns import search
 from repldrive.process.interface import Activity
+from repldrive.programs.roles import Role
 
 #: Rows above a field in which its question is looked for.
 REACH = 8
@@ -23,6 +25,8 @@ _SECRET = re.compile(r"(?i)\b(?:password|pass ?phrase|passcode|PIN)(?: again| fo
 _IS_ASKED = re.compile(r"[\w:?] ?[\[(][^\[(]*[\])][:?]? ?$|(?i:^(?:please|enter|choose|select)\b)").search
 # As by `read -e -i default`.
 _OFFERED = re.compile(r"(.*?[:?] )(\w.*[^\s:?>\])]|\w)").fullmatch
+_YES_OR_NO = re.compile(r"(?i)[\[(]y/n[\])]").search
+_IS_OPTION = re.compile(r" *(?:\[\w+ *\]|\(?\w{1,3}[.)]|\d+ -) ").match
 _IS_PROGRESS = re.compile(r"(?i)ing\b|\d|progress|status|result").search
 
 
@@ -42,20 +46,39 @@ def asked(seen: Observation) -> Question:
         line = line.removeprefix(seen.typed.prompt).removeprefix(seen.typed.text) or line
     if seen.terminal.line_editor and not prompts.is_at_question(seen) and (offered := _OFFERED(line)):
         return Question(offered[1], offered[2])
-    if re.search(r"\w", line) or page.full_screen:
-        return Question(line)
-    above = page.cursor_y - 1
-    is_new = above >= 0 and page.row_version(above) > seen.entered_version and not prompts.is_earlier(seen, above)
-    return Question(f"{page.lines[above]}\n{page.before_cursor}" if is_new else page.before_cursor)
+    return Question(line if page.full_screen else "\n".join([*_lead_up(seen, line), line]))
+
+
+def _lead_up(seen: Observation, line: str) -> list[str]:
+    """The rows above that belong to it: a list of options with its heading; or its words, if `line` has none."""
+    page = seen.page
+
+    def is_new(y: int) -> bool:
+        return page.row_version(y) > seen.entered_version and not prompts.is_earlier(seen, y)
+
+    above = [page.lines[y] for y in takewhile(is_new, range(page.cursor_y - 1, -1, -1))]
+    count = len([*takewhile(_IS_OPTION, above)])
+    if count < 2:
+        return [] if re.search(r"\w", line) else above[:1]
+    return above[: count + 1][::-1]
+
+
+def is_under_question(seen: Observation) -> bool:
+    """The cursor is behind a mere sign, as in Symfony's `Name:` and then ` > `. A chat's prompt may be so too."""
+    row = seen.page.before_cursor
+    above = [] if re.search(r"\w", row) else _lead_up(seen, row)
+    return len(above) > 1 or any(line.endswith((":", "?")) for line in above)
 
 
 def find_field(seen: Observation) -> Question | None:
     page = seen.page
     if seen.terminal.canonical or seen.is_agent:
         return None
-    if page.full_screen:
+    if page.full_screen or frames.find_box(page):
         return _boxed_field(page)
     place = (page.cursor_y, len(page.before_cursor)) if page.cursor_visible else _painted_cursor(page)
+    if place is None and (lead := ASKING(last := page.lines[page.last_y])) and (keys := _YES_OR_NO(last)):
+        return Question(last[lead.end() : keys.end()])
     if place is None:
         return None
     y, x = place
@@ -85,9 +108,9 @@ def _entry_at_end(page: Page, y: int, x: int) -> str:
 
 
 def _painted_cursor(page: Page) -> tuple[int, int] | None:
-    """In the last rows: a block, or one cell in reverse video."""
+    """In the last rows: a block, or one cell that stands out."""
     for y in range(page.last_y, max(page.last_y - 4, -1), -1):
-        cells = [x for x, style in enumerate(page.styles(y)) if style.reverse]
+        cells = [x for x, style in enumerate(page.styles(y)) if style.reverse or style.bg is not None]
         if len(cells) == 1 or page.lines[y].endswith("█"):
             return y, cells[0] if cells else len(page.lines[y]) - 1
     return None
@@ -98,7 +121,7 @@ def _boxed_field(page: Page) -> Question | None:
     row = box and page.cursor_visible and next((row for row in box.rows if row.y == page.cursor_y), None)
     if not (box and row) or re.match(r"[\[(][ *xX][\])] ", row.text):
         return None
-    if page.lines[row.y][x : row.end].strip("_ "):
+    if page.lines[row.y][x : row.end].strip("_ " + frames.SIDES):
         return None
     return Question(box.heading(row.y), page.lines[row.y][row.start : x])
 
@@ -120,6 +143,10 @@ def is_no_prompt(seen: Observation) -> bool:
     row = seen.page.before_cursor
     if seen.knows_its_prompt or seen.is_agent or seen.page.full_screen or seen.has_draft:
         return False
+    is_shells_command = seen.shell_is_running and seen.last_prompt and seen.last_prompt.is_marked
+    is_unknown = seen.occupant.role not in (Role.REPL, Role.SHELL, Role.NAMED_SHELL, Role.LOGIN)
+    if (seen.is_wizard or (is_shells_command and is_unknown)) and is_under_question(seen):
+        return True
     if seen.is_wizard:
         return not prompts.is_at_prompt(seen) and bool(search(seen.profile.question, asked(seen).text.strip() + " "))
     if not prompts.is_at_question(seen) or search(seen.profile.prompt, row) or prompts.usual_prompt_at_cursor(seen):

@@ -149,6 +149,7 @@ def time_to_believe_prompt(seen: Observation) -> float:
     typed = seen.typed
     if prompt_may_be_output(seen):
         is_listening = seen.terminal.line_editor or (seen.terminal.is_watched and not seen.terminal.may_be_relay)
+        is_listening |= questions.is_under_question(seen)
         return timing.LONG_PAUSE if is_listening and shells.runs_a_command(seen) else timing.LONG_SILENCE
     if typed and typed.early and not seen.prompt_text:  # it may be the first, at which the text has yet to be read
         return timing.SILENCE

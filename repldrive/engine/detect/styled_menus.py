@@ -18,8 +18,12 @@ MAX_SIDEWAYS = 30
 #: Styles in an option, with its hot key. Code that is highlighted has more.
 MAX_STYLES = 2
 
+#: A background stands out more than any colour, underline and bold letters together.
+GREY_GROUND = 6
+
 _BETWEEN = re.compile(r" +[/|] +| {2,}")
-_LEAD = re.compile(r".*[?:›»…] +")
+_LEAD = re.compile(r".*[?:›‣»…] +")
+_CHECK_MARK = re.compile(r"[✔✓√] \S").match
 
 
 def in_box(page: Page, box: Box) -> Menu | None:
@@ -27,8 +31,14 @@ def in_box(page: Page, box: Box) -> Menu | None:
     y = box.buttons[0].y
     around = page.styles(y)[frames.inside(page, y).start - 1]
     button = _highlighted(page, box.buttons, around)
-    lists = (rows for rows in _columns(box.rows) if rows[0].y > box.rows[0].y or tick_of(rows[0].text) is not None)
+    lists = [rows for rows in _columns(box.rows) if rows[0].y > box.rows[0].y or tick_of(rows[0].text) is not None]
     found = [(rows, at) for rows in lists if (at := _highlighted(page, rows, around, by_cursor=False)) is not None]
+    # prompt_toolkit only puts the cursor in a checkbox.
+    under_cursor = [(rows, page.cursor_y - rows[0].y) for rows in lists if rows[0].y <= page.cursor_y <= rows[-1].y]
+    needs_button = any(
+        TICK.match(rows[at].text) and _salience(page, rows[at], around) < GREY_GROUND for rows, at in under_cursor
+    )
+    found = under_cursor if needs_button else found
     if found and not button:  # dialog highlights its first button along with the list
         options, selected = found[-1]
     elif button is not None:
@@ -37,11 +47,12 @@ def in_box(page: Page, box: Box) -> Menu | None:
         return None
     menu = assemble(page, options, selected, lambda y: True)
     text = f"{box.heading(y)}\n{frames.inside(page, y).text}"
-    has_scroll_bar = any(re.search("[↑↓▮▒]|[v^]\\([-+]\\)", page.lines[row.y]) for row in box.rows)
+    has_scroll_bar = any(re.search("[↑↓▮▒]| \\^ │|[v^]\\([-+]\\)", page.lines[row.y]) for row in box.rows)
     return menu and menu._replace(
         text=text,
         heading=box.heading(options[0].y),
         is_cut=False,
+        needs_button=needs_button,
         second_column=_second_column(menu),
         may_scroll=has_scroll_bar and not menu.is_sideways,
     )
@@ -88,12 +99,24 @@ def by_style_alone(page: Page, rows: list[int], is_earlier: IsEarlier) -> Menu |
         is_table = any(len(_BETWEEN.findall(option.text)) > 1 for option in options)
         if len(options) < 2 or is_table or (page.full_screen and not is_whole_screen):
             continue
+        if options[0].y < options[1].y and all(_CHECK_MARK(option.text) for option in options):
+            return _with_check_marks(page, options, is_earlier)
         if (selected := _highlighted(page, options, PLAIN)) is not None:
             menu, (y, start, end, _) = assemble(page, options, selected, is_earlier), options[selected]
             is_painted_alike = len(set(page.styles(y)[start:end])) <= MAX_STYLES
             if menu and is_painted_alike and (menu.heading or page.has_highlight([y])):
                 return menu._replace(is_faint=True)
     return None
+
+
+def _with_check_marks(page: Page, rows: list[Span], is_earlier: IsEarlier) -> Menu | None:
+    """In enquirer's checkboxes every row has one, which is faint unless it is ticked."""
+    options = [Span(y, start + 2, end, text[2:]) for y, start, end, text in rows]
+    selected = _highlighted(page, options, PLAIN)
+    menu = assemble(page, options, selected, is_earlier) if selected is not None else None
+    if menu is None or menu.subject == menu.heading:
+        return None
+    return menu._replace(ticks=[not is_faint(page.styles(row.y)[row.start]) for row in rows], is_multiple=True)
 
 
 def _columns(rows: list[Span], least: int = 2) -> list[list[Span]]:
@@ -141,7 +164,7 @@ def _salience(page: Page, option: Span, around: Style) -> int:
     label_at = option.start + (box.end() if box else 0)
     shown = {styles[x] for x in range(label_at, option.end) if page.lines[option.y][x] != " "}
     grounds = {(style.bg, style.reverse) for style in styles[option.start : option.end]} - {(around.bg, False)}
-    ground = sum(8 if reverse or not _is_grey(colour) else 6 for colour, reverse in grounds)
+    ground = sum(GREY_GROUND + 2 * (reverse or not _is_grey(colour)) for colour, reverse in grounds)
     return ground + max((_emphasis(style, around) for style in shown), default=0)
 
 

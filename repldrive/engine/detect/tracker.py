@@ -242,6 +242,7 @@ class Tracker:
             typed=typing.draft or (entered.typed[-1] if entered and entered.typed else None),
             has_draft=typing.draft is not None,
             entered_version=entered.mark.version if entered else -1,
+            entered_line=entered.mark.line if entered else -1,
             entered_text=typing.entered_text,
             decisions=typing.decisions,
             has_loose_keys=typing.has_loose_keys,

@@ -6,8 +6,9 @@ take the letters as commands, and Enter as a yes.
 
 from __future__ import annotations
 
-from repldrive.engine.detect import key_screens, prompts
+from repldrive.engine.detect import key_screens, prompts, questions
 from repldrive.engine.detect.observation import Observation
+from repldrive.engine.detect.rules import FIELD
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.submission import Submission
 from repldrive.engine.io.tracer import UNDISCLOSED
@@ -177,6 +178,8 @@ class TwoSteps:
         old, asked = self._before.seen.page, self._before.seen.page.before_cursor.strip()
         if now.seen.has_exited or self._has_other_reader(now):
             return True
+        if self._before.rule == FIELD:
+            return not questions.asked(now.seen).text.startswith(questions.asked(self._before.seen).text.strip())
         is_inline = bool(asked) and not old.full_screen and old.cursor_visible
         return is_inline and not now.seen.page.before_cursor.strip().startswith(asked)
 

@@ -36,6 +36,7 @@ class Answerer:
         #: Its caller turns a pager's pages itself, and keeps their text.
         self.leaves_pages = False
         self._ticked: tuple[str, ...] | None = None
+        self._last_question = ""
         if not any(map(DIALOG_ID.fullmatch, answers)):  # those come from `on_dialog`, which makes a call for each
             session.answer_history = History()
 
@@ -131,13 +132,19 @@ class Answerer:
             if answer is None:
                 assert rule and rule.key
                 await chooser.highlight.close_with(rule.key)
-            elif answer == "":
+            elif answer == "" or self._has_filled_in(verdict):
                 await chooser.choose(menu.checked if menu.is_multiple else menu.label)
             else:
                 await chooser.choose(answer)
         self._ticked = menu.identity if chooser.has_only_ticked else None
         given = f"the key {rule and rule.key}" if answer is None else repr(chooser.taken or answer)
         await self._log(f"the {verdict.dialog.kind} dialog with {given}")
+
+    def _has_filled_in(self, verdict: Verdict) -> bool:
+        """In prompt_toolkit's boxes, Enter only goes on from the field to the OK button."""
+        menu = verdict.menu
+        is_at_ok = menu is not None and menu.is_sideways and menu.label.casefold() == "ok"
+        return bool(menu and is_at_ok and self._last_question and menu.heading.startswith(self._last_question))
 
     async def _answer_question(self, verdict: Verdict, answer: Answer) -> None:
         session, question = self._session, questions.asked(verdict.seen).text.strip()
@@ -150,6 +157,7 @@ class Answerer:
             await session.tracer.unseen(partial(secrets.give, session, answer, self._deadline))
         else:
             await deliver(Submission(session, answer, self._deadline, question=verdict.seen.page.before_cursor))
+        self._last_question = question
         await self._log(f"the question {question!r}")
 
     async def _log(self, what: str) -> None:

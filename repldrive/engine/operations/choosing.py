@@ -112,7 +112,7 @@ class Chooser:
         menu = self._first
         if isinstance(answer, str) and not (menu.is_multiple and None not in menu.ticks):
             await self.take(await self._find(answer))
-        elif menu.is_multiple:
+        elif menu.is_multiple or (len(answer) != 1 and None not in menu.ticks and not menu.is_sideways):
             await self._tick_exactly([answer] if isinstance(answer, str) else answer)
         elif len(answer) == 1:
             await self.take(await self._find(answer[0]))
@@ -125,10 +125,22 @@ class Chooser:
         if numbered_menus.may_want_number(verdict, option):
             if await numbered_menus.try_number(self._session, highlight, verdict, option, self._deadline):
                 return
-        if highlight.ticks[option] is False and not highlight.menu.is_multiple:
+        if highlight.ticks[option] is not None and not self._first.is_multiple:
             await highlight.set_tick(option, True, "space")
+            for other, is_ticked in zip(highlight.menu.options, highlight.menu.ticks, strict=True):
+                if is_ticked and other != option:  # so they are checkboxes after all
+                    await highlight.set_tick(other, False, "space")
         await self._arrive_at(option)
-        self.has_only_ticked = not await highlight.close_with("enter") and highlight.menu.is_multiple
+        self.has_only_ticked = not await self._confirm() and highlight.menu.is_multiple
+
+    async def _confirm(self) -> bool:
+        if self._first.needs_button:
+            await self.highlight.press("tab")
+            verdict = await self.highlight.reaction(lambda now: bool(now.menu and now.menu.is_sideways), timing.SILENCE)
+            if not (verdict and verdict.menu and verdict.menu.selected == 0):
+                raise self.highlight.refusal("its first button cannot be reached")
+            self.highlight = Highlight(self._session, verdict.menu, self._deadline)
+        return await self.highlight.close_with("enter")
 
     async def _arrive_at(self, option: str) -> None:
         while True:
@@ -144,14 +156,16 @@ class Chooser:
         buttons = [option for option, tick in highlight.ticks.items() if tick is None]
         if unticking := [option for option in options if option in buttons]:
             raise await self._refusal(f"{unticking[0]!r} is no checkbox", options)
-        for option in list(highlight.names):
+        for option in sorted(
+            highlight.names, key=lambda option: option not in options
+        ):  # a radio button cannot be unticked
             if highlight.ticks[option] == (option not in options):
                 await highlight.set_tick(option, option in options, "enter" if self._is_described else "space")
         submits = [option for option in buttons if re.match("(?i)submit|next|done|continue|confirm|ok", option)]
         await (self._arrive_at(submits[0]) if submits else highlight.settle())
         if any(tick == (option not in options) for option, tick in highlight.ticks.items()):
             raise highlight.refusal("ticking one option has changed another")
-        await highlight.close_with("enter")
+        await self._confirm()
 
     async def choose_free_text(self, named: Sequence[str], text: str) -> bool:
         """Whether the text is still to be given, at a question that follows."""

@@ -46,7 +46,10 @@ class Highlight:
         return verdict
 
     def _is_same(self, menu: Menu | None) -> bool:
-        return menu is not None and menu.subject == self.menu.subject
+        if menu is None or menu.subject == self.menu.subject:
+            return menu is not None
+        may_have_scrolled = self._has_pressed and self.menu.may_scroll and self.menu.label in menu.options
+        return may_have_scrolled and menu.may_have(self.menu.subject)
 
     async def survey(self, is_enough: Callable[[], object]) -> None:
         """Goes through a list that may scroll, to its ends or once around."""
@@ -83,15 +86,18 @@ class Highlight:
         keys = ("left", "right") if self.menu.is_sideways else ("up", "down")
         before, self._is_going_up = self._place(self.menu), step < 0
         await self.press(keys[step > 0])
-        after = await self._has_moved()
-        if after and after.menu and after.menu.is_sideways and not self.menu.is_sideways:
-            await self.press(keys[step < 0])  # it has left a list for the buttons beneath
+        if not await self._has_moved() and (now := (await self._session.verdict()).menu) and now.is_sideways:
+            if not self.menu.is_sideways:
+                await self.press(keys[step < 0])  # it has left a list for the buttons beneath
         await self.look()
         return self._place(self.menu) != before
 
     async def _has_moved(self) -> Verdict | None:
-        place = self._place(self.menu)
-        return await self.reaction(lambda now: now.menu is not None and self._place(now.menu) != place)
+        """Half drawn, a list may have no highlight, and pass for its buttons."""
+        place, is_sideways = self._place(self.menu), self.menu.is_sideways
+        return await self.reaction(
+            lambda now: bool(now.menu and now.menu.is_sideways == is_sideways and self._place(now.menu) != place)
+        )
 
     @staticmethod
     def _place(menu: Menu) -> tuple[str, int]:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from repldrive.engine.detect import prompts
 from repldrive.engine.detect.rules import CTRL_C_PUT_OFF, PAGER
+from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.selection import driver_for
 from repldrive.engine.operations import paging
+from repldrive.engine.refusals import blocked
+from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.protocol.requests import Interrupt
@@ -26,10 +30,19 @@ async def interrupt(session: Session, request: Interrupt) -> None:
             return  # a key now could end the program
         if verdict.rule != PAGER:
             await driver_for(session, verdict).interrupt(verdict, deadline)
-    verdict = await session.until(lambda now: now.phase is Phase.READY or now.rule == PAGER, deadline)
-    if verdict and verdict.phase is not Phase.READY:  # less takes no notice of Ctrl-C
-        await paging.leave(session, deadline)
+    verdict = await session.until(lambda now: now.phase is Phase.READY or now.rule == PAGER or _asks(now), deadline)
+    if verdict and verdict.phase is not Phase.READY:
+        if verdict.rule != PAGER:
+            raise blocked(session, verdict, "That came after the interrupt.")
+        await paging.leave(session, deadline)  # less takes no notice of Ctrl-C
         verdict = await session.until(lambda now: now.phase is Phase.READY, deadline)
     if verdict is None:
         raise session.failure("it to be ready after one interrupt", deadline, session.phase_in_words())
     await driver_for(session, verdict).after_interrupt(verdict, has_text, deadline)
+
+
+def _asks(verdict: Verdict) -> bool:
+    """As SWI-Prolog asks what to do. Until it has stood, it may be what the key has yet to end."""
+    seen = verdict.seen
+    is_question = verdict.wants is Wants.ANSWER and prompts.is_at_question(seen) and prompts.cursor_row_is_new(seen)
+    return is_question and seen.quiet_for >= timing.SILENCE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repldrive.engine.detect import questions
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.repl import ReplDriver
 from repldrive.engine.refusals import blocked
@@ -19,7 +20,9 @@ def begin(session: Session) -> Turn | None:
     tracker = session.tracker
     verdict = session.monitor.verdict()
     seen = verdict.seen
-    if seen.has_hook or seen.profile.kind != "repl" or seen.knows_its_prompt or not _began_by_asking(verdict, True):
+    if seen.has_hook or seen.profile.kind != "repl" or seen.knows_its_prompt:
+        return None
+    if not (_began_by_asking(verdict, True) or questions.is_under_question(seen)):
         return None
     tracker.is_wizard = True
     tracker.forget_prompt()

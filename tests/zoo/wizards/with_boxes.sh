@@ -1,4 +1,7 @@
-box() { whiptail --title "A new project" "$@" 3>&1 >/dev/tty 2>&3; }
+# The first argument is whiptail or dialog.
+tool=$1
+shift
+box() { "$tool" --title "A new project" "$@" 3>&1 >/dev/tty 2>&3; }
 hosts=(prod-eu "")
 for n in {0..27}; do hosts+=("host-$n" ""); done
 
