@@ -41,5 +41,5 @@ def _split(events, random):
 
 
 def _running(state):
-    words = state.replace("output-waits", "").replace("unread", "all-read")
-    return words if "transparent" in words else words.replace("reading", "working").replace("polling", "working")
+    words = state.replace("output-waits", "").replace("unread", "all-read").replace("reading", "working")
+    return words if "transparent" in words else words.replace("polling", "working")  # a relay sleeps meanwhile

@@ -67,11 +67,12 @@ def test_no_rule_can_go(rule, monkeypatch):
 
 @each_folder
 def test_other_reads_and_other_delays_make_no_result_wrong(folder):
+    seeds = 1 if folder.startswith("zoo") else 2  # those are long
     for path in sorted((FOLDER / folder).glob("*.trace")):
         recorded = trace.read(path)
         before = replay(recorded).outcomes if " returned '" in expected(path) or ' returned "' in expected(path) else {}
         results = {call: outcome for call, outcome in before.items() if isinstance(outcome, Result)}
-        for seed in range(2 if results else 0):
+        for seed in range(seeds if results else 0):
             story = replay(distorted(recorded, random.Random(f"{path.name} {seed}")))
             for call, then in results.items():
                 now, where = story.outcomes.get(call), f"{path}, seed {seed}\n{story.render()}"

@@ -65,17 +65,18 @@ def test_it_is_private_and_holds_no_secret(start, explain, path):
         lambda: (shell.human().send_text("by-person\r"), shell.human().hand_back()),
     ):
         with pytest.raises(rd.HumanRequiredError):
-            shell.run(ask, answers={"Password": "by-answers"})
+            shell.run(ask)
         with pytest.raises(rd.HumanRequiredError):
             shell.send_command("by-command")
         give()
         shell.finish()
+    assert shell.run(ask, answers={"Password": "by-answers"}).output.endswith("10")
     shell.kill()
     text = path.read_text()
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert [word for word in ("by-", "in-argv", "in-env", "an older") if word in text] == []
     story = explain(path)[0]
-    assert (story.count("write    (hidden)"), story.count("finish returned"), "parts" in story) == (3, 3, False)
+    assert (story.count("write    (hidden)"), story.count("finish returned"), "parts" in story) == (4, 3, False)
 
 
 def test_a_folder_gets_a_trace_of_every_session(start, tmp_path, monkeypatch, repldrive):
@@ -104,7 +105,7 @@ def test_at_its_limit_it_stops_and_says_so_and_the_session_goes_on(start, explai
 
 
 def test_what_a_program_wrote_stays_text(start, explain, path):
-    session = start(child(r"printf 'a\xff\xc2\x9b\e]2;x\a> '; read; printf '\xe2\x80\xa8> '; read"), trace=path)
+    session = start(child(r"printf 'a\xff\xc2\x9b\e]2;x\a> '; read; printf '\xe2\x80\xa8b> '; read"), trace=path)
     session.run("é")
     session.kill()
     text, code = explain(path, "--at", "99")
@@ -187,7 +188,8 @@ def test_a_masked_password_that_is_typed_key_by_key_stays_out(start, path):
 
 def test_so_does_one_that_is_typed_into_a_box(start, path):
     box = start([need("whiptail"), "--passwordbox", "Password:", "10", "40"], trace=path)
-    box.send_command("hunter2")
+    box.wait_for("Ok")
+    box.send_text("hunter2\r")
     assert (box.wait_for_exit(), '["in"' in path.read_text("utf-8"), '["text"' in path.read_text("utf-8")) == (
         0,
         False,

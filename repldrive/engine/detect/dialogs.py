@@ -109,7 +109,9 @@ def _lowest_menu(seen: Observation) -> Menu | None:
 def _menu_of_form(seen: Observation) -> Menu | None:
     """Under a form's question, a style is enough. Two rows under a text cursor may be a complaint and a hint."""
     menu = faint_menu(seen) if any(map(frames.ASKING, seen.page.lines)) else None
-    is_sure = menu and menu.subject != menu.heading and (len(menu.options) > 2 or not seen.page.cursor_visible)
+    if menu is None or menu.subject == menu.heading:
+        return None
+    is_sure = len(menu.options) > 2 if seen.page.cursor_visible else not questions.find_field(seen)
     return menu if is_sure else None
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from repldrive.engine.detect.boundaries import Boundary, Kind, Shell
 from repldrive.engine.detect.page import Page
+from repldrive.engine.runtime import timing
 from repldrive.engine.text.echo import Typed
 from repldrive.engine.text.patterns import search
-from repldrive.process.interface import TerminalView
+from repldrive.process.interface import Activity, TerminalView
 from repldrive.profiles.profile import Profile
 from repldrive.programs.registry import Registry
 from repldrive.programs.roles import Reader, Role
@@ -125,6 +126,14 @@ class Observation(NamedTuple):
     @property
     def quiet_for(self) -> float:
         return self.now - max(self.output_at, self.input_at)
+
+    @property
+    def is_drawn(self) -> bool:
+        """The screen is not in the middle of a redraw: the program has gone back to sleep, or has paused."""
+        terminal = self.terminal
+        if terminal.activity is Activity.READING or (terminal.is_watched and not terminal.may_be_relay):
+            return True
+        return self.quiet_for >= (timing.SETTLE if terminal.activity is Activity.WORKING else timing.ONE_WRITE)
 
     @property
     def untouched_for(self) -> float:

@@ -23,7 +23,7 @@ def is_waiting(seen: Observation) -> bool:
         return seen.quiet_for >= timing.LONG_PAUSE
     # less erases the rest of the row after its ":", which tells that from the start of a line of the text.
     is_whole = page.before_cursor != ":" or not page.just_drew
-    return (seen.was_at_pager and is_whole) or seen.quiet_for >= timing.PROMPT_HOLD
+    return (seen.was_at_pager and is_whole and seen.is_drawn) or seen.quiet_for >= timing.PROMPT_HOLD
 
 
 def shows_prompt(seen: Observation) -> bool:

@@ -16,13 +16,15 @@ def asks_for_rest(seen: Observation) -> bool:
     page, last, typed = seen.page, seen.last_prompt, seen.typed
     if not (last and last.text and typed and _is_same_repl(seen)) or seen.has_draft or seen.has_had_no_input_since:
         return False
-    if seen.profile.continuation or not (page.cursor_ends_row and prompts.keeps_modes(seen)):
+    if seen.profile.fixed_prompt or not (page.cursor_ends_row and prompts.keeps_modes(seen)):
         return False
     row, is_silent = page.before_cursor, prompts.has_said_nothing(seen)
     if prompts.is_on_entered_line(seen) or (row and page.row_version(page.cursor_y) <= seen.entered_version):
         return False
     if not row.strip():
         return is_silent and _reads_on(seen, last.text)
+    if seen.profile.continuation:
+        return False
     if row == last.text:  # erl shows the same number again
         return is_silent and seen.counts_commands and bool(typed.text.strip())
     if prompt_text.is_quoted_in(typed.text, row) or prompt_text.is_set_by(typed.text, row):

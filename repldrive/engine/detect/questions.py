@@ -132,7 +132,7 @@ def shows_field(seen: Observation) -> bool:
 
 def field_wants(seen: Observation) -> Wants:
     """Options may be about to appear under it; or it is the last one still, on its way out."""
-    hold = timing.REACTION if prompts.is_on_entered_line(seen) else timing.PROMPT_HOLD
+    hold = timing.REACTION if seen.page.cursor_line == seen.entered_line else timing.PROMPT_HOLD
     if not (seen.terminal.activity is Activity.READING or seen.has_draft or seen.quiet_for >= hold):
         return Wants.NOTHING_YET
     return Wants.PASSWORD if _SECRET(asked(seen).text) and not seen.has_draft else Wants.ANSWER

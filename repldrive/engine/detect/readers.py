@@ -157,7 +157,9 @@ def time_to_believe_prompt(seen: Observation) -> float:
         return timing.LONG_PAUSE
     is_usual = prompts.usual_prompt_at_cursor(seen) and not (typed and typed.ahead)
     is_whole = seen.terminal.line_editor and seen.page.before_cursor.endswith(" ")  # ">" only begins ">>> "
-    return 0.0 if is_usual or is_whole else timing.PROMPT_HOLD
+    # An editor that has yet to accept the text may be drawing its line again, from the prompt on.
+    is_redrawing = seen.page.takes_paste and 0 < seen.page.edit_ended < seen.entered_version and typed is not None
+    return 0.0 if (is_usual or (is_whole and seen.is_drawn)) and not is_redrawing else timing.PROMPT_HOLD
 
 
 def prompt_may_be_output(seen: Observation) -> bool:

@@ -66,7 +66,10 @@ PRINTED_AT_PROMPT = "printed-at-prompt"
 OFF_THE_PROMPT = (MARKS_LOST, CTRL_C_PUT_OFF, PRINTED_AT_PROMPT)
 #: A turn goes through its pages.
 PAGER = "pager"
+#: A form draws its answer, and does not echo it.
 FIELD = "field"
+#: A continuation prompt that no profile describes.
+SECOND_PROMPT = "second-prompt"
 
 # Each row: name, certainty and reason; then when it applies, and what the program then wants.
 # fmt: off
@@ -128,7 +131,7 @@ RULES = [
              prompt_changes.has_printed_at_prompt, Wants.COMMAND),
         Rule("new-shell", "inferred", "a shell that has no hook is at its prompt",
              shells.is_at_new_prompt, Wants.COMMAND),
-        Rule("second-prompt", "inferred", "the program reads on, and is not at its usual prompt",
+        Rule(SECOND_PROMPT, "inferred", "the program reads on, and is not at its usual prompt",
              prompt_changes.asks_for_rest, prompt_changes.second_prompt_wants),
         Rule("new-prompt", "inferred", "the kernel shows the program reading, at what looks like a new prompt",
              readers.reads_at_new_prompt, Wants.COMMAND),
@@ -191,7 +194,7 @@ KEY_RULES = [
          key_screens.has_no_text_cursor, Wants.KEYS),
 ]
 # fmt: on
-_SURE_OF_TEXT = (FIELD, "second-prompt", PRINTED_AT_PROMPT)
+_SURE_OF_TEXT = (FIELD, SECOND_PROMPT, PRINTED_AT_PROMPT)
 
 
 def decide(seen: Observation) -> Verdict:

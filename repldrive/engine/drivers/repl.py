@@ -7,7 +7,7 @@ import re
 from collections.abc import AsyncIterator
 
 from repldrive.engine.detect.prompts import TAIL, is_at_prompt
-from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
+from repldrive.engine.detect.rules import CTRL_C_PUT_OFF, SECOND_PROMPT
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers import cancelling
 from repldrive.engine.drivers.driver import Driver, protected
@@ -232,6 +232,8 @@ class ReplDriver(Driver):
 
     async def _cancel_incomplete(self, turn: Turn, verdict: Verdict) -> ReplDriveError | None:
         session, deadline = self.session, Deadline(timing.LOADING)  # even if the caller's own time has run out
+        if verdict.rule == SECOND_PROMPT and verdict.seen.profile.continuation:
+            return None  # it is not the program that the profile describes, as OCaml with its `# ` is no shell
         pane, so_far, now = capture(session.screen), self.output_so_far(turn, verdict), verdict
         with await session.lock_keyboard(deadline):
             for keys in verdict.seen.profile.cancel_texts or ():

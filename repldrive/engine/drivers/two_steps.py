@@ -179,7 +179,8 @@ class TwoSteps:
         if now.seen.has_exited or self._has_other_reader(now):
             return True
         if self._before.rule == FIELD:
-            return not questions.asked(now.seen).text.startswith(questions.asked(self._before.seen).text.strip())
+            question = questions.asked(self._before.seen).text.strip()
+            return now.seen.is_drawn and not questions.asked(now.seen).text.startswith(question)
         is_inline = bool(asked) and not old.full_screen and old.cursor_visible
         return is_inline and not now.seen.page.before_cursor.strip().startswith(asked)
 

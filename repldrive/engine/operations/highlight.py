@@ -32,9 +32,9 @@ class Highlight:
         """The same menu, as it is now. While it is being drawn again, it may be missing."""
         session = self._session
         verdict = await session.verdict()
-        if self._has_pressed and not self._is_same(verdict.menu):
+        if self._has_pressed and not self._shows_same(verdict):
             patience = self._deadline.within(timing.REACTION)
-            verdict = await session.until(lambda now: self._is_same(now.menu), patience) or await session.verdict()
+            verdict = await session.until(self._shows_same, patience) or await session.verdict()
         if verdict.phase is Phase.EXITED:
             raise session.failure("its dialog to be answered", self._deadline)
         if not (verdict.menu and self._is_same(verdict.menu)):
@@ -44,6 +44,9 @@ class Highlight:
         self.names = new | self.names if self._is_going_up else self.names | new
         self.ticks |= zip(self.menu.options, self.menu.ticks, strict=True)
         return verdict
+
+    def _shows_same(self, verdict: Verdict) -> bool:
+        return _is_whole(verdict) and self._is_same(verdict.menu)
 
     def _is_same(self, menu: Menu | None) -> bool:
         if menu is None or menu.subject == self.menu.subject:
@@ -173,7 +176,7 @@ class Highlight:
             is_at_it = terminal.activity is Activity.WORKING and verdict.seen.untouched_for < timing.SILENCE
             if terminal.unread or is_at_it:
                 since = clock.now()
-            return has_reacted(verdict) or clock.now() - since >= patience
+            return (_is_whole(verdict) and has_reacted(verdict)) or clock.now() - since >= patience
 
         verdict = await self._session.until(is_decided, self._deadline)
         return verdict if verdict and has_reacted(verdict) else None
@@ -182,3 +185,8 @@ class Highlight:
         state = self._session.monitor.verdict()
         message = f"the dialog of {self._session.name!r} was not answered, because {why}; nothing was confirmed"
         return self._session.error(BlockedError, message, dialog=state.dialog, phase=state.phase)
+
+
+def _is_whole(verdict: Verdict) -> bool:
+    """An agent marks its frames, and may never rest."""
+    return verdict.seen.is_agent or verdict.seen.is_drawn

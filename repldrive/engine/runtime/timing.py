@@ -6,6 +6,8 @@ that work.
 
 from repldrive.constants import PROMPT_SETTLE
 
+#: The pieces of one write come within this time, through a terminal and a relay.
+ONE_WRITE = 0.015
 #: A program that is reacting to something does not pause for this long. A relay on one machine adds a few ms.
 SHORT_PAUSE = 0.05
 #: A new prompt must stand for this long, if the system cannot confirm it. An unbuffered editor draws one a character
