@@ -68,6 +68,13 @@ def test_a_full_screen_list_is_ready_for_keys(start):
     assert session.dialog.options == ["a", "b"]
 
 
+def test_a_label_is_typed_only_into_a_search_field(start, tmp_path):
+    session = start(program("menu", 0, "Search or filter?", "Search", "Filter", "Quit"))
+    with pytest.raises(rd.InputError, match="none of the options"):
+        session.choose("xyz")
+    assert b"x" not in (tmp_path / "keys").read_bytes()
+
+
 def test_a_plain_menu_takes_one_label(start):
     with pytest.raises(rd.InputError, match="takes one label"):
         start(program("looks", "pointer", "a", "b")).choose("a", "b")

@@ -94,6 +94,15 @@ def test_a_devices_prompt_changes_with_its_mode(start, ssh_to, from_shell):
     assert [session.run(command).output for command in commands] == ["", "", "", "did x", "", "", "did y"]
 
 
+def test_a_key_that_a_pager_took_is_not_on_the_next_line(start):
+    device = start(program("device"))
+    device.send_command("more --More-- erase 35")
+    device.wait_for("--More--")
+    device.send_text("q")
+    device.wait_for("r1>")
+    assert device.run("x").output == "did x"
+
+
 @recorded
 def test_a_banner_is_no_prompt(start):
     assert start(program("relay", *program("device", "banner"))).run("show x").output == "did show x"

@@ -163,11 +163,14 @@ class Tracker:
         return verdict._replace(seen=seen._replace(**dict(fields)))  # type: ignore[arg-type]
 
     def _keys_were_commands(self, verdict: Verdict) -> bool:
-        """Such as a pager's q, which is not on the line at the shell's next prompt."""
-        mark, draft = verdict.seen.shell_mark, self.typing.draft
-        if not (verdict.is_marked and mark and draft) or draft.ahead:
+        """Such as a pager's q, which is not on the line at the next prompt."""
+        seen, mark, draft = verdict.seen, verdict.seen.shell_mark, self.typing.draft
+        if draft is None or draft.ahead or prompts.shows_draft(seen):
             return False
-        return mark.version > self.typing.last_mark.version and not prompts.shows_draft(verdict.seen)
+        if verdict.is_marked and mark:
+            return mark.version > self.typing.last_mark.version
+        is_back = prompts.usual_prompt_at_cursor(seen) and seen.page.cursor_line > draft.line
+        return bool(is_back) and draft.prompt != seen.prompt_text and not (draft.kernel_echo or seen.terminal.unread)
 
     def _learn_prompt(self, verdict: Verdict, has_process: Callable[[str], bool | None]) -> None:
         seen, typing, last = verdict.seen, self.typing, self._last_prompt

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from repldrive.engine.detect import questions
 from repldrive.engine.detect.prompts import is_at_question
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.selection import deliver
@@ -24,7 +25,8 @@ from repldrive.vt.keys import encode_key
 #: Options that an error lists.
 MAX_LISTED = 100
 
-_OFFERS_SEARCH = re.compile(r"(?i)\b(?:search|filter)").search
+# Elsewhere a letter may be a hot key.
+_OFFERS_SEARCH = re.compile(r"(?im)\btyp(?:e|ing)\W+to (?:search|filter)|^search:").search
 
 
 async def choose(session: Session, request: Choose) -> int:
@@ -100,7 +102,7 @@ class Chooser:
         seen = verdict.seen
         self._is_described = bool(verdict.dialog_rule) or seen.is_agent
         self._may_scroll = menu.may_scroll and not (self._is_described or seen.terminal.canonical)
-        has_field = seen.page.cursor_visible and seen.page.cursor_y <= menu.bottom - len(menu.options)
+        has_field = seen.page.cursor_visible and menu.subject != menu.heading and questions.find_field(seen)
         self._can_search = self._may_scroll and bool(has_field or _OFFERS_SEARCH(menu.text)) and not menu.is_multiple
         self._has_surveyed = False
         #: An agent's checkboxes have a row that submits them. With one label, that one is only toggled.
@@ -112,7 +114,7 @@ class Chooser:
         menu = self._first
         if isinstance(answer, str) and not (menu.is_multiple and None not in menu.ticks):
             await self.take(await self._find(answer))
-        elif menu.is_multiple or (len(answer) != 1 and None not in menu.ticks and not menu.is_sideways):
+        elif menu.is_multiple or (len(answer) > 1 and None not in menu.ticks and not menu.is_sideways):
             await self._tick_exactly([answer] if isinstance(answer, str) else answer)
         elif len(answer) == 1:
             await self.take(await self._find(answer[0]))
@@ -125,7 +127,7 @@ class Chooser:
         if numbered_menus.may_want_number(verdict, option):
             if await numbered_menus.try_number(self._session, highlight, verdict, option, self._deadline):
                 return
-        if highlight.ticks[option] is not None and not self._first.is_multiple:
+        if highlight.ticks[option] is not None and not (self._first.is_multiple or self._is_described):
             await highlight.set_tick(option, True, "space")
             for other, is_ticked in zip(highlight.menu.options, highlight.menu.ticks, strict=True):
                 if is_ticked and other != option:  # so they are checkboxes after all
@@ -154,11 +156,9 @@ class Chooser:
         await self._survey(None)  # one that is out of sight may be ticked
         options = [await self._find(label) for label in wanted]
         buttons = [option for option, tick in highlight.ticks.items() if tick is None]
-        if unticking := [option for option in options if option in buttons]:
-            raise await self._refusal(f"{unticking[0]!r} is no checkbox", options)
-        for option in sorted(
-            highlight.names, key=lambda option: option not in options
-        ):  # a radio button cannot be unticked
+        if wrong := [option for option in options if option in buttons]:
+            raise await self._refusal(f"{wrong[0]!r} is no checkbox", options)
+        for option in [*options, *highlight.names]:  # in that order, since a radio button cannot be unticked
             if highlight.ticks[option] == (option not in options):
                 await highlight.set_tick(option, option in options, "enter" if self._is_described else "space")
         submits = [option for option in buttons if re.match("(?i)submit|next|done|continue|confirm|ok", option)]
@@ -188,7 +188,7 @@ class Chooser:
         highlight = self.highlight
         if label.strip() and not labels.exactly(label, highlight.names):
             await self._survey(label)
-        if label.strip() and self._can_search and not labels.fitting(label, highlight.names):
+        if label.strip() and label.isprintable() and self._can_search and not labels.fitting(label, highlight.names):
             await self._search(label)
         highlight = self.highlight
         found = labels.fitting(label, highlight.names)
