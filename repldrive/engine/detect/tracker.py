@@ -169,7 +169,7 @@ class Tracker:
             return False
         if verdict.is_marked and mark:
             return mark.version > self.typing.last_mark.version
-        is_back = prompts.usual_prompt_at_cursor(seen) and seen.page.cursor_line > draft.line
+        is_back = prompts.usual_prompt_at_cursor(seen) and seen.page.row_version(seen.page.cursor_y) > draft.version
         return bool(is_back) and draft.prompt != seen.prompt_text and not (draft.kernel_echo or seen.terminal.unread)
 
     def _learn_prompt(self, verdict: Verdict, has_process: Callable[[str], bool | None]) -> None:
