@@ -82,7 +82,7 @@ def test_half_of_a_prompt_is_not_believed_at_once(start, no_kernel):
 
 def test_a_menu_that_a_command_puts_up_is_no_slow_command(start_anyhow):
     shell = start_anyhow(BASH)
-    with pytest.raises(rd.BlockedError, match="takes no text"):
+    with pytest.raises(rd.BlockedError, match="'Yes', 'No'"):
         shell.run(" ".join(program("picker", "sideways")))
 
 
