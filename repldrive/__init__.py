@@ -12,11 +12,11 @@ private, and may change in any release.
 
 # Each name is imported when it is first used, so that importing this package costs next to nothing.
 _HOMES = {
-    "api.blocking": "Session Table",
+    "api.blocking": "Session Table Turn as_completed wait_any",
     "api.connection": "Connection connect",
     "api.default": (
         "new kill has capture send_text send_enter send_command wait_for_ready session_done get "
-        "list_sessions new_session kill_session has_session capture_pane"
+        "list_sessions events new_session kill_session has_session capture_pane"
     ),
     "api.terminal": "Terminal",
     "constants": "PROMPT_SETTLE READY_GLYPH READY_POLL_INTERVAL",
@@ -28,6 +28,9 @@ _HOMES = {
     "formats.snapshot": "Cell Cursor Snapshot",
     "process.environment": "CLAUDE_LOGIN_ENV scrub_claude_code_env",
     "profiles.profile": "DialogRule Profile",
+    "protocol.agents": "ErrorKind Message Tool ToolCall Usage",
+    "protocol.events": "Event",
+    "protocol.requests": "Choice",
     "protocol.results": "Access Certainty Chunk Dialog Info Match Phase Queued Result",
     "server.serving": "Serving serve",
 }
@@ -42,12 +45,15 @@ __all__ = [
     "BlockedError",
     "Cell",
     "Certainty",
+    "Choice",
     "Chunk",
     "CommandError",
     "Connection",
     "Cursor",
     "Dialog",
     "DialogRule",
+    "ErrorKind",
+    "Event",
     "ExitedError",
     "HumanRequiredError",
     "IncompleteError",
@@ -55,6 +61,7 @@ __all__ = [
     "InputError",
     "LimitError",
     "Match",
+    "Message",
     "NoSuchSessionError",
     "NotReadyError",
     "NotSubmittedError",
@@ -73,10 +80,16 @@ __all__ = [
     "SpawnError",
     "Table",
     "Terminal",
+    "Tool",
+    "ToolCall",
+    "Turn",
+    "Usage",
     "WaitTimeoutError",
+    "as_completed",
     "capture",
     "capture_pane",
     "connect",
+    "events",
     "get",
     "has",
     "has_session",
@@ -91,6 +104,7 @@ __all__ = [
     "send_text",
     "serve",
     "session_done",
+    "wait_any",
     "wait_for_ready",
 ]
 
@@ -98,11 +112,12 @@ __all__ = [
 TYPE_CHECKING: bool = False
 if TYPE_CHECKING:
     from repldrive import aio as aio
-    from repldrive.api.blocking import Session, Table
+    from repldrive.api.blocking import Session, Table, Turn, as_completed, wait_any
     from repldrive.api.connection import Connection, connect
     from repldrive.api.default import (
         capture,
         capture_pane,
+        events,
         get,
         has,
         has_session,
@@ -141,6 +156,9 @@ if TYPE_CHECKING:
     from repldrive.formats.snapshot import Cell, Cursor, Snapshot
     from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
     from repldrive.profiles.profile import DialogRule, Profile
+    from repldrive.protocol.agents import ErrorKind, Message, Tool, ToolCall, Usage
+    from repldrive.protocol.events import Event
+    from repldrive.protocol.requests import Choice
     from repldrive.protocol.results import Access, Certainty, Chunk, Dialog, Info, Match, Phase, Queued, Result
     from repldrive.server.serving import Serving, serve
 

@@ -40,6 +40,7 @@ def in_tools(message: str) -> str:
 
 FINISH = Advice("finish()", "`finish {}`", "terminal_wait")
 INTERRUPT = Advice("interrupt()", "`interrupt {}`", "terminal_key C-c")
+CANCEL = Advice("cancel()", "`cancel {} TURN`")
 KILL = Advice("kill()", "`kill {}`", "terminal_close")
 ENTER = Advice("send_enter()", "`keys {} Enter`", "terminal_key Enter")
 KEYS = Advice("send_keys", "`keys {} KEY`", "terminal_key")

@@ -6,6 +6,8 @@ from repldrive.api.default import async_table as _table
 from repldrive.api.session import AsyncSession as Session
 from repldrive.api.table import AsyncTable as Table
 from repldrive.api.terminal import Terminal
+from repldrive.api.turn import AsyncTurn as Turn
+from repldrive.api.turn import as_completed, wait_any
 from repldrive.constants import PROMPT_SETTLE, READY_GLYPH, READY_POLL_INTERVAL
 from repldrive.errors import (
     BlockedError,
@@ -29,6 +31,9 @@ from repldrive.errors import (
 from repldrive.formats.snapshot import Cell, Cursor, Snapshot
 from repldrive.process.environment import CLAUDE_LOGIN_ENV, scrub_claude_code_env
 from repldrive.profiles.profile import DialogRule, Profile
+from repldrive.protocol.agents import ErrorKind, Message, Tool, ToolCall, Usage
+from repldrive.protocol.events import Event
+from repldrive.protocol.requests import Choice
 from repldrive.protocol.results import Access, Certainty, Chunk, Dialog, Info, Match, Phase, Queued, Result
 from repldrive.server.serving import Serving, serve
 
@@ -41,12 +46,15 @@ __all__ = [
     "BlockedError",
     "Cell",
     "Certainty",
+    "Choice",
     "Chunk",
     "CommandError",
     "Connection",
     "Cursor",
     "Dialog",
     "DialogRule",
+    "ErrorKind",
+    "Event",
     "ExitedError",
     "HumanRequiredError",
     "IncompleteError",
@@ -54,6 +62,7 @@ __all__ = [
     "InputError",
     "LimitError",
     "Match",
+    "Message",
     "NoSuchSessionError",
     "NotReadyError",
     "NotSubmittedError",
@@ -72,10 +81,16 @@ __all__ = [
     "SpawnError",
     "Table",
     "Terminal",
+    "Tool",
+    "ToolCall",
+    "Turn",
+    "Usage",
     "WaitTimeoutError",
+    "as_completed",
     "capture",
     "capture_pane",
     "connect",
+    "events",
     "get",
     "has",
     "has_session",
@@ -90,6 +105,7 @@ __all__ = [
     "send_text",
     "serve",
     "session_done",
+    "wait_any",
     "wait_for_ready",
 ]
 
@@ -104,3 +120,4 @@ wait_for_ready = _table.wait_for_ready
 session_done = _table.session_done
 get = _table.get
 list_sessions = _table.list_sessions
+events = _table.events

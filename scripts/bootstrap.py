@@ -10,8 +10,16 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-#: From npm.
-AGENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google/gemini-cli@0.72.0"]
+#: Each agent's own package, from npm or PyPI; and what it needs from conda-forge to run.
+AGENTS = {
+    "claude": {"npm": "@anthropic-ai/claude-code@2.1.358"},
+    "codex": {"npm": "@openai/codex@0.177.4"},
+    "gemini": {"npm": "@google/gemini-cli@0.72.0"},
+    "opencode": {"npm": "opencode-ai@1.19.5"},
+    "copilot": {"npm": "@github/copilot@1.0.102"},
+    "qwen": {"npm": "@qwen-code/qwen-code@0.24.4", "conda": ["nodejs=24"]},
+    "aider": {"pypi": "aider-chat==0.86.2", "conda": ["python=3.12", "pip"]},
+}
 #: From conda-forge.
 CONDA = ["powershell=7.6", "python=3.13", "actionlint", "fish=4.6", "starship=1.24"]
 ASCIINEMA = "asciinema==2.4.0"
@@ -118,10 +126,19 @@ def _is_installed(package, version):
     return status.startswith(f"installed {version}-" if version else "installed ")
 
 
-def install_agents():
-    """Our own copies of Claude Code, Codex and Gemini CLI. Returns the folder that holds `node_modules`."""
-    npm = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"]
-    return tool("npm", AGENTS, lambda folder: check(*npm, folder, *AGENTS))
+def install_agent(name):
+    """Our own copy. Returns the folder that holds its `node_modules`, its conda `env`, or both."""
+    sources = AGENTS[name]
+
+    def fill(folder):
+        if "conda" in sources:
+            conda_create(folder / "env", *sources["conda"])
+        if "pypi" in sources:
+            pip_install(folder / "env" / "bin" / "python", sources["pypi"])
+        else:
+            check("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder, sources["npm"])
+
+    return tool(name, sources, fill)
 
 
 def install_libtmux():
@@ -164,6 +181,7 @@ def offline(command):
 def enter_offline():
     """Starts the running script again, with the agents installed and no network, unless that has been done."""
     if not os.environ.get("REPLDRIVE_OFFLINE"):
-        install_agents()
+        for name in AGENTS:
+            install_agent(name)
         command = offline([environment("test", "test", ASCIINEMA, IPYTHON), *sys.argv])
         os.execvpe(command[0], command, {**os.environ, "REPLDRIVE_OFFLINE": "1"})

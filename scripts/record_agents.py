@@ -59,7 +59,7 @@ def main():
     from tests.live.sandbox import AGENTS
 
     for name, kind in AGENTS.items():
-        with kind(bootstrap.install_agents()) as installed, MockModel() as model:
+        with kind(bootstrap.install_agent(name)) as installed, MockModel() as model:
             (bootstrap.ROOT / "tests" / "golden" / "agents" / f"{name}.cast").write_text(record(installed, model))
 
 

@@ -90,7 +90,7 @@ def agent(name):
     from tests.live.mock_model import MockModel
     from tests.live.sandbox import AGENTS
 
-    with AGENTS[name](bootstrap.install_agents()) as installed, MockModel() as model:
+    with AGENTS[name](bootstrap.install_agent(name)) as installed, MockModel() as model:
         yield installed, model
 
 

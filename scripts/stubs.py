@@ -16,7 +16,7 @@ HEADER = "# Written by scripts/stubs.py, from the modules beside it.\n\n"
 
 def stub():
     blocking, *sources = (
-        ast.parse((API / f"{name}.py").read_text("utf-8")) for name in ("blocking", "session", "table")
+        ast.parse((API / f"{name}.py").read_text("utf-8")) for name in ("blocking", "session", "table", "turn")
     )
     classes = {node.name: node for source in sources for node in source.body if isinstance(node, ast.ClassDef)}
     imports = [node for source in (blocking, *sources) for node in source.body if _is_import(node)]
@@ -47,8 +47,7 @@ def _declarations(member, classes):
     methods = [*owner.body, *(method for base in owner.bases for method in classes[base.id].body)]
     declared = _without_body(next(node for node in methods if getattr(node, "name", None) == coroutine.attr), name)
     declared.decorator_list = []
-    if ast.unparse(declared.returns) == "AsyncSession":
-        declared.returns = ast.Name("Session")
+    declared.returns = ast.parse(ast.unparse(declared.returns).removeprefix("Async"), mode="eval").body
     return [declared, *ast.parse("\n".join(f"{alias} = {name}" for alias in aliases)).body]
 
 

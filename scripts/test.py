@@ -49,7 +49,7 @@ def main(arguments):
         python = bootstrap.environment("all", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON, bootstrap.RAY)
     else:
         python = bootstrap.environment("test", "test", bootstrap.ASCIINEMA, bootstrap.IPYTHON)
-    env = os.environ | (equip.install(browser=everything) if is_equipped else {})
+    env = os.environ | (equip.install(everything=everything) if is_equipped else {})
     env["PATH"] = f"{python.parent}{os.pathsep}{env.get('PATH', os.defpath)}"
     env.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start Python some thousand times
     command = [python, "-m", "pytest", "-q", "--dist=loadgroup"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from types import EllipsisType
 from typing import Any, TypeAlias
 
 from msgspec.structs import replace
@@ -14,8 +15,8 @@ from repldrive.errors import BlockedError, InputError
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import Dialog, Result
 
-#: A text to type or an option's label, which if empty accepts the default; or the labels of the checkboxes to tick.
-Answer: TypeAlias = str | Sequence[str]
+#: A text to type or an option's label, which if empty accepts the default; the checkboxes to tick; or a Choice.
+Answer: TypeAlias = str | Sequence[str] | r.Choice
 Answers: TypeAlias = Mapping[str, Answer]
 OnDialog: TypeAlias = Callable[[Dialog], Answer | Awaitable[Answer | None] | None]
 
@@ -29,13 +30,26 @@ def as_dict(answers: Answers | None) -> Any:
     return {words: list(answer) if isinstance(answer, tuple | set) else answer for words, answer in answers.items()}
 
 
-async def with_dialogs(call: Caller, request: r.Finish, on_dialog: OnDialog | None) -> Result:
-    if on_dialog is None:
-        return await call(request)
-    if not callable(on_dialog):
+def turn_timeout(timeout: float | EllipsisType | None) -> r.TurnTimeout:
+    return "profile" if timeout is ... else timeout
+
+
+def check_callback(call: Caller, on_dialog: OnDialog | None) -> None:
+    if not (on_dialog is None or callable(on_dialog)):
         raise InputError(f"on_dialog must be a function of a Dialog, not {type(on_dialog).__name__}")
     if isinstance(call, BlockingCaller) and inspect.iscoroutinefunction(on_dialog):
         raise InputError("on_dialog can be a coroutine function only in repldrive.aio")
+
+
+async def consult(on_dialog: OnDialog, dialog: Dialog) -> Answer | None:
+    answer = on_dialog(dialog)
+    return await answer if inspect.isawaitable(answer) else answer
+
+
+async def with_dialogs(call: Caller, request: r.Finish, on_dialog: OnDialog | None) -> Result:
+    if on_dialog is None:
+        return await call(request)
+    check_callback(call, on_dialog)
     answers, timeout, began, answered = request.answers, request.timeout, time.monotonic(), None
     while True:
         try:
@@ -44,11 +58,13 @@ async def with_dialogs(call: Caller, request: r.Finish, on_dialog: OnDialog | No
             dialog = error.dialog or error.question
             if dialog is None or dialog.id == answered:  # the answer was not given, since it had been rejected
                 raise
-            answer = on_dialog(dialog)
-            if (answer := await answer if inspect.isawaitable(answer) else answer) is None:
+            if (answer := await consult(on_dialog, dialog)) is None:
                 raise
             if error.submitted:
-                request = r.Finish(request.session, timeout, answers, request.check)
+                turn, stall_timeout = request.turn, request.stall_timeout
+                request = r.Finish(
+                    request.session, timeout, answers, request.check, turn=turn, stall_timeout=stall_timeout
+                )
         if isinstance(timeout, int | float):
             request = replace(request, timeout=max(began + timeout - time.monotonic(), 0))
         request, answered = replace(request, answers=answers | as_dict({dialog.id: answer})), dialog.id

@@ -7,31 +7,91 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Coroutine
-from typing import Any, Self, TypeVar
+import weakref
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Iterator
+from typing import Any, Self, TypeVar, cast
 
+from repldrive.api import turn
 from repldrive.api.calling import BlockingCaller, without_loop
 from repldrive.api.session import AsyncSession
 from repldrive.api.table import MAX_SESSIONS, AsyncTable
+from repldrive.api.turn import AsyncTurn
 from repldrive.client.interface import Client
 from repldrive.protocol import requests as r
+from repldrive.protocol.events import Event
 from repldrive.protocol.results import Dialog, SessionRef
 
 T = TypeVar("T")
 
 __tracebackhide__ = True  # for pytest
+# So that `turn.session` is the very handle that submitted it.
+_SESSIONS: weakref.WeakValueDictionary[AsyncSession, Session] = weakref.WeakValueDictionary()
 
 
 def _blocking(method: Callable[..., Coroutine[Any, Any, Any]]) -> Any:
     @functools.wraps(method)
-    def call(self: Session | Table, /, *args: Any, **kwargs: Any) -> Any:
+    def call(self: Session | Table | Turn, /, *args: Any, **kwargs: Any) -> Any:
         result = without_loop(method(self._aio, *args, **kwargs))
-        return Session(result) if isinstance(result, AsyncSession) else result
+        return _TWINS[type(result)](result) if type(result) in _TWINS else result
 
     call.__module__, call.__qualname__ = __name__, call.__qualname__.replace("Async", "").replace("Calls", "Session")
-    if method.__annotations__["return"] == "AsyncSession":
-        vars(call)["__signature__"] = inspect.signature(method).replace(return_annotation="Session")
+    if (returned := method.__annotations__["return"]).startswith("Async"):
+        vars(call)["__signature__"] = inspect.signature(method).replace(
+            return_annotation=returned.removeprefix("Async")
+        )
     return call
+
+
+def _each(items: AsyncIterator[T]) -> Iterator[T]:
+    while True:
+        try:
+            yield without_loop(cast(Any, anext(items)))
+        except StopAsyncIteration:
+            return
+
+
+class Turn:
+    """A text that has been submitted or queued. It goes on by itself, whether or not anyone waits for it."""
+
+    _aio: AsyncTurn
+    #: The session that it is in; its number there, as in that session's events; and what was submitted.
+    session: Session
+    id: int
+    text: str
+
+    def __init__(self, twin: AsyncTurn, /) -> None:
+        self._aio = twin
+        self.session, self.id, self.text = _SESSIONS.get(twin.session) or Session(twin.session), twin.id, twin.text
+
+    def __repr__(self) -> str:
+        return repr(self._aio)
+
+    @property
+    def done(self) -> bool:
+        """Whether it is over, with a result or an error. This does not wait."""
+        return self._aio.done
+
+    result = _blocking(AsyncTurn.result)
+    cancel = _blocking(AsyncTurn.cancel)
+
+
+def wait_any(turns: Iterable[Turn], timeout: float | None = None) -> Turn:
+    """The first of the turns that is done, or waits for an answer. They may be of any sessions, tables or servers."""
+    twins = _by_twin(turns)
+    return twins[without_loop(turn.wait_any(twins, timeout))]
+
+
+def as_completed(turns: Iterable[Turn], timeout: float | None = None) -> Iterator[Turn]:
+    """Yields each turn when it is done, or waits for an answer. `timeout` is for all of them.
+
+    One that was waiting comes again later, if by the next step you have answered it and not taken its result.
+    """
+    twins = _by_twin(turns)
+    return (twins[twin] for twin in _each(turn.as_completed(twins, timeout)))
+
+
+def _by_twin(turns: Iterable[Turn]) -> dict[AsyncTurn, Turn]:
+    return {each._aio: each for each in turn.listed(turns, Turn)}
 
 
 class Session:
@@ -43,7 +103,7 @@ class Session:
     _aio: AsyncSession
 
     def __init__(self, twin: AsyncSession, /) -> None:
-        self._aio = twin
+        self._aio, _SESSIONS[twin] = twin, self
 
     @property
     def name(self) -> str:
@@ -73,6 +133,13 @@ class Session:
         """The same session, acting as the person: `access=` does not restrict it, and its writes take the keyboard."""
         return Session(self._aio.human())
 
+    def events(self, since: int | None = None, *, timeout: float | None = None) -> Iterator[Event]:
+        """What has happened since its start, or after an event's cursor, and then each event as it comes.
+
+        It ends after the exit, or when none has come for `timeout` seconds. A reader who is far behind gets a "gap".
+        """
+        return _each(self._aio.events(since, timeout=timeout))
+
     kill = _blocking(AsyncSession.kill)
     has = _blocking(AsyncSession.has)
     capture = _blocking(AsyncSession.capture)
@@ -82,6 +149,7 @@ class Session:
     wait_for_ready = _blocking(AsyncSession.wait_for_ready)
     session_done = _blocking(AsyncSession.session_done)
     run = _blocking(AsyncSession.run)
+    submit = _blocking(AsyncSession.submit)
     finish = _blocking(AsyncSession.finish)
     interrupt = _blocking(AsyncSession.interrupt)
     send_secret = _blocking(AsyncSession.send_secret)
@@ -120,6 +188,10 @@ class Table:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def events(self, since: int | None = None, *, timeout: float | None = None) -> Iterator[Event]:
+        """The events of all sessions, those to come included. It ends when none has come for `timeout` seconds."""
+        return _each(self._aio.events(since, timeout=timeout))
+
     close = _blocking(AsyncTable.close)
     new = new_session = _blocking(AsyncTable.new)
     get = _blocking(AsyncTable.get)
@@ -132,6 +204,9 @@ class Table:
     send_enter = _blocking(AsyncTable.send_enter)
     send_command = _blocking(AsyncTable.send_command)
     wait_for_ready = _blocking(AsyncTable.wait_for_ready)
+
+
+_TWINS: dict[type, Callable[[Any], object]] = {AsyncSession: Session, AsyncTurn: Turn}
 
 
 def ask(session: Session, request: Callable[[SessionRef], r.Request[T]]) -> T:

@@ -1,22 +1,64 @@
 # Written by scripts/stubs.py, from the modules beside it.
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import EllipsisType
 from typing import Self, TypeVar
 
 from repldrive.api.answering import Answers, OnDialog
 from repldrive.api.session import READ_LIMIT, START_TIMEOUT, TIMEOUT, AsyncSession, What
 from repldrive.api.table import MAX_SESSIONS, AsyncTable
+from repldrive.api.turn import AsyncTurn
 from repldrive.client.interface import Client
 from repldrive.constants import COLS, HISTORY, ROWS
 from repldrive.formats.snapshot import Snapshot
 from repldrive.process.launch import Command, StrPath
 from repldrive.profiles.profile import Profile
 from repldrive.protocol import requests as r
+from repldrive.protocol.events import Event
 from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Queued, Result, SessionRef
 
 T = TypeVar("T")
+
+class Turn:
+    """A text that has been submitted or queued. It goes on by itself, whether or not anyone waits for it."""
+
+    _aio: AsyncTurn
+    session: Session
+    id: int
+    text: str
+
+    def __init__(self, twin: AsyncTurn, /) -> None: ...
+    def __repr__(self) -> str: ...
+    @property
+    def done(self) -> bool:
+        """Whether it is over, with a result or an error. This does not wait."""
+
+    def result(
+        self,
+        timeout: float | EllipsisType | None = ...,
+        *,
+        answers: Answers | None = None,
+        on_dialog: OnDialog | None = None,
+        stall_timeout: float | None = None,
+        check: bool = False,
+    ) -> Result:
+        """Waits for this turn's own result. The arguments are those of `run`.
+
+        After BlockedError or WaitTimeoutError the turn goes on, and this can be called again.
+        """
+
+    def cancel(self) -> bool:
+        """Withdraws it from the queue, so that `result` raises NotSubmittedError. False if it has begun."""
+
+def wait_any(turns: Iterable[Turn], timeout: float | None = None) -> Turn:
+    """The first of the turns that is done, or waits for an answer. They may be of any sessions, tables or servers."""
+
+def as_completed(turns: Iterable[Turn], timeout: float | None = None) -> Iterator[Turn]:
+    """Yields each turn when it is done, or waits for an answer. `timeout` is for all of them.
+
+    One that was waiting comes again later, if by the next step you have answered it and not taken its result.
+    """
 
 class Session:
     """One session. It stays bound to it whatever becomes of the name, and kills it at the end of a `with`.
@@ -44,6 +86,12 @@ class Session:
 
     def human(self) -> Session:
         """The same session, acting as the person: `access=` does not restrict it, and its writes take the keyboard."""
+
+    def events(self, since: int | None = None, *, timeout: float | None = None) -> Iterator[Event]:
+        """What has happened since its start, or after an event's cursor, and then each event as it comes.
+
+        It ends after the exit, or when none has come for `timeout` seconds. A reader who is far behind gets a "gap".
+        """
 
     def kill(self, *, tree: bool = True) -> None:
         """Ends the program and all that it started, and returns when they are gone.
@@ -102,6 +150,7 @@ class Session:
         timeout: float | EllipsisType | None = ...,
         answers: Answers | None = None,
         on_dialog: OnDialog | None = None,
+        stall_timeout: float | None = None,
         literal: bool = False,
         check: bool = False,
     ) -> Result:
@@ -110,8 +159,24 @@ class Session:
         `timeout` covers all of that. By default it is the profile's: a minute for a REPL, half an hour for an agent.
         `answers={"words of the question": "answer"}` answers dialogs and questions on the way, and `on_dialog` is asked
         about any other: it gets the Dialog, and returns an answer or None. What has no answer raises BlockedError.
-        Running out of time raises WaitTimeoutError, and the program's exit ExitedError. `literal=True` keeps an agent
-        from reading the text as a command. `check=True` raises CommandError unless it is `ok`.
+        Running out of time raises WaitTimeoutError, and so do `stall_timeout` seconds with no sign of progress. The
+        program's exit raises ExitedError. `literal=True` keeps an agent from reading the text as a command.
+        `check=True` raises CommandError unless it is `ok`.
+        """
+
+    def submit(
+        self,
+        text: str,
+        *,
+        answers: Answers | None = None,
+        on_dialog: OnDialog | None = None,
+        literal: bool = False,
+        timeout: float | None = START_TIMEOUT,
+    ) -> Turn:
+        """Begins a turn that goes on by itself. Returns once `text` is submitted, or queued behind the running turn.
+
+        `answers` hold for the whole turn. `on_dialog` is asked while you wait for it, in `result`, `wait_any` or
+        `as_completed`. `timeout` is only for this call. If this raises, the text is not queued.
         """
 
     def finish(
@@ -120,6 +185,7 @@ class Session:
         timeout: float | EllipsisType | None = ...,
         answers: Answers | None = None,
         on_dialog: OnDialog | None = None,
+        stall_timeout: float | None = None,
         check: bool = False,
     ) -> Result:
         """Goes on waiting for the last turn, after a timeout, a dialog, a question or a `send_command`.
@@ -181,7 +247,8 @@ class Session:
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
 
         Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
-        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text.
+        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text;
+        at an agent's permission it is the reason for a refusal, after which the turn goes on.
         `dialog` is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
         """
 
@@ -223,6 +290,9 @@ class Table:
     def __init__(self, *, max_sessions: int = MAX_SESSIONS) -> None: ...
     def __enter__(self) -> Self: ...
     def __exit__(self, *_: object) -> None: ...
+    def events(self, since: int | None = None, *, timeout: float | None = None) -> Iterator[Event]:
+        """The events of all sessions, those to come included. It ends when none has come for `timeout` seconds."""
+
     def close(self) -> None:
         """Kills every session in the table."""
 
@@ -242,6 +312,7 @@ class Table:
         record: StrPath | None = None,
         trace: StrPath | None = None,
         access: Access = "collaborate",
+        resume: str | None = None,
     ) -> Session:
         """Starts `argv` on a terminal, with no shell between. A string is split; None is the user's shell.
 
@@ -250,6 +321,9 @@ class Table:
         over the result; a value of None unsets. `history` is the number of scrolled-off lines kept. `profile` is a
         built-in name, a TOML file or a Profile. `record` is a path for an asciicast recording, and `trace` one
         for a trace, which `repldrive explain` reads.
+
+        `resume` is an agent's `conversation_id`. Then this waits until the agent is seen to have taken that up, and
+        otherwise kills it and raises NotReadyError.
 
         A running session of that name raises SessionExistsError; one that has exited is replaced.
         """

@@ -21,3 +21,4 @@ wait_for_ready = _table.wait_for_ready
 session_done = _table.session_done
 get = _table.get
 list_sessions = _table.list_sessions
+events = _table.events

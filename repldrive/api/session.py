@@ -5,21 +5,26 @@ from __future__ import annotations
 import re
 import threading
 import time
-from collections.abc import Awaitable, Callable, Generator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Sequence
+from functools import partial
 from types import EllipsisType
 from typing import Any, NoReturn, Self, TypeAlias
 
 import regex
 
 from repldrive import checks
-from repldrive.api.answering import Answers, OnDialog, as_dict, with_dialogs
+from repldrive.api.answering import Answers, OnDialog, as_dict, check_callback, turn_timeout, with_dialogs
 from repldrive.api.calling import Caller
+from repldrive.api.events import one_by_one
+from repldrive.api.turn import AsyncTurn
 from repldrive.client.errands import Errand
 from repldrive.client.interface import Client
 from repldrive.errors import InputError, ReplDriveError, ServerError
 from repldrive.formats.snapshot import Snapshot
 from repldrive.protocol import requests as r
+from repldrive.protocol.events import Event, SessionEvents
 from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Queued, Result, SessionRef
+from repldrive.protocol.turns import Begin
 
 #: Text to find as it is, a compiled pattern, or several of either.
 What: TypeAlias = "str | re.Pattern[str] | regex.Pattern[str] | Sequence[str | re.Pattern[str] | regex.Pattern[str]]"
@@ -165,6 +170,7 @@ class AsyncSession(Calls):
         timeout: float | EllipsisType | None = ...,
         answers: Answers | None = None,
         on_dialog: OnDialog | None = None,
+        stall_timeout: float | None = None,
         literal: bool = False,
         check: bool = False,
     ) -> Result:
@@ -173,11 +179,39 @@ class AsyncSession(Calls):
         `timeout` covers all of that. By default it is the profile's: a minute for a REPL, half an hour for an agent.
         `answers={"words of the question": "answer"}` answers dialogs and questions on the way, and `on_dialog` is asked
         about any other: it gets the Dialog, and returns an answer or None. What has no answer raises BlockedError.
-        Running out of time raises WaitTimeoutError, and the program's exit ExitedError. `literal=True` keeps an agent
-        from reading the text as a command. `check=True` raises CommandError unless it is `ok`.
+        Running out of time raises WaitTimeoutError, and so do `stall_timeout` seconds with no sign of progress. The
+        program's exit raises ExitedError. `literal=True` keeps an agent from reading the text as a command.
+        `check=True` raises CommandError unless it is `ok`.
         """
-        request = r.Run(self._ref, _turn_timeout(timeout), as_dict(answers), bool(check), text, bool(literal))
+        request = r.Run(
+            self._ref,
+            turn_timeout(timeout),
+            as_dict(answers),
+            bool(check),
+            text,
+            bool(literal),
+            stall_timeout=stall_timeout,
+        )
         return await with_dialogs(self._call, request, on_dialog)
+
+    async def submit(
+        self,
+        text: str,
+        *,
+        answers: Answers | None = None,
+        on_dialog: OnDialog | None = None,
+        literal: bool = False,
+        timeout: float | None = START_TIMEOUT,
+    ) -> AsyncTurn:
+        """Begins a turn that goes on by itself. Returns once `text` is submitted, or queued behind the running turn.
+
+        `answers` hold for the whole turn. `on_dialog` is asked while you wait for it, in `result`, `wait_any` or
+        `as_completed`. `timeout` is only for this call. If this raises, the text is not queued.
+        """
+        check_callback(self._call, on_dialog)
+        return AsyncTurn(
+            self, await self._call(Begin(self._ref, timeout, text, bool(literal), as_dict(answers))), text, on_dialog
+        )
 
     async def finish(
         self,
@@ -185,13 +219,14 @@ class AsyncSession(Calls):
         timeout: float | EllipsisType | None = ...,
         answers: Answers | None = None,
         on_dialog: OnDialog | None = None,
+        stall_timeout: float | None = None,
         check: bool = False,
     ) -> Result:
         """Goes on waiting for the last turn, after a timeout, a dialog, a question or a `send_command`.
 
         In a program that has no prompt, such as an installer, the turn is its whole run, and ends with its exit code.
         """
-        request = r.Finish(self._ref, _turn_timeout(timeout), as_dict(answers), bool(check))
+        request = r.Finish(self._ref, turn_timeout(timeout), as_dict(answers), bool(check), stall_timeout=stall_timeout)
         return await with_dialogs(self._call, request, on_dialog)
 
     async def interrupt(self, *, timeout: float | None = TIMEOUT) -> None:
@@ -271,7 +306,8 @@ class AsyncSession(Calls):
         """Moves the dialog's highlight to an option, reads it back, and confirms. Returns a mark for `since=`.
 
         Case and an option's number are ignored. An exact label is preferred to the start of one, which must be unique.
-        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text.
+        Among checkboxes, exactly the given labels end up ticked. `text` goes to the option that takes free text;
+        at an agent's permission it is the reason for a refusal, after which the turn goes on.
         `dialog` is the Dialog that this is meant for, or its id: if that one has gone, nothing is written.
         """
         meant = dialog.id if isinstance(dialog, Dialog) else dialog
@@ -280,6 +316,13 @@ class AsyncSession(Calls):
     async def read(self, since: int = 0, *, limit: int | None = READ_LIMIT) -> Chunk:
         """Up to `limit` characters of output, with soft wraps undone, after an earlier chunk's cursor or a mark."""
         return await self._call(r.Read(self._ref, since, limit))
+
+    def events(self, since: int | None = None, *, timeout: float | None = None) -> AsyncIterator[Event]:
+        """What has happened since its start, or after an event's cursor, and then each event as it comes.
+
+        It ends after the exit, or when none has come for `timeout` seconds. A reader who is far behind gets a "gap".
+        """
+        return one_by_one(self._call, partial(SessionEvents, self._ref, timeout), since)
 
     async def snapshot(self) -> Snapshot:
         """The screen as it is now, with its styles and cursor."""
@@ -319,10 +362,6 @@ class AsyncSession(Calls):
     async def cancel_queued(self, id: int) -> bool:
         """As the person, cancels one of those; its caller gets NotSubmittedError. False if it has left the queue."""
         return await self._call(r.CancelQueued(self._ref, id))
-
-
-def _turn_timeout(timeout: float | EllipsisType | None) -> r.TurnTimeout:
-    return "profile" if timeout is ... else timeout
 
 
 def _patterns(what: What) -> list[r.Pattern]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Coroutine, Generator, Iterable, Mapping
-from functools import wraps
+from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterable, Mapping
+from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self
 
 from repldrive import checks
 from repldrive.api.answering import Answers
 from repldrive.api.calling import Caller
+from repldrive.api.events import one_by_one
 from repldrive.api.session import START_TIMEOUT, TIMEOUT, AsyncSession, Calls
 from repldrive.client.local import LocalClient
 from repldrive.constants import COLS, HISTORY, ROWS
@@ -19,6 +20,7 @@ from repldrive.process.launch import Command, StrPath
 from repldrive.profiles.profile import Profile
 from repldrive.programs import registry
 from repldrive.protocol import requests as r
+from repldrive.protocol.events import AllEvents, Event
 from repldrive.protocol.results import Access, Info
 
 P = ParamSpec("P")
@@ -105,6 +107,7 @@ class AsyncTable:
         record: StrPath | None = None,
         trace: StrPath | None = None,
         access: Access = "collaborate",
+        resume: str | None = None,
     ) -> AsyncSession:
         """Starts `argv` on a terminal, with no shell between. A string is split; None is the user's shell.
 
@@ -113,6 +116,9 @@ class AsyncTable:
         over the result; a value of None unsets. `history` is the number of scrolled-off lines kept. `profile` is a
         built-in name, a TOML file or a Profile. `record` is a path for an asciicast recording, and `trace` one
         for a trace, which `repldrive explain` reads.
+
+        `resume` is an agent's `conversation_id`. Then this waits until the agent is seen to have taken that up, and
+        otherwise kills it and raises NotReadyError.
 
         A running session of that name raises SessionExistsError; one that has exited is replaced.
         """
@@ -128,6 +134,7 @@ class AsyncTable:
             history=history,
             profile=None if profile is None else registry.current().load(profile),
             access=access,
+            resume=resume,
         )
         return AsyncSession(self._call, await self._call(request))
 
@@ -138,6 +145,10 @@ class AsyncTable:
     async def list_sessions(self) -> list[Info]:
         """Every session in the order of their starts, those that exited and were not killed included."""
         return await self._call(r.List())
+
+    def events(self, since: int | None = None, *, timeout: float | None = None) -> AsyncIterator[Event]:
+        """The events of all sessions, those to come included. It ends when none has come for `timeout` seconds."""
+        return one_by_one(self._call, partial(AllEvents, timeout), since)
 
     async def session_done(self, name: str) -> threading.Event | None:
         """An event that is set when the program exits; None for an unknown name."""

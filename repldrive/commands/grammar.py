@@ -21,7 +21,7 @@ _STATUSES = """\
 exit status: 0; 1 for "no" or a failed turn; 2 for bad input; 123 if the program needs an answer;
 124 for a timeout; 125 for repldrive's own failure; 126 and 127 as in a shell
 """
-_TAKE_TEXT = ("run", "send", "choose")
+_TAKE_TEXT = ("run", "submit", "send", "choose")
 
 
 class Said(Exception):
@@ -144,7 +144,19 @@ def _typing(command: Any) -> None:
         "run review 'Run the tests.' --answer 'Do you want to proceed?=Yes'",
         details="The exit status of a shell's command is passed on.",
     )
-    finish = command("finish", "Go on waiting for a turn that stopped at a timeout or a question.", "finish review")
+    submit = command(
+        "submit",
+        "Submit text, or queue it behind the running turn, and print the turn's number.",
+        "submit review 'Now fix what you found.'",
+        details="The turn goes on by itself. `finish --turn` waits for its result.",
+    )
+    finish = command(
+        "finish",
+        "Go on waiting for a turn that stopped at a timeout or a question.",
+        "finish review",
+        "finish review --turn 2",
+    )
+    finish.add_argument("--turn", type=int, metavar="N", help="as `submit` printed it; default: the last")
     send = command(
         "send",
         "Submit text, and do not wait for what it does.",
@@ -154,8 +166,10 @@ def _typing(command: Any) -> None:
     )
     for sub in (run, finish):
         _answer_option(_on_session(sub, timeout=turn, json="the whole result"))
+        _stall_option(sub)
+    _answer_option(_on_session(submit, timeout="60"))
     _on_session(send, timeout="60")
-    for sub in (run, send):
+    for sub in (run, submit, send):
         sub.add_argument("text", metavar="TEXT", help="or - for standard input")
         sub.add_argument("--literal", action="store_true", help="an agent is not to read the text as a command")
     how = send.add_mutually_exclusive_group()
@@ -171,6 +185,8 @@ def _typing(command: Any) -> None:
     choose.add_argument("--text", dest="free_text", metavar="TEXT", help="for the option that takes free text")
     choose.add_argument("--dialog", metavar="ID", help="write nothing unless this dialog is still waiting")
     _on_session(command("interrupt", "Stop what a program is doing, and wait for ready.", "interrupt sh"), timeout="30")
+    cancel = command("cancel", "Withdraw a turn that is queued. Exit with 1 if it has begun.", "cancel review 2")
+    _on_session(cancel).add_argument("turn", type=int, metavar="TURN")
 
 
 def _looking(command: Any) -> None:
@@ -200,6 +216,17 @@ def _looking(command: Any) -> None:
     ls = command("ls", "List the sessions. A ! marks each one that needs someone.", "ls", "ls --json")
     ls.add_argument("--json", action="store_true", help="print the sessions' facts as a JSON list")
     _on_session(command("has", "Exit with 0 if a session is running, and otherwise 1.", "has py && echo running"))
+
+    events = command(
+        "events",
+        "Print what happens in a session, or in all, as JSON lines.",
+        "events review",
+        "events --timeout 0",
+        details="It begins with the oldest that is kept. For one session, it ends at the program's exit.",
+    )
+    events.add_argument("name", nargs="?", metavar="NAME")
+    events.add_argument("--since", type=int, metavar="CURSOR", help="only those after the event with this cursor")
+    events.add_argument("--timeout", type=float, metavar="S", help="end when none has come for so long")
 
     attach = command(
         "attach",
@@ -290,6 +317,7 @@ def _serverless(command: Any) -> None:
     )
     ask.add_argument("--literal", action="store_true", help="an agent is not to read the text as a command")
     ask.add_argument("--timeout", type=float, metavar="S", help="for each prompt; default: 60, or 1800 for an agent")
+    _stall_option(ask)
     ask.add_argument("--json", action="store_true", help="print whole results, one object a line")
 
     doctor = command(
@@ -348,6 +376,10 @@ def _answer_option(sub: ArgumentParser) -> None:
     )
 
 
+def _stall_option(sub: ArgumentParser) -> None:
+    sub.add_argument("--stall-timeout", type=float, metavar="S", help="give up after so long with no sign of progress")
+
+
 def _program_options(sub: ArgumentParser) -> None:
     _answer_option(sub)
     sub.add_argument("--cwd", metavar="DIR")
@@ -357,5 +389,6 @@ def _program_options(sub: ArgumentParser) -> None:
     sub.add_argument("--cols", type=int, metavar="N", help=f"default: {COLS}")
     sub.add_argument("--history", type=int, metavar="N", help=f"lines of output that are kept; default: {HISTORY}")
     sub.add_argument("--profile", metavar="NAME|FILE")
+    sub.add_argument("--resume", metavar="ID", help="go on with this conversation of an agent's")
     sub.add_argument("--record", metavar="FILE", help="also write an asciicast")
     sub.add_argument("--trace", metavar="FILE", help="also write a trace, for `explain`")

@@ -1,4 +1,4 @@
-"""`ls` and `server`: what a server holds, and the server itself."""
+"""`ls`, `events` and `server`: what a server holds, and the server itself."""
 
 from __future__ import annotations
 
@@ -33,6 +33,13 @@ async def ls(console: Console, arguments: Namespace) -> None:
         await console.write("".join(line + "\n" for line in lines))
     elif console.writes_to_terminal:
         await warn(console, "there are no sessions; `repldrive new NAME` starts one")
+
+
+async def events(console: Console, arguments: Namespace) -> None:
+    table, arguments.json = console.table(), True
+    source = table if arguments.name is None else await table.get(arguments.name)
+    async for event in source.events(arguments.since, timeout=arguments.timeout):
+        await report(console, arguments, event)
 
 
 def _row(info: Info) -> list[str]:

@@ -20,7 +20,8 @@ def start(table: Table, arguments: Namespace) -> Session:
 
 def for_new(arguments: Namespace) -> dict[str, Any]:
     options = {
-        name: getattr(arguments, name) for name in ("cwd", "rows", "cols", "history", "profile", "record", "trace")
+        name: getattr(arguments, name)
+        for name in ("cwd", "rows", "cols", "history", "profile", "record", "trace", "resume")
     }
     given = {name: value for name, value in options.items() if value is not None}
     return given | {"env": _env(arguments.env), "inherit_env": not arguments.clean_env}

@@ -16,7 +16,10 @@ from repldrive.errors import InputError, NoSuchSessionError, ReplDriveError, det
 _COMMANDS: dict[str, Callable[[Console, Namespace], Awaitable[int | None]]] = {
     "new": sessions.new,
     "run": sessions.run,
+    "submit": sessions.submit,
     "finish": sessions.finish,
+    "cancel": sessions.cancel,
+    "events": listing.events,
     "send": sessions.send,
     "keys": sessions.keys,
     "choose": sessions.choose,
@@ -44,7 +47,7 @@ async def run(console: Console) -> int:
             raise InputError(f"{arguments.command} does not run in a server")
         return await _COMMANDS[arguments.command](console, arguments) or status.OK
     except ReplDriveError as error:
-        name = shlex.quote(error.name or getattr(arguments, "name", "NAME"))
+        name = shlex.quote(error.name or getattr(arguments, "name", None) or "NAME")
         message = advice.in_commands(parts_of(error), name)
         if isinstance(error, NoSuchSessionError) and console.host.kind == "none":
             message = f"there is no session {error.name!r}: {console.host.address} is not running"

@@ -10,6 +10,7 @@ from collections.abc import Awaitable
 from typing import Any
 
 from repldrive import checks
+from repldrive.api.answering import as_dict
 from repldrive.api.session import AsyncSession
 from repldrive.commands import options
 from repldrive.commands.output import report, warn
@@ -21,6 +22,7 @@ from repldrive.formats import textfile
 from repldrive.programs import registry
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import Result, how_it_ended
+from repldrive.protocol.turns import Withdraw
 
 
 async def new(console: Console, arguments: Namespace) -> None:
@@ -40,15 +42,32 @@ async def new(console: Console, arguments: Namespace) -> None:
 async def run(console: Console, arguments: Namespace) -> int:
     session, answers = await _session(console, arguments), options.answers(arguments)
     text = await _text(console, arguments)
-    turn = session.run(text, answers=answers, literal=arguments.literal, **_timeout(arguments))
+    turn = session.run(
+        text, answers=answers, literal=arguments.literal, stall_timeout=arguments.stall_timeout, **_timeout(arguments)
+    )
     return await _conclude(console, arguments, turn)
 
 
-async def finish(console: Console, arguments: Namespace) -> int:
-    session = await _session(console, arguments)
-    return await _conclude(
-        console, arguments, session.finish(answers=options.answers(arguments), **_timeout(arguments))
+async def submit(console: Console, arguments: Namespace) -> None:
+    session, answers = await _session(console, arguments), options.answers(arguments)
+    turn = await session.submit(
+        await _text(console, arguments), answers=answers, literal=arguments.literal, **_timeout(arguments)
     )
+    await report(console, arguments, {"name": session.name, "turn": turn.id}, str(turn.id))
+
+
+async def finish(console: Console, arguments: Namespace) -> int:
+    timeout, answers = _timeout(arguments).get("timeout", "profile"), as_dict(options.answers(arguments))
+    request = r.Finish(
+        arguments.name, timeout, answers, False, turn=arguments.turn, stall_timeout=arguments.stall_timeout
+    )
+    return await _conclude(console, arguments, console.caller(r.Actor.AGENT)(request))
+
+
+async def cancel(console: Console, arguments: Namespace) -> int:
+    was_queued = await console.caller(r.Actor.AGENT)(Withdraw(arguments.name, arguments.turn))
+    await report(console, arguments, {"name": arguments.name, "ok": was_queued})
+    return status.OK if was_queued else status.NO
 
 
 async def _conclude(console: Console, arguments: Namespace, turn: Awaitable[Result]) -> int:

@@ -9,14 +9,18 @@ from typing import Any, TypeVar
 
 from repldrive.engine.operations import (
     access,
-    choosing,
+    asking,
+    choose,
     diagnosis,
     excerpts,
+    following,
     interrupting,
+    jobs,
     offering,
     panes,
     piping,
     readiness,
+    resuming,
     running,
     secrets,
     sending,
@@ -31,21 +35,31 @@ from repldrive.engine.session import Session
 from repldrive.engine.sharing.calls import Call
 from repldrive.engine.table import SessionTable
 from repldrive.engine.text import transcript
+from repldrive.errors import BlockedError, NotReadyError
 from repldrive.formats.snapshot import Snapshot, snapshot_of
 from repldrive.formats.text import capture
 from repldrive.protocol import requests as r
+from repldrive.protocol import turns
 from repldrive.protocol.conversation import Offer, Quote, Say, Settle
-from repldrive.protocol.results import Chunk, Dialog, Info
+from repldrive.protocol.events import AllEvents, SessionEvents
+from repldrive.protocol.results import Chunk, Dialog, Info, SessionRef
 
 T = TypeVar("T")
 
 
 async def _describe(session: Session, _: r.Describe) -> Info:
+    if session.tracker.profile.journal and not session.exited:
+        await session.log.find_conversation(session.tracker.profile)
     return session.info(await session.verdict())
 
 
 async def _dialog(session: Session, _: r.GetDialog) -> Dialog | None:
-    return (await session.verdict()).dialog
+    verdict = await session.verdict()
+    if verdict.dialog and verdict.seen.profile.journal:  # its tool is looked up once it is whole
+        verdict = (
+            await session.until(lambda now: now.has_stopped or not now.dialog, Deadline(timing.LONG_PAUSE)) or verdict
+        )
+    return verdict.dialog and await asking.described(session, verdict, verdict.dialog)
 
 
 async def _snapshot(session: Session, _: r.TakeSnapshot) -> Snapshot:
@@ -90,10 +104,17 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     r.Scroll: sending.scroll,
     r.Submit: running.submit,
     r.PipeIn: piping.pipe_in,
-    r.Choose: choosing.choose,
+    r.Choose: choose.choose,
     r.SendSecret: secrets.send_secret,
     r.Run: running.run,
     r.Finish: running.finish,
+    turns.Begin: jobs.begin,
+    turns.Work: jobs.replay_work,
+    turns.AwaitOutcome: jobs.await_outcome,
+    turns.AwaitStop: jobs.await_stop,
+    turns.GiveAnswer: jobs.give_answer,
+    turns.Withdraw: jobs.withdraw,
+    SessionEvents: following.of_session,
     r.Interrupt: interrupting.interrupt,
     r.Watch: viewing.watch,
     r.Type: sending.type_bytes,
@@ -114,7 +135,15 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
 
 async def serve(session: Session, call: Call) -> Any:
     access.check(session, call)
-    return await session.serve(call, partial(_HANDLERS[type(call.request)], session, call.request))
+    return await session.serve(call, partial(_handle_described, session, call.request))
+
+
+async def _handle_described(session: Session, request: r.SessionRequest[Any]) -> Any:
+    try:
+        return await _HANDLERS[type(request)](session, request)
+    except (BlockedError, NotReadyError) as error:
+        await asking.describe_in(session, error)
+        raise
 
 
 class Engine:
@@ -132,9 +161,9 @@ class Engine:
                 _, session = table.get(request.session)
                 return await serve(session, Call(actor, request))
             case r.New():
-                ref = await table.new(request)
-                audit(ref.name, actor, "new", argv=request.launch.argv, cwd=request.launch.cwd, access=request.access)
-                return ref
+                return await self._new(request, actor)
+            case AllEvents():
+                return await following.of_all(table.events, table.sessions, request, actor)
             case r.Find():
                 return table.get(request.session)[0]
             case r.IsRunning():
@@ -152,3 +181,17 @@ class Engine:
             case r.List():
                 return list(await asyncio.gather(*(access.listed(session, actor) for session in table.sessions())))
         raise TypeError(f"no handler for {type(request).__name__}")
+
+    async def _new(self, request: r.New, actor: r.Actor) -> SessionRef:
+        ref, session = self.table.get(await self.table.new(request))
+        audit(ref.name, actor, "new", argv=request.launch.argv, cwd=request.launch.cwd, access=request.access)
+        if self.table.events.is_read:
+            following.follow(session)
+        if request.resume:
+            wait = r.WaitForReady(ref, resuming.TIMEOUT, True, {})
+            try:
+                await session.serve(Call(actor, wait), partial(resuming.confirm, session, wait))
+            except BaseException:
+                await self.table.kill(ref)
+                raise
+        return ref

@@ -30,8 +30,11 @@ from repldrive.engine.sharing import calls
 from repldrive.engine.sharing.calls import Call
 from repldrive.engine.sharing.queue import KeyboardLock, Sharing
 from repldrive.engine.text.patterns import search
+from repldrive.engine.turns.agent_log import AgentLog
 from repldrive.engine.turns.answers import History
-from repldrive.engine.turns.turn import Turns
+from repldrive.engine.turns.events import EventLog, Events
+from repldrive.engine.turns.jobs import Jobs
+from repldrive.engine.turns.turns import Turns
 from repldrive.errors import ReplDriveError
 from repldrive.formats.asciicast import Recorder
 from repldrive.process import inspection
@@ -40,7 +43,7 @@ from repldrive.process.windows import paths
 from repldrive.programs.roles import Reader, Role
 from repldrive.programs.starting import Start
 from repldrive.protocol.requests import New
-from repldrive.protocol.results import Access, Info, Phase
+from repldrive.protocol.results import Access, Dialog, Info, Phase
 from repldrive.vt.emulator import Emulator
 
 T = TypeVar("T")
@@ -50,7 +53,15 @@ KEPT_ANSWERS = 32
 
 
 class Session:
-    def __init__(self, request: New, start: Start, process: Process, recorder: Recorder | None, tracer: Tracer) -> None:
+    def __init__(
+        self,
+        request: New,
+        start: Start,
+        process: Process,
+        recorder: Recorder | None,
+        tracer: Tracer,
+        all_events: EventLog | None = None,
+    ) -> None:
         self.name = request.name
         self._argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
         self.start, self.programs = start, start.programs
@@ -59,6 +70,8 @@ class Session:
         self.process = process = tracer.watch(process)
         self.tap = Tap() if request.tapped else None
         self.watchers = Watchers()
+        self.events = Events(self.name, all_events)
+        self.events.is_sealed = request.access == "sealed"
 
         # Output passes the censor, the curtain and the pump to the screen, from which the tracker judges.
         emulator = self._emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
@@ -69,7 +82,9 @@ class Session:
         self.censor = Censor(self._output, self.watchers.notify)
         self.curtain = Curtain(self._show, self.watchers.notify)
         self.pump = Pump(process, emulator, on_replies=lambda: self.replies.collect(), on_change=self.screen_changed)
-        self.monitor = Monitor(process, self.screen, self.pump, self.curtain, self.tracker, tracer)
+        self.monitor = Monitor(
+            process, self.screen, self.pump, self.curtain, self.tracker, tracer, self.events.note_verdict
+        )
         failures = Failures(self.name, self.screen, self.tracker)
         self.error, self.failure = failures.error, failures.failure
 
@@ -79,7 +94,10 @@ class Session:
         self.keyboard = Keyboard(process, self.typing, tracer, self.watchers.notify)
         self.replies = Replies(process, self.screen, self.pump, self.keyboard, self._boundaries, start.hook, tracer)
 
-        self.turns = Turns(self.screen)
+        self.log = AgentLog(process.pid, start.programs, tracer, failures, request.resume)
+        self.turns, self.jobs = Turns(self.screen, self.log, self.events), Jobs()
+        #: As its event has it.
+        self.last_dialog: Dialog | None = None
         emulator.on_text = self.turns.note_text if start.nonce else None
         #: The foreground process group in which a shell was last offered a hook, until some shell marks a prompt.
         self.greeted_in_vain: int | None = None
@@ -92,6 +110,7 @@ class Session:
         self.echo_lag = 0.0
         self._killing: asyncio.Task[None] | None = None
         self._record(Recorder.begin, request.rows, request.cols, request.launch.env.get("TERM"))
+        self.events.note_phase(Phase.STARTING)
         process.start(self.censor.receive, self._process_ended)
 
     # From the program
@@ -137,6 +156,7 @@ class Session:
             self.tracker.exit_code, self.tracker.has_exited = code, True
             self._record(Recorder.close)
             self._recorder = None
+            self.turns.note_exit(code)
             self.watchers.close()
             self.sharing.wake_all()
 
@@ -195,6 +215,9 @@ class Session:
         if not await turnstile.enter(deadline):
             raise self.failure("another caller's turn to finish; nothing was written", deadline, written=0)
         return turnstile
+
+    def is_turn_locked(self) -> bool:
+        return (self._peoples_run if calls.current().is_human else self._agents_run).is_taken
 
     async def write(self, data: bytes, deadline: Deadline, *, canonical: bool | None, secret: bool = False) -> None:
         """All of it, or an error that says how much; the rest is then never sent."""
@@ -346,6 +369,7 @@ class Session:
             last_output_at=self.last_output_at,
             keyboard=self.keyboard_holder,
             queued=len(self.sharing.queued()),
+            conversation_id=self.log.conversation,
         )
 
     def phase_in_words(self) -> str:

@@ -12,6 +12,7 @@ from repldrive.engine.io.trace_file import open_trace, trace_header
 from repldrive.engine.io.tracer import FileTracer, Tracer
 from repldrive.engine.runtime.log import log
 from repldrive.engine.session import Session
+from repldrive.engine.turns.events import KEPT_FOR_TABLE, EventLog
 from repldrive.errors import LimitError, NoSuchSessionError, SessionExistsError
 from repldrive.formats.asciicast import Recorder
 from repldrive.process.spawning import spawn
@@ -38,6 +39,7 @@ class SessionTable:
         self._starting: dict[str, asyncio.Task[SessionRef]] = {}
         self._reaped: dict[str, float] = {}
         self._cleanups: set[asyncio.Task[None]] = set()
+        self.events = EventLog(KEPT_FOR_TABLE)
 
     def __len__(self) -> int:
         return len(self._named) + len(self._starting)
@@ -112,7 +114,7 @@ class SessionTable:
             process = await spawn(start.launch, request.rows, request.cols)
             if tracer:
                 tracer.begin(trace_header(request, start, process))
-            session = Session(request, start, process, recorder, tracer or Tracer())
+            session = Session(request, start, process, recorder, tracer or Tracer(), self.events)
             ref = SessionRef(os.urandom(8).hex(), request.name, process.pid)
             self._sessions[ref] = session
             self._named.pop(request.name, None)

@@ -40,6 +40,12 @@ class DialogRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
     if_argument: Answer only if this pattern matches the command line, or that of a program behind it.
     answered: A pattern for what it says once it has been answered, if it stays on the screen then.
     menuless: It has no options, so `text` is looked for on the whole screen.
+    layout: A pattern for the whole dialog on the screen, where its options are not found by themselves. Each capture of
+        its first group is one.
+    typed: It is answered by typing, and Enter: an option's first letter, or if it is `menuless`, a text.
+    text_option: A pattern for the options that take free text, as they are highlighted or after `text_key`.
+    confirm_key: The key that submits checkboxes, if no row does. By default, Enter.
+    in_turn: Its answer is given in a turn too, and not only at start-up.
     """
 
     text: str
@@ -49,11 +55,20 @@ class DialogRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
     if_argument: str | None = None
     answered: str | None = None
     menuless: bool = False
+    layout: str | None = None
+    typed: bool = False
+    text_option: str | None = None
+    text_key: str | None = None
+    confirm_key: str | None = None
+    in_turn: bool = False
 
     def __post_init__(self) -> None:
-        for field in ("text", "answer", "if_argument", "answered"):
+        for field in ("text", "answer", "if_argument", "answered", "layout", "text_option"):
             _check_pattern(field, getattr(self, field))
-        _check_key("key", self.key)
+        for field in ("key", "text_key", "confirm_key"):
+            _check_key(field, getattr(self, field))
+        if self.layout and not regex.compile(self.layout).groups:
+            raise InputError("layout needs a group around an option")
 
 
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, repr_omit_defaults=True):
@@ -157,6 +172,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     notice: str | None = None
     #: The agent whose own log holds the exact answer.
     journal: str | None = None
+    #: The arguments with which it goes on with the conversation `{id}`.
+    resume: Sequence[str] | None = None
     #: For an answer read off the screen: what its first row starts with, and rows that are no part of it.
     answer_start: str | None = None
     not_answer: str | None = None
@@ -191,7 +208,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             self._convert(field, str | None)
         self._convert("history_off", dict[_Variable, _Value] | None)
         self._convert("programs", tuple[str, ...])
-        for field in ("cancel_texts", "interrupt_texts"):
+        for field in ("cancel_texts", "interrupt_texts", "resume"):
             self._convert(field, tuple[str, ...] | None)
 
     def _convert(self, field: str, kind: object) -> None:

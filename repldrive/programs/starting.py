@@ -46,6 +46,15 @@ def _without_pagers(launch: Launch) -> dict[str, str]:
     return {name: "cat" for name in Hook.pagers if name not in launch.given}
 
 
+def _resuming(launch: Launch, profile: Profile, conversation: str) -> Launch:
+    if not (profile.resume and profile.journal):
+        problem = f"resume= needs an agent whose profile has `resume` and `journal`, which {profile.name!r} has not"
+        raise InputError(f"{problem}. If {launch.argv[0]!r} starts such an agent, name that with profile=")
+    argv, added = launch.argv, [word.replace("{id}", conversation) for word in profile.resume]
+    at = argv.index("--") if "--" in argv and os.path.basename(argv[0]) in profile.programs else len(argv)
+    return replace(launch, argv=[*argv[:at], *added, *argv[at:]])
+
+
 def _with_hook(request: New) -> Start:
     launch, programs = request.launch, registry.current()
     profile = request.profile or programs.for_program(launch.argv[0])
@@ -55,6 +64,8 @@ def _with_hook(request: New) -> Start:
 
     if request.untouched:
         return unmarked(launch, programs.generic if profile.hooks else profile)
+    if request.resume:
+        launch = _resuming(launch, profile, request.resume)
     if profile.journal:
         programs.journal(profile.journal)  # so that a broken reader is named now, and not in the middle of a turn
     launch = history.without_history(launch, programs)

@@ -107,6 +107,8 @@ class New(Request[SessionRef], frozen=True, kw_only=True):
     untouched: bool = False
     #: As after SetTap, but from the first byte.
     tapped: bool = False
+    #: The id of an agent's conversation.
+    resume: str | None = None
 
     def __post_init__(self) -> None:
         checks.name(self.name)
@@ -114,6 +116,10 @@ class New(Request[SessionRef], frozen=True, kw_only=True):
         checks.integer("history", self.history, 0, checks.MAX_HISTORY)
         checks.seconds("idle_timeout", self.idle_timeout)
         check_access_level(self.access)
+        if self.resume is not None:
+            checks.text("resume", self.resume)
+            if not (self.resume.strip() and self.resume.isprintable()) or self.resume.startswith("-"):
+                raise InputError(f"resume must be a conversation_id, as a Result has it; got {self.resume!r}")
 
 
 def check_access_level(access: object) -> None:
@@ -273,8 +279,27 @@ class WaitForExit(TimedRequest[int], frozen=True):
     pass
 
 
+class Choice(Struct, frozen=True):
+    """An answer with free text, as `choose(label, text=text)` gives it: `Choice("No", text="Use pnpm instead.")`."""
+
+    label: str | None = None
+    text: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.label is None and self.text is None:
+            raise InputError("a Choice needs a label, a text, or both")
+        _check_choice([] if self.label is None else [self.label], self.text)
+
+
+def _check_choice(labels: list[str], text: str | None) -> None:
+    for label in labels:
+        checks.text("label", label)
+    if text is not None and not checks.command("the text", text).isprintable():
+        raise InputError("the text for an option must be one line")
+
+
 #: A text to type, an option's label, or the labels of the checkboxes to tick. An empty text accepts the default.
-Answer = str | list[str]
+Answer = str | list[str] | Choice
 
 
 class WaitForReady(TimedRequest[None], frozen=True):
@@ -283,15 +308,17 @@ class WaitForReady(TimedRequest[None], frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _check_answers(self.answers)
+        check_answers(self.answers)
 
 
-def _check_answers(answers: object) -> None:
+def check_answers(answers: object) -> None:
     if not isinstance(answers, dict) or not all(isinstance(words, str) and words.strip() for words in answers):
         raise InputError("answers must be a dict whose keys are words of a question or a dialog, none of them empty")
     for words, answer in answers.items():
-        if not all(isinstance(part, str) for part in (answer if isinstance(answer, list) else [answer])):
-            raise InputError(f"the answer to {words!r} must be a text or a list of labels, not {type(answer).__name__}")
+        texts = answer if isinstance(answer, list) else [] if isinstance(answer, Choice) else [answer]
+        if not all(isinstance(text, str) for text in texts):
+            kinds = "a text, a list of labels or a Choice"
+            raise InputError(f"the answer to {words!r} must be {kinds}, not {type(answer).__name__}")
 
 
 # Writing. Each returns the mark taken when it wrote.
@@ -385,10 +412,7 @@ class Choose(WriteRequest, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for label in self.labels:
-            checks.text("label", label)
-        if self.text is not None and not checks.command("the text", self.text).isprintable():
-            raise InputError("the text for an option must be one line")
+        _check_choice(self.labels, self.text)
         if self.dialog is not None:
             checks.text("dialog", self.dialog)
 
@@ -400,7 +424,13 @@ class Choose(WriteRequest, frozen=True):
 TurnTimeout = float | Literal["profile"] | None
 
 
-class Finish(SessionRequest[Result], frozen=True):
+class _TurnOptions(SessionRequest[Result], frozen=True, kw_only=True):
+    #: The number of a submitted one. Otherwise it is the caller's last.
+    turn: int | None = None
+    stall_timeout: float | None = None
+
+
+class Finish(_TurnOptions, frozen=True):
     writes = True
     timeout: TurnTimeout
     answers: dict[str, Answer]
@@ -410,7 +440,8 @@ class Finish(SessionRequest[Result], frozen=True):
         super().__post_init__()
         if self.timeout != "profile":
             checks.seconds("timeout", self.timeout)
-        _check_answers(self.answers)
+        checks.seconds("stall_timeout", self.stall_timeout)
+        check_answers(self.answers)
 
 
 class Run(Finish, frozen=True):

@@ -8,6 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from repldrive.protocol.agents import ErrorKind, Message, Tool, ToolCall, Usage
+
 Access = Literal["collaborate", "observe", "sealed"]
 #: The program said so; the system showed it; the screen suggests it; or only time does.
 Certainty = Literal["reported", "observed", "inferred", "guessed"]
@@ -48,6 +50,7 @@ class Info(Struct, frozen=True, kw_only=True):
     last_output_at: As `time.time()`; None before any output.
     keyboard: "human" while a person holds the lease, or has left a line unfinished.
     queued: Writes that are waiting for that person.
+    conversation_id: An agent's, for `resume=`, once its log has begun.
     """
 
     name: str
@@ -67,6 +70,7 @@ class Info(Struct, frozen=True, kw_only=True):
     last_output_at: float | None
     keyboard: Literal["agent", "human"] = "agent"
     queued: int = 0
+    conversation_id: str | None = None
 
 
 class Queued(Struct, frozen=True):
@@ -132,6 +136,8 @@ class Dialog(Struct, frozen=True):
     id: The same while it waits, wherever its highlight is. If it is asked again, it has another.
     multiple: Its options are checkboxes.
     checked: The labels of those that are ticked.
+    tool: The call that an agent asks about, from its own log. None where that does not show which call it is.
+    plan: What an agent asks to have approved before it begins, from its own log.
     """
 
     text: str
@@ -142,6 +148,8 @@ class Dialog(Struct, frozen=True):
     id: str = ""
     multiple: bool = False
     checked: list[str] = []
+    tool: Tool | None = None
+    plan: str | None = None
 
 
 class Match(Struct, frozen=True):
@@ -169,6 +177,15 @@ class Result(Struct, frozen=True, kw_only=True):
     certainty: How sure that is: "reported" by the program, "observed" by the system, "inferred" or "guessed".
     duration: Seconds from the submission to the end.
     pane: The screen at the end.
+
+    The rest are an agent's, and None where it does not tell.
+
+    messages: The prompt, and all that the agent said.
+    tool_calls: In order, with those of its subagents.
+    usage: The tokens of this turn.
+    conversation_id: For `new(resume=...)`.
+    error_kind: "api", "usage_limit", "auth", "interrupted", "refused" or "other".
+    retry_at: When a usage limit ends, as `time.time()`.
     """
 
     output: str
@@ -180,9 +197,17 @@ class Result(Struct, frozen=True, kw_only=True):
     certainty: Certainty = "inferred"
     duration: float
     pane: str
+    messages: list[Message] | None = None
+    tool_calls: list[ToolCall] | None = None
+    usage: Usage | None = None
+    conversation_id: str | None = None
+    error_kind: ErrorKind | None = None
+    retry_at: float | None = None
 
     def __repr__(self) -> str:
-        shown = (f"{field}={getattr(self, field)!r}" for field in self.__struct_fields__ if field != "pane")
+        at = self.__struct_fields__.index("pane")
+        told = [field for field in self.__struct_fields__[at + 1 :] if getattr(self, field) is not None]
+        shown = (f"{field}={getattr(self, field)!r}" for field in (*self.__struct_fields__[:at], *told))
         return f"Result({', '.join(shown)})"
 
 

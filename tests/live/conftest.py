@@ -1,5 +1,6 @@
 import contextlib
 import functools
+import json
 import os
 
 import pytest
@@ -16,9 +17,9 @@ def installations():
 
         @functools.cache
         def installed(name):
-            folder = os.environ.get("REPLDRIVE_TEST_AGENTS")
+            folder = json.loads(os.environ.get("REPLDRIVE_TEST_AGENTS", "{}")).get(name)
             if not (folder and has_only_loopback()):
-                missing(f"{name}, as scripts/equip.py installs it")
+                missing(f"{name}, as scripts/test.py --all installs it")
             return stack.enter_context(AGENTS[name](folder))
 
         yield installed

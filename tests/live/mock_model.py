@@ -2,7 +2,8 @@
 
 SAY text   the text, with its case swapped       LONG n       n numbered lines of Markdown
 SLOW       half an answer, until `go_on` is set  FAIL status  that HTTP error
-TOOL line  asks to run the line in a shell       SCRIPT       makes each call in `script`, one after another
+TOOL line  asks to run the line in a shell       SCRIPT       gives each answer in `script`, one after another
+TOOL a AND b   asks for both at once             RECALL       what SAY has been given in this conversation
 """
 
 import json
@@ -27,6 +28,10 @@ class MockModel(ThreadingHTTPServer):
         #: The last turn's whole request.
         self.request = None
         self.script = []
+        #: aider offers none, and takes a command from a code block.
+        self.offers_tools = True
+        #: Takes off what the agent puts around a prompt.
+        self.users_words = str
         self.go_on = threading.Event()
         #: While this is clear, no answer begins.
         self.may_answer = threading.Event()
@@ -46,14 +51,16 @@ class MockModel(ThreadingHTTPServer):
         """A client that is killed in mid-answer is part of the tests."""
 
     def answer(self, dialect, request):
-        """Pieces of text, a ToolCall, or an HTTP status."""
-        if not request.get("tools"):  # a side request, such as for a window title
+        """Pieces as in `dialects`, or an HTTP status."""
+        if self.offers_tools and not request.get("tools"):  # a side request, such as for a window title
             return ["Title"]
         self.request = request
-        prompt = dialect.prompt(request)
-        if self.script and prompt in (None, "SCRIPT"):
-            return self.script.pop(0)
-        if prompt is None:
+        heard = [(who, self.users_words(text) if who == "user" else text) for who, text in dialect.heard(request)]
+        who, prompt = heard[-1]
+        if self.script and (who == "tool" or prompt == "SCRIPT"):
+            step = self.script.pop(0)
+            return [step] if isinstance(step, dialects.ToolCall) else step
+        if who == "tool":
             return ["The tool has answered."]
         self.prompts.append(prompt)
         self.may_answer.wait()
@@ -67,8 +74,12 @@ class MockModel(ThreadingHTTPServer):
                 return self._stalling()
             case "FAIL":
                 return int(rest)
+            case "TOOL" if self.offers_tools:
+                return [dialects.ToolCall(command) for command in rest.split(" AND ")]
             case "TOOL":
-                return dialects.ToolCall(rest)
+                return [f"Run this:\n\n```bash\n{rest}\n```\n"]
+            case "RECALL":
+                return [", ".join(text[4:] for _, text in heard if text.startswith("SAY ")) or "Nothing."]
         return [f"Reply number {len(self.prompts)}."]
 
     def _stalling(self):
@@ -92,16 +103,23 @@ class _Handler(BaseHTTPRequestHandler):
         events = dialect.events(request, answer)
         if self.path.endswith(":generateContent"):
             return self._whole(200, next(events))
+        if dialect is dialects.Chat and not request.get("stream"):
+            message = {"role": "assistant", "content": "".join(answer)}
+            return self._whole(200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
         self._begin(200, "text/event-stream")
         for event in events:
             name = f"event: {event['type']}\n" if "type" in event else ""
-            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            self.wfile.write(f"{name}data: {event if isinstance(event, str) else json.dumps(event)}\n\n".encode())
         return None
 
     def _begin(self, status, kind):
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("X-Should-Retry", "false")
+        if status == 429:
+            self.send_header("Anthropic-Ratelimit-Unified-Status", "rejected")
+            self.send_header("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
+            self.send_header("Anthropic-Ratelimit-Unified-Reset", str(dialects.RESETS_AT))
         self.end_headers()
 
     def _whole(self, status, body):

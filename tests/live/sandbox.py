@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import socket
@@ -17,21 +18,24 @@ def has_only_loopback():
 
 
 class Installation:
-    """A copy of npm's folder where an unprivileged user can reach it, behind a launcher with the agent's name."""
+    """A copy of its folder where an unprivileged user can reach it, behind a launcher with the agent's name."""
 
     name: str
-    #: Where npm puts the program.
+    #: Where the program is in that folder, and what runs it.
     entry: str
+    interpreter = ""
+    #: With these it asks before it runs a command.
+    asking = ()
 
     def __init__(self, folder):
         assert has_only_loopback(), "an agent runs only in a network namespace that has nothing but loopback"
         self.root = Path(tempfile.mkdtemp(prefix="repldrive-live-", dir="/tmp"))
         self.root.chmod(0o755)
-        shutil.copytree(Path(folder, "node_modules"), self.root / "node_modules", symlinks=True, copy_function=_link)
-        entry = min(self.root.glob(f"node_modules/{self.entry}"), key=lambda path: "musl" in str(path))
+        copy = shutil.copytree(folder, self.root / "copy", symlinks=True, copy_function=_link)
+        entry = min(copy.glob(self.entry), key=lambda path: ("musl" in str(path), len(str(path))))
         drop = f"setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups " if os.geteuid() == 0 else ""
-        node = f"{shutil.which('node')} " if entry.suffix == ".js" else ""
-        self.program = self._script(self.name, f'exec {drop}{node}{entry} "$@"')
+        runner = shutil.which(self.interpreter, path=f"{copy}/env/bin:{os.environ['PATH']}") or ""
+        self.program = self._script(self.name, f'exec {drop}{runner} {entry} "$@"')
         self.launchers = {
             "direct": [str(self.program)],
             "sh -c": ["sh", "-c", f"{shlex.quote(str(self.program))}; exit $?"],
@@ -56,7 +60,8 @@ class Installation:
         `files` maps paths under `home/` and `project/` to text, or to what is to be stored as JSON.
         """
         base = Path(tempfile.mkdtemp(dir=self.root))
-        (base / "project").mkdir()
+        for name in ("home", "project"):
+            (base / name).mkdir()
         for name, content in {**self.files(model, str(base / "project"), known), **(files or {})}.items():
             (base / name).parent.mkdir(parents=True, exist_ok=True)
             (base / name).write_text(content if isinstance(content, str) else json.dumps(content))
@@ -76,7 +81,8 @@ def _link(source, target):
 
 class Claude(Installation):
     name = "claude"
-    entry = "@anthropic-ai/claude-code-linux-*/claude"
+    entry = "node_modules/@anthropic-ai/claude-code-linux-*/claude"
+    asking = ("--permission-mode", "default")
 
     def environment(self, model):
         offline = (
@@ -95,7 +101,7 @@ class Claude(Installation):
 
 class Codex(Installation):
     name = "codex"
-    entry = "@openai/codex/bin/codex.js"
+    entry, interpreter = "node_modules/@openai/codex/bin/codex.js", "node"
 
     def environment(self, model):
         return {"MOCK_KEY": FAKE_KEY}
@@ -120,7 +126,7 @@ class Codex(Installation):
 
 class Gemini(Installation):
     name = "gemini"
-    entry = "@google/gemini-cli/bundle/gemini.js"
+    entry, interpreter = "node_modules/@google/gemini-cli/bundle/gemini.js", "node"
 
     def environment(self, model):
         return {"GEMINI_API_KEY": FAKE_KEY, "GOOGLE_GEMINI_BASE_URL": model.url}
@@ -141,4 +147,74 @@ class Gemini(Installation):
         }
 
 
-AGENTS = {kind.name: kind for kind in (Claude, Codex, Gemini)}
+class Opencode(Installation):
+    name = "opencode"
+    entry = "node_modules/opencode-linux-*/bin/opencode"
+
+    def environment(self, model):
+        offline = "AUTOUPDATE MODELS_FETCH LSP_DOWNLOAD DEFAULT_PLUGINS SHARE"
+        return {f"OPENCODE_DISABLE_{feature}": "1" for feature in offline.split()}
+
+    def files(self, model, project, known):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{model.url}/v1", "apiKey": FAKE_KEY},
+            "models": {"mock": {}},
+        }
+        config = {"provider": {"mock": provider}, "model": "mock/mock", "permission": {"bash": "ask", "edit": "ask"}}
+        return {"home/.config/opencode/opencode.json": config}
+
+
+class Copilot(Installation):
+    name = "copilot"
+    entry = "node_modules/@github/copilot-linux*/copilot"
+
+    def environment(self, model):
+        model.users_words = lambda text: re.sub(r"\A<current_datetime>.*\n\n", "", text)
+        return {
+            "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": FAKE_KEY,
+            "COPILOT_MODEL": "mock",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+        }
+
+    def files(self, model, project, known):
+        return {"home/.copilot/config.json": {"trustedFolders": [project] * known}}
+
+
+class Qwen(Installation):
+    name = "qwen"
+    entry, interpreter = "node_modules/@qwen-code/qwen-code/cli-entry.js", "node"
+    asking = ("--approval-mode", "default")
+
+    def environment(self, model):
+        return {"OPENAI_API_KEY": FAKE_KEY, "OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_MODEL": "mock"}
+
+    def files(self, model, project, known):
+        settings = {
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "tools": {"useRipgrep": False},
+            # Each of these asks the model something after every turn.
+            "memory": {"enableManagedAutoMemory": False},
+            "ui": {"enableFollowupSuggestions": False},
+            "security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": not known}},
+        }
+        return {"home/.qwen/settings.json": settings}
+
+
+class Aider(Installation):
+    name = "aider"
+    entry, interpreter = "env/bin/aider", "python"
+
+    def environment(self, model):
+        model.offers_tools = False
+        offline = {"AIDER_CHECK_UPDATE": "false", "AIDER_ANALYTICS": "false", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+        return offline | {"OPENAI_API_KEY": FAKE_KEY, "OPENAI_API_BASE": f"{model.url}/v1", "AIDER_MODEL": "gpt-4o"}
+
+    def files(self, model, project, known):
+        return {"home/.aider.conf.yml": "git: false\nshow-release-notes: false\n" if known else "{}"}
+
+
+AGENTS = {kind.name: kind for kind in (Claude, Codex, Gemini, Opencode, Copilot, Qwen, Aider)}

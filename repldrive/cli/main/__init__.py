@@ -10,7 +10,9 @@ from repldrive.transport.dialing import dial
 
 PROGRAM = "repldrive"
 
-_FORWARDED = "new run finish send keys choose interrupt wait capture ls has resize kill attach".split()
+_FORWARDED = (
+    "new run submit finish cancel send keys choose interrupt wait capture ls events has resize kill attach".split()
+)
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -35,6 +35,7 @@ TICK = 0.25
 def ask(arguments: Namespace) -> int:
     options.program(arguments)  # before standard input is waited for
     checks.seconds("--timeout", arguments.timeout)
+    checks.seconds("--stall-timeout", arguments.stall_timeout)
     answers = options.answers(arguments)
     prompts = _prompts(arguments.prompts)
     timeout = ... if arguments.timeout is None else arguments.timeout
@@ -43,7 +44,13 @@ def ask(arguments: Namespace) -> int:
         for number, prompt in enumerate(prompts, 1):
             with _progress(session, f"{number}/{len(prompts)} " * (len(prompts) > 1)):
                 try:
-                    result = session.run(prompt, timeout=timeout, answers=answers, literal=arguments.literal)
+                    result = session.run(
+                        prompt,
+                        timeout=timeout,
+                        answers=answers,
+                        literal=arguments.literal,
+                        stall_timeout=arguments.stall_timeout,
+                    )
                 except (BlockedError, WaitTimeoutError) as error:
                     # The library's advice names calls that the user of a command does not have.
                     error.args = (f"{error.name!r} {_advice(error, session)}.",)
@@ -92,7 +99,8 @@ def _print(result: Result, as_json: bool) -> None:
 def _advice(error: BlockedError | WaitTimeoutError, session: Session) -> str:
     if isinstance(error, WaitTimeoutError):
         info = session.info()
-        return f"did not finish in time; its phase is {info.phase}: {info.evidence}. --timeout allows more"
+        way_on = "--stall-timeout" if "no progress" in error.args[0] else "--timeout"
+        return f"did not finish in time; its phase is {info.phase}: {info.evidence}. {way_on} allows more"
     if isinstance(error, HumanRequiredError):
         return "is asking for a password, which this command cannot give"
     if isinstance(error, NotSubmittedError):

@@ -57,7 +57,7 @@ def _reach(address: Address, command: str, action: str | None, settings: dict[st
             dialed.socket.close()
             raise InputError(f"{dialed.server} is running already, and its settings cannot change; stop it first")
         return dialed
-    if command == "new" or action == "start":
+    if command in ("new", "events") or action == "start":  # sessions that are yet to be started have events too
         from repldrive.transport.launching import dial_or_start
 
         return dial_or_start(address, forwarding.ROLE, {"linger": STARTED_LINGER} | settings if action else None)

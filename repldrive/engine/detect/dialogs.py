@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from functools import partial
 
-from repldrive.engine.detect import frames, pointer_menus, prompts, questions, reports, styled_menus
+from repldrive.engine.detect import described_menus, frames, pointer_menus, prompts, questions, reports, styled_menus
 from repldrive.engine.detect.menu import COUNTER, Menu
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.text.echo import squash
@@ -50,6 +50,9 @@ def _id(seen: Observation, subject: str) -> str:
 
 
 def _find(seen: Observation) -> Described | None:
+    for layout in seen.profile.dialogs if seen.box is None else ():
+        if (menu := described_menus.find(seen.page, layout)) and _match(layout, menu.text):
+            return (of_menu(seen, menu, layout.kind), menu, layout) if menu.version > seen.dealt_with_version else None
     if menu := waiting_menu(seen):
         rule = dialog_rule(seen.profile, menu)
         if rule and search(rule.answered, menu.text):
@@ -77,6 +80,8 @@ def waiting_menu(seen: Observation) -> Menu | None:
     is_editing = page.cursor_visible and terminal.line_editor and not asks_for_number
     is_after_words = page.cursor_visible or page.before_cursor.strip("└│ ")
     is_search = page.cursor_y == menu.bottom + 2 and COUNTER(page.lines[menu.bottom + 1])  # as fzf's
+    if seen.is_agent and seen.profile.input_box and page.full_screen:  # it has taken the place of the box
+        return menu
     if page.cursor_y > menu.bottom and is_after_words and not is_search and (prompts.is_at_prompt(seen) or is_editing):
         return None
     below = range(menu.bottom + 1, page.last_y + 1)
@@ -92,7 +97,9 @@ def waiting_menu(seen: Observation) -> Menu | None:
 
 def _lowest_menu(seen: Observation) -> Menu | None:
     page, is_earlier = seen.page, partial(prompts.is_earlier, seen)
-    if seen.is_agent or seen.terminal.canonical:
+    if seen.is_agent:
+        return (menu := pointer_menus.find(page, is_earlier)) and described_menus.of_agent(page, menu)
+    if seen.terminal.canonical:
         return pointer_menus.find(page, is_earlier)
     if box := frames.find_box(page):
         return None if questions.find_field(seen) else styled_menus.in_box(page, box)
@@ -128,7 +135,9 @@ def faint_menu(seen: Observation) -> Menu | None:
 
 
 def dialog_rule(profile: Profile, menu: Menu) -> DialogRule | None:
-    return next((rule for rule in profile.dialogs if not rule.menuless and _match(rule, menu.text)), None)
+    return next(
+        (rule for rule in profile.dialogs if not (rule.menuless or rule.layout) and _match(rule, menu.text)), None
+    )
 
 
 def _match(rule: DialogRule, text: str) -> str | None:

@@ -107,7 +107,7 @@ def label_of(page: Page, option: Span) -> str:
     has_hint = re.match(r" +(?:\(|- )", page.lines[option.y][end:]) and re.search(r"\w", TICK.sub("", text))
     text = without_number(text if has_hint else option.text)
     box = TICK.match(text)
-    return re.sub(r" +[✓✔]$", "", text[box.end() :] if box else text)
+    return re.sub(r" +[✓✔]$", "", without_number(text[box.end() :]) if box else text)
 
 
 def is_faint(style: Style) -> bool:

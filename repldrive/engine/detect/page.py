@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
 
+from repldrive.engine.detect import side_panel
 from repldrive.engine.text import winpty_repair
 from repldrive.vt.cells import to_text
 from repldrive.vt.modes import Mode
@@ -21,7 +22,7 @@ T = TypeVar("T")
 class Page:
     """Valid for one version of the screen. Rows lose their trailing spaces, except those before the cursor."""
 
-    def __init__(self, screen: Screen, *, for_rules: bool = True) -> None:
+    def __init__(self, screen: Screen, *, for_rules: bool = True, has_side_panel: bool = False) -> None:
         self._rows = screen.rows
         self._known: dict[Hashable, Any] = {}
         self.version = screen.version
@@ -46,6 +47,8 @@ class Page:
         #: As `capture` gives it.
         self.pane = (text := text_of(screen.rows)).rstrip("\n")
         self.lines = text.split("\n")
+        if has_side_panel and self.full_screen:
+            side_panel.cut_off(screen, self.lines)
         self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
         self.text = "\n".join(self.lines).rstrip("\n")
         self._is_mended = for_rules and winpty_repair.is_worth_mending(self.text)

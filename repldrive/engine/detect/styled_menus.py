@@ -30,9 +30,9 @@ def in_box(page: Page, box: Box) -> Menu | None:
     """Its list if it has one, and else its buttons."""
     y = box.buttons[0].y
     around = page.styles(y)[frames.inside(page, y).start - 1]
-    button = _highlighted(page, box.buttons, around)
+    button = highlighted(page, box.buttons, around)
     lists = [rows for rows in _columns(box.rows) if rows[0].y > box.rows[0].y or tick_of(rows[0].text) is not None]
-    found = [(rows, at) for rows in lists if (at := _highlighted(page, rows, around, by_cursor=False)) is not None]
+    found = [(rows, at) for rows in lists if (at := highlighted(page, rows, around, by_cursor=False)) is not None]
     # prompt_toolkit only puts the cursor in a checkbox.
     under_cursor = [(rows, page.cursor_y - rows[0].y) for rows in lists if rows[0].y <= page.cursor_y <= rows[-1].y]
     needs_button = any(
@@ -82,7 +82,7 @@ def with_ticks(page: Page, is_earlier: IsEarlier) -> Menu | None:
     beside = (page.lines[y] for y in (options[0].y - 1, last.y + 1) if 0 <= y < len(page.lines)) if options else ()
     if len(options) < 2 or any(map(POINTER.match, beside)):
         return None
-    selected = _highlighted(page, options, PLAIN, by_cursor=False)
+    selected = highlighted(page, options, PLAIN, by_cursor=False)
     if selected is None and len(starts) > 1 and ticks.count(True) == 1:
         selected = ticks.index(True)
     menu = assemble(page, options, selected, is_earlier) if selected is not None else None
@@ -101,7 +101,7 @@ def by_style_alone(page: Page, rows: list[int], is_earlier: IsEarlier) -> Menu |
             continue
         if options[0].y < options[1].y and all(_CHECK_MARK(option.text) for option in options):
             return _with_check_marks(page, options, is_earlier)
-        if (selected := _highlighted(page, options, PLAIN)) is not None:
+        if (selected := highlighted(page, options, PLAIN)) is not None:
             menu, (y, start, end, _) = assemble(page, options, selected, is_earlier), options[selected]
             is_painted_alike = len(set(page.styles(y)[start:end])) <= MAX_STYLES
             if menu and is_painted_alike and (menu.heading or page.has_highlight([y])):
@@ -112,7 +112,7 @@ def by_style_alone(page: Page, rows: list[int], is_earlier: IsEarlier) -> Menu |
 def _with_check_marks(page: Page, rows: list[Span], is_earlier: IsEarlier) -> Menu | None:
     """In enquirer's checkboxes every row has one, which is faint unless it is ticked."""
     options = [Span(y, start + 2, end, text[2:]) for y, start, end, text in rows]
-    selected = _highlighted(page, options, PLAIN)
+    selected = highlighted(page, options, PLAIN)
     menu = assemble(page, options, selected, is_earlier) if selected is not None else None
     if menu is None or menu.subject == menu.heading:
         return None
@@ -148,7 +148,7 @@ def _along(page: Page, row: Span) -> list[Span]:
     return options if all(re.search(r"\w", each.text) and len(each.text) <= MAX_SIDEWAYS for each in options) else []
 
 
-def _highlighted(page: Page, options: list[Span], around: Style, *, by_cursor: bool = True) -> int | None:
+def highlighted(page: Page, options: list[Span], around: Style, *, by_cursor: bool = True) -> int | None:
     """None unless one option stands out more than each of the others."""
     looks = [_salience(page, option, around) for option in options]
     if looks.count(max(looks)) == 1 and (len(looks) > 1 or looks[0] > 0):

@@ -80,7 +80,7 @@ class Tracker:
 
     def page(self) -> Page:
         if self._page is None or self._page.version != self._screen.version:
-            self._page = Page(self._screen)
+            self._page = Page(self._screen, has_side_panel=self.profile.kind == "agent")
         return self._page
 
     def note_output(self, data: bytes, now: float) -> None:

@@ -52,6 +52,10 @@ class Driver(ABC):
         """At a prompt: moves the output of `turn.command` into the turn, and sets that to None if it is over."""
 
     @abstractmethod
+    def close(self, turn: Turn, verdict: Verdict) -> None:
+        """Likewise, but at once and with no writing, since the next command is about to be typed."""
+
+    @abstractmethod
     def output_so_far(self, turn: Turn, verdict: Verdict) -> str: ...
 
     async def conclude(self, turn: Turn) -> Result:
@@ -62,10 +66,13 @@ class Driver(ABC):
 
     async def interrupt(self, verdict: Verdict, deadline: Deadline) -> None:
         """Presses what stops a command, or empties the line. The keyboard is locked."""
+        if texts := verdict.seen.profile.interrupt_texts:
+            await cancelling.press_in_turn(self.session, verdict, texts, deadline)
+        else:
+            await self.press_interrupt_key(verdict, deadline)
+
+    async def press_interrupt_key(self, verdict: Verdict, deadline: Deadline) -> None:
         session, profile = self.session, verdict.seen.profile
-        if profile.interrupt_texts:
-            await cancelling.press_in_turn(session, verdict, profile.interrupt_texts, deadline)
-            return
         key = encode_key(profile.interrupt_key or "C-c", session.screen.mode)
         has_editor = verdict.wants is Wants.COMMAND or reports.shell_has_terminal(verdict.seen)
         is_editing = has_editor and key in (profile.cancel_texts or ())
@@ -105,8 +112,8 @@ class Driver(ABC):
         elif turn.was_interrupted:
             error = error or "interrupted"
         elif not (turn.has_shown_effect or turn.output or state or error) and turn.text.strip():
-            self.session.turns.current = None
             message = f"{self.session.name!r} shows neither the text nor any effect of it, so it may have dropped it"
+            self.session.turns.drop(turn, message)
             raise self.session.error(NotSubmittedError, message)
         has_seen_all = not (turn.truncated or verdict.is_guess)
         is_vouched_for |= state == "done" or (has_seen_all and all(turn.error_patterns))

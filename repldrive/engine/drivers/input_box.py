@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from repldrive import advice
@@ -32,6 +33,9 @@ async def confirm_enter(
     def is_decided(verdict: Verdict) -> bool:
         nonlocal emptied_at
         seen, box = verdict.seen, verdict.seen.box
+        if _has_begun_turn(before, verdict):  # a prompt that is in the box now has been put back
+            emptied_at = seen.now
+            return True
         if box and (_is_refusal(text, before, verdict) or (may_repeat and _took_newline(before, verdict))):
             return True
         if box and (box == before.seen.box or squash(box)[:TAIL] in squash(text)):
@@ -58,6 +62,35 @@ async def confirm_enter(
         problem = f"{session.name!r} got the text and one Enter, but the text is still in its input box."
         way_on = " Enter was not repeated; if the screen asks for that, use ", advice.ENTER, "."
         raise session.error(NotSubmittedError, Message(problem, *way_on))
+
+
+def _has_begun_turn(before: Verdict, after: Verdict) -> bool:
+    old, new = before.seen.report, after.seen.report
+    return bool(new and new is not old and new.state in ("working", "done") and before.wants is Wants.COMMAND)
+
+
+async def press_while_busy(session: Session, keys: Sequence[str], deadline: Deadline) -> None:
+    """For an agent that stops only at a second Esc. Once it is idle, that key would open something else."""
+    for key in keys:
+        before = await session.verdict()
+        if before.wants is not Wants.NOTHING_YET:
+            return
+        await cancelling.press(session, before, key, deadline)
+        await session.until(
+            lambda now: not now.seen.terminal.unread and now.seen.untouched_for > timing.PROMPT_HOLD, deadline
+        )
+
+
+async def clear_if_filled(session: Session, patience: float, deadline: Deadline, only: str | None = None) -> None:
+    """If it is filled within that time, with the text `only` or with any."""
+    with await session.lock_keyboard(deadline.at_least(timing.LONG_SILENCE)):
+        filled = await session.until(lambda now: now.seen.box, Deadline(patience))
+        if filled and filled.wants is Wants.COMMAND and (only is None or is_put_back(filled, only)):
+            await clear(session, filled, deadline.at_least(timing.LONG_SILENCE))
+
+
+def is_put_back(verdict: Verdict, text: str) -> bool:
+    return not verdict.seen.has_draft and squash(verdict.seen.box or "")[:TAIL] in squash(text)
 
 
 async def clear(session: Session, verdict: Verdict, deadline: Deadline) -> None:

@@ -203,6 +203,10 @@ class ReplDriver(Driver):
                 raise blocked(self.session, verdict, "", in_turn=True)
             turn.pending.append("")  # this ends a block
 
+    def close(self, turn: Turn, verdict: Verdict) -> None:
+        if turn.command:
+            self.take_output(turn, turn.command, verdict)
+
     def take_output(self, turn: Turn, command: Command, verdict: Verdict) -> None:
         text, truncated, is_echoed = self.cut(command, verdict)
         if not (verdict.is_marked or verdict.is_incomplete or turn.profile.fixed_prompt):
@@ -241,11 +245,11 @@ class ReplDriver(Driver):
                 prompts = Wants.COMMAND, Wants.REST_OF_COMMAND, Wants.ANSWER
                 now = await cancelling.until_it_wants(session, deadline, "it to drop an incomplete command", *prompts)
                 if not now.is_incomplete:
-                    session.turns.current = None
                     message = (
                         f"the command {turn.text[:200]!r} is incomplete: {session.name!r} asked for more of it."
                         " The unfinished part was cancelled, and the session is ready again."
                     )
+                    session.turns.drop(turn, message)
                     return NotSubmittedError(message, name=session.name, pane=pane, output=so_far)
         return None
 

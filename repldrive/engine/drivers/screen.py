@@ -23,6 +23,9 @@ class ScreenDriver(Driver):
             await super().submit(submission, verdict)
 
     async def collect(self, turn: Turn, verdict: Verdict, deadline: Deadline) -> None:
+        self.close(turn, verdict)
+
+    def close(self, turn: Turn, verdict: Verdict) -> None:
         command = turn.command
         assert command
         rows = self._new_rows(command, verdict)

@@ -12,6 +12,7 @@ from repldrive.engine.drivers.screen import ScreenDriver
 from repldrive.engine.drivers.shell import ShellDriver
 from repldrive.engine.drivers.submission import Steps, Submission
 from repldrive.engine.session import Session
+from repldrive.engine.sharing import calls
 from repldrive.engine.turns.turn import Turn
 
 
@@ -27,10 +28,17 @@ def driver_for(session: Session, verdict: Verdict, turn: Turn | None = None) -> 
     return ShellDriver(session) if seen.profile.kind == "shell" else ReplDriver(session)
 
 
+def close_overtaken(session: Session, verdict: Verdict, own: Turn | None = None) -> None:
+    """Before a text is typed, the turn before it takes its output, so that it gets none of this one's."""
+    if (turn := session.turns.overtaken_by(verdict, calls.current().is_human)) and turn is not own:
+        driver_for(session, verdict, turn).close(turn, verdict)
+
+
 async def deliver(submission: Submission, known: Verdict | None = None) -> None:
     session = submission.session
 
     def type_it(_: Submission, verdict: Verdict) -> Steps:
+        close_overtaken(session, verdict, submission.turn)
         if not submission.type_ahead and adoption.is_due(session, verdict):
             return adoption.if_due(submission, verdict)
         if fields.is_in_the_way(submission, verdict):

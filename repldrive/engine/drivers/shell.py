@@ -29,7 +29,7 @@ class ShellDriver(ReplDriver):
     async def prepare(self, text: str, verdict: Verdict, deadline: Deadline) -> bool:
         profile, turns = verdict.seen.profile, self.session.turns
         if verdict.rule == MARKS_LOST:
-            await self._reinstall_hook(Turn("", verdict), verdict, deadline)
+            await self._reinstall_hook(Turn.aside("", verdict), verdict, deadline)
             return True
         if turns.probed_status and profile.status_reset and not search(profile.status_reader, text):
             await asyncio.shield(self._run_aside(profile.status_reset, verdict))
@@ -99,7 +99,7 @@ class ShellDriver(ReplDriver):
 
     async def conclude(self, turn: Turn) -> Result:
         verdict, probe = turn.last_verdict, turn.last_verdict.seen.profile.status_probe
-        if verdict.is_marked or probe is None:
+        if verdict.is_marked or probe is None or turn is not self.session.turns.current:
             return await super().conclude(turn)
         pane = capture(self.session.screen)
         with contextlib.suppress(ValueError):
@@ -113,13 +113,13 @@ class ShellDriver(ReplDriver):
         session, text = self.session, verdict.seen.shell.hook.reinstall
         with await session.lock_keyboard(deadline):
             send = session.typing.note(text, verdict.seen.terminal, enter=True)
-            session.turns.note_send(send, verdict, is_one_edit=True, turn=turn)
+            session.turns.note_send(send, verdict, is_one_edit=True, turn=turn, is_person=turn.is_persons)
             await session.write(f"{text}\r".encode(), deadline, canonical=True)
 
     async def _run_aside(self, text: str, verdict: Verdict) -> str:
         """A command of our own. It is no turn of the caller's, and runs even if the caller's time is up."""
         session = self.session
-        callers, aside, deadline = session.turns.current, Turn(text, verdict), Deadline(timing.LOADING)
+        callers, aside, deadline = session.turns.current, Turn.aside(text, verdict), Deadline(timing.LOADING)
         try:
             await Submission(session, text, deadline, turn=aside).deliver(self.submit)
             ready = await session.until(lambda now: now.wants is Wants.COMMAND, deadline)

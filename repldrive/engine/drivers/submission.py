@@ -68,7 +68,8 @@ class Submission:
             early=(ahead or verdict.is_guess) and not (seen.has_had_input or seen.prompt_text),
             repaints=seen.is_agent or seen.page.full_screen,
         )
-        session.turns.note_send(self.send, verdict, is_one_edit=is_one_edit or "\n" not in text, turn=self.turn)
+        is_one_edit, is_person = is_one_edit or "\n" not in text, calls.current().is_human
+        session.turns.note_send(self.send, verdict, is_one_edit=is_one_edit, turn=self.turn, is_person=is_person)
         if self.turn and len(self.turn.pending) > 1:
             session.typing.entered_with_more = self.send
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
+from collections.abc import Callable
 
 import msgspec
 
@@ -29,9 +30,16 @@ MOST_IN_FLIGHT = 2**18
 
 class Monitor:
     def __init__(
-        self, process: Process, screen: Screen, pump: Pump, curtain: Curtain, tracker: Tracker, tracer: Tracer
+        self,
+        process: Process,
+        screen: Screen,
+        pump: Pump,
+        curtain: Curtain,
+        tracker: Tracker,
+        tracer: Tracer,
+        on_settled: Callable[[Verdict], None],
     ) -> None:
-        self._curtain = curtain
+        self._curtain, self._on_settled = curtain, on_settled
         self._process, self._screen, self._pump, self.tracer = process, screen, pump, tracer
         self.tracker, self._typing = tracker, tracker.typing
         self._unsettled_since: float | None = None
@@ -76,7 +84,8 @@ class Monitor:
         else:
             self._asleep_at_size = None
         self._unsettled_since = None
-        return self.verdict(terminal)
+        self._on_settled(verdict := self.verdict(terminal))
+        return verdict
 
     def peek(self) -> Verdict | None:
         """What the verdict would be, with nothing learnt from it. A replay tells of times when nobody asked."""

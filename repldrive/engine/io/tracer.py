@@ -20,6 +20,7 @@ from repldrive.process.interface import Process, TerminalView
 from repldrive.protocol import requests as r
 from repldrive.protocol.conversation import Say
 from repldrive.protocol.results import Dialog, Info, Result
+from repldrive.protocol.turns import Work
 from repldrive.threads import in_thread
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ Serving = Coroutine[Any, Any, T]
 #: The calls that a trace holds and a replay makes again. What any other writes is replayed as plain keys.
 TRACED_CALLS = (
     *(r.Run, r.Finish, r.Submit, Say, r.WaitForReady, r.Interrupt, r.Choose, r.SendText, r.SendKeys),
-    *(r.Describe, r.GetDialog),
+    *(r.Describe, r.GetDialog, Work),
 )
 #: Stands for text that was never typed, and so is not in the trace.
 UNDISCLOSED = "(not in the trace)"

@@ -77,6 +77,7 @@ async def hand_back(session: Session, _: r.HandBack) -> None:
 
 async def set_access(session: Session, request: r.SetAccess) -> None:
     await session.sharing.set_access(request.level)
+    session.events.is_sealed = request.level == "sealed"
 
 
 async def queued(session: Session, _: r.ListQueued) -> list[Queued]:

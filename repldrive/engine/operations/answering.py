@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from repldrive.engine.detect import questions
@@ -11,7 +11,7 @@ from repldrive.engine.detect.rules import PAGER
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.selection import deliver
 from repldrive.engine.drivers.submission import Submission
-from repldrive.engine.operations import choosing, secrets
+from repldrive.engine.operations import asking, choosing, free_text, labels, secrets
 from repldrive.engine.refusals import question_in, rejected
 from repldrive.engine.runtime.log import log
 from repldrive.engine.runtime.waiter import Deadline
@@ -20,8 +20,14 @@ from repldrive.engine.sharing import calls
 from repldrive.engine.text.patterns import search
 from repldrive.engine.turns.answers import History, key_for
 from repldrive.errors import BlockedError, InputError
-from repldrive.protocol.requests import Answer
+from repldrive.protocol.requests import Answer, Choice
 from repldrive.protocol.results import DIALOG_ID
+
+
+def forget_earlier_answers(session: Session, answers: Mapping[str, Answer]) -> None:
+    """At a new call. But `on_dialog` makes one for each answer, keyed by the dialog's id."""
+    if not any(map(DIALOG_ID.fullmatch, answers)):
+        session.answer_history = History()
 
 
 class Answerer:
@@ -37,23 +43,28 @@ class Answerer:
         self.leaves_pages = False
         self._ticked: tuple[str, ...] | None = None
         self._last_question = ""
-        if not any(map(DIALOG_ID.fullmatch, answers)):  # those come from `on_dialog`, which makes a call for each
-            session.answer_history = History()
+        forget_earlier_answers(session, answers)
 
-    async def wait(self) -> Verdict | None:
+    async def wait(self, is_cut_short: Callable[[], bool] = bool) -> Verdict | None:
         """Until the program has stopped at something that there is no answer for. None at the deadline."""
-        session = self._session
+        session, was_cut_short = self._session, False
 
         def is_due(verdict: Verdict) -> bool:
-            if not (verdict.has_stopped or verdict.wants is Wants.PERHAPS_ANSWER):
-                return False
+            nonlocal was_cut_short
+            was_cut_short = is_cut_short()
+            if was_cut_short or not (verdict.has_stopped or verdict.wants is Wants.PERHAPS_ANSWER):
+                return was_cut_short
             # A person who has the keyboard may be answering it.
             return not session.sharing.is_held_back(verdict) if self.has_answer(verdict) else verdict.has_stopped
 
-        while (verdict := await session.until(is_due, self._deadline)) and self.has_answer(verdict):
+        while (
+            (verdict := await session.until(is_due, self._deadline)) and not was_cut_short and self.has_answer(verdict)
+        ):
             answer = self._callers_answer(verdict)
             if verdict.rule != PAGER and not session.answer_history.admits(verdict, answer or ""):
                 raise rejected(session, verdict)
+            if asked := verdict.dialog or question_in(verdict):
+                await asking.described(session, verdict, asked)
             try:
                 await self._answer(verdict, answer)
             except (BlockedError, InputError):
@@ -66,7 +77,7 @@ class Answerer:
     def _callers_key(self, verdict: Verdict) -> str | None:
         seen, menu = verdict.seen, verdict.menu
         asked = (verdict.dialog or question_in(verdict)) if self._answers else None
-        if asked is None or not (menu or self._is_question(verdict)):
+        if asked is None or not (menu or free_text.is_typed_dialog(verdict) or self._is_question(verdict)):
             return None
         if asked.id in self._answers:
             return asked.id
@@ -99,7 +110,9 @@ class Answerer:
 
     def _profile_answers(self, verdict: Verdict) -> bool:
         session, rule, menu = self._session, verdict.dialog_rule, verdict.menu
-        if not (rule and self._dismiss) or session.tracker.has_had_turn or session.access != "collaborate":
+        if not (rule and self._dismiss) or session.access != "collaborate":
+            return False
+        if session.tracker.has_had_turn and not rule.in_turn:
             return False
         if rule.if_argument and not session.tracer.look_up(
             f"is there an argument {rule.if_argument}",
@@ -128,14 +141,24 @@ class Answerer:
         chooser = choosing.Chooser(session, verdict, self._deadline)
         if answer is None and rule:
             answer = next((option for option in menu.options if search(rule.answer, option)), None)
+        if isinstance(answer, Choice) and answer.text is None:
+            answer = answer.label
+        if isinstance(answer, str) and verdict.dialog.id in self._answers:
+            answer = [answer] if menu.is_multiple and labels.is_checkbox(answer, menu) else answer  # it is asked once
+        is_text_due = False
         with await session.lock_keyboard(self._deadline):
             if answer is None:
                 assert rule and rule.key
                 await chooser.highlight.close_with(rule.key)
+            elif isinstance(answer, Choice):
+                named = [] if answer.label is None else [answer.label]
+                is_text_due = await free_text.choose(session, chooser, verdict, named, answer.text or "")
             elif answer == "" or self._has_filled_in(verdict):
                 await chooser.choose(menu.checked if menu.is_multiple else menu.label)
             else:
                 await chooser.choose(answer)
+        if is_text_due and isinstance(answer, Choice):
+            await free_text.answer_next_question(session, answer.text or "", self._deadline)
         self._ticked = menu.identity if chooser.has_only_ticked else None
         given = f"the key {rule and rule.key}" if answer is None else repr(chooser.taken or answer)
         await self._log(f"the {verdict.dialog.kind} dialog with {given}")
@@ -148,12 +171,17 @@ class Answerer:
 
     async def _answer_question(self, verdict: Verdict, answer: Answer) -> None:
         session, question = self._session, questions.asked(verdict.seen).text.strip()
+        if isinstance(answer, Choice):
+            answer = (answer.label or "") if answer.text is None else answer.text
         if not isinstance(answer, str):
             message = f"{session.name!r} asks {question!r}, which takes a text and not a list. Nothing was written."
             raise session.error(InputError, message)
         if verdict.wants is Wants.COMMAND:
             session.tracker.forget_prompt()
-        if verdict.wants is Wants.PASSWORD:
+        if free_text.is_typed_dialog(verdict):
+            with await session.lock_keyboard(self._deadline):
+                await free_text.type_into_dialog(session, verdict, answer, self._deadline)
+        elif verdict.wants is Wants.PASSWORD:
             await session.tracer.unseen(partial(secrets.give, session, answer, self._deadline))
         else:
             await deliver(Submission(session, answer, self._deadline, question=verdict.seen.page.before_cursor))

@@ -23,8 +23,8 @@ async def diagnose(session: Session, _: Diagnose) -> list[Signal]:
     signals = [*_announced(session, verdict), *_on_screen(verdict), *_dialogs(session, verdict)]
     profile = verdict.seen.profile
     if profile.journal:
-        journal = session.programs.journal(profile.journal)(session.process.pid, time.time(), "")
-        is_found = await in_thread(journal.read) is not Progress.NO_LOG
+        journal = session.programs.journal(profile.journal)(session.process.pid, time.time())
+        is_found = await in_thread(journal.find_conversation) is not Progress.NO_LOG
         was_seen = is_found or (None if journal.begins_with_turn else False)
         detail = "the program's log was found" if is_found else "no log was found; without one, answers are as drawn"
         signals.append(

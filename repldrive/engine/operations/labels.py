@@ -40,5 +40,9 @@ def fitting(label: str, names: Names) -> list[str]:
     ]
 
 
+def is_checkbox(label: str, menu: Menu) -> bool:
+    return any(menu.ticks[menu.options.index(option)] is not None for option in fitting(label, names_in(menu)))
+
+
 def for_free_text(names: Names) -> list[str]:
     return [option for option in names if _FREE_TEXT(option)]

@@ -16,6 +16,8 @@ def may_want_number(verdict: Verdict, label: str) -> bool:
     menu, page = verdict.menu, verdict.seen.page
     if not (menu and label in menu.options and menu.numbers[menu.options.index(label)]):
         return False
+    if verdict.dialog_rule and verdict.dialog_rule.typed:
+        return True
     is_known = verdict.dialog_rule or verdict.seen.is_agent  # a profile describes menus with a highlight
     if verdict.seen.terminal.canonical:
         return not (is_known and menu.label == label)

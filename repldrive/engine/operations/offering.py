@@ -10,7 +10,7 @@ from typing import Any
 from repldrive import advice
 from repldrive.advice import Message
 from repldrive.engine.detect.verdict import Verdict, Wants
-from repldrive.engine.operations import choosing, conversation, labels, running, sending
+from repldrive.engine.operations import choose, conversation, labels, running, sending
 from repldrive.engine.operations.conversation import Written
 from repldrive.engine.refusals import blocked
 from repldrive.engine.runtime import timing
@@ -74,7 +74,7 @@ async def say(session: Session, request: Say) -> Result | None:
     verdict = await session.verdict()
     is_held, was_busy = sharing.is_held_back(verdict), verdict.phase is Phase.BUSY
     if _is_option(text, request.dialog, verdict):
-        await choosing.choose(session, r.Choose(ref, None, [text]))
+        await choose.choose(session, r.Choose(ref, None, [text]))
         return None
     if is_held and verdict.wants in _ASKS:
         await sharing.await_place(forever)

@@ -7,6 +7,7 @@ from functools import partial
 
 from repldrive import checks
 from repldrive.engine.drivers.limits import room_for
+from repldrive.engine.drivers.selection import close_overtaken
 from repldrive.engine.refusals import blocked, check_still_meant
 from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
@@ -96,6 +97,8 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
     first = session.tracker.first_prompt
     ahead = bool(terminal.canonical and first and not first.canonical)
     verdict = session.monitor.settled_verdict() if enter or (text and text.isprintable()) else None
+    if verdict:
+        close_overtaken(session, verdict)
     send = typing.note(
         None if secret else text,
         terminal,
@@ -105,7 +108,7 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
     )
     typing.is_mid_secret = bool(secret) and not (enter or b"\x03" in data)
     if verdict:
-        session.turns.note_send(send, verdict, is_one_edit=False)
+        session.turns.note_send(send, verdict, is_one_edit=False, is_person=calls.current().is_human, is_whole=enter)
     await session.write(data, deadline, canonical=terminal.canonical, secret=bool(secret))
     return send.mark.encode()
 

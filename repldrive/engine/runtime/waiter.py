@@ -29,6 +29,10 @@ class Deadline:
     def within(self, seconds: float) -> Deadline:
         return Deadline(min(max(seconds, 0.0), self.remaining))
 
+    def at_least(self, seconds: float) -> Deadline:
+        """For tidying up, which is done even if the caller's time has run out."""
+        return self if self.remaining >= seconds else Deadline(seconds)
+
     def __str__(self) -> str:
         return f"{self.timeout:g} s" if self.timeout is not None else "no time limit"
 
@@ -52,6 +56,10 @@ class Turnstile:
             if isinstance(error, TimeoutError):
                 return False
             raise
+
+    @property
+    def is_taken(self) -> bool:
+        return self._users > 0
 
     def __enter__(self) -> None:
         pass

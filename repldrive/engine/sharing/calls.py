@@ -12,6 +12,7 @@ from typing import Any
 from repldrive.engine.sharing.arbiter import Ticket
 from repldrive.protocol import requests as r
 from repldrive.protocol.conversation import Say
+from repldrive.protocol.turns import Work
 from repldrive.vt.keys import encode_key
 
 #: Characters of a text that the queue and the audit log show.
@@ -22,6 +23,7 @@ _ids = itertools.count(1)
 _ACTIONS: dict[type, str] = {
     Say: "send",
     r.Run: "run",
+    Work: "submit",
     r.Finish: "finish",
     r.Interrupt: "interrupt",
     r.Choose: "choose",

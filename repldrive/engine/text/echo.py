@@ -16,7 +16,7 @@ PROBE = 8
 # Programs wrap, indent and frame what they echo, so it is compared without white space or box sides.
 _LAYOUT = re.compile(r"[\s│┃]+")
 _PROMPT = re.compile(r"[^\n]{0,200}?(?:[>$#%❯›»➜]|^\(\w+\)|\]:|\.\.\.:?)\s")
-_GLYPH = re.compile(r"│? ?[❯›>!]\s")
+_GLYPH = re.compile(r"│? {0,2}[❯›>!┃]\s")
 
 
 def squash(text: str) -> str:
@@ -125,6 +125,10 @@ def _length_of(text: str, count: int) -> int:
             break
         count += len(gap[0])
     return count
+
+
+def is_prompt_row(row: str) -> bool:
+    return bool(_GLYPH.match(row))
 
 
 def repainted_echo(lines: list[str], typed: list[Typed]) -> list[bool]:

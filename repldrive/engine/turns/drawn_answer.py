@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import textwrap
-from typing import NamedTuple
+
+from wcwidth import wcswidth
 
 from repldrive.engine.detect.verdict import Verdict
-from repldrive.engine.text.echo import repainted_echo
+from repldrive.engine.text.echo import is_prompt_row, repainted_echo
 from repldrive.engine.text.patterns import last_match, message_of, search
 from repldrive.engine.text.transcript import live_lines, past_lines
-from repldrive.engine.turns.turn import Command, Turn
+from repldrive.engine.turns.turn import Command, Drawn, Turn
 from repldrive.vt.screen import Screen
 
 #: Rows at the top of the screen that an agent may keep for a heading, such as the prompt that it is answering.
@@ -18,18 +19,18 @@ HEADING_ROWS = 3
 SPARE_ROWS = 10
 
 
-class Answer(NamedTuple):
-    text: str
-    error: str | None
-    truncated: bool
-    #: There is more to it than some text that has changed.
-    is_certain: bool
-
-
-def on_screen(screen: Screen, turn: Turn, verdict: Verdict) -> Answer:
+def on_screen(screen: Screen, turn: Turn, verdict: Verdict) -> Drawn:
     profile, command = turn.profile, turn.command
     assert command
-    rows = _above_box("\n".join(_transcript(screen, command)), verdict)
+    rows = _above_box("\n".join(_transcript(screen, command, verdict)), verdict)
+    if command.later and not command.drawn:
+        is_later = [
+            is_echo and is_prompt_row(row)
+            for row, is_echo in zip(rows, repainted_echo(rows, command.later[:1]), strict=True)
+        ]
+        if not any(is_later):
+            return Drawn("", None, True, is_certain=True, is_lost=True)
+        rows = rows[: len(rows) - 1 - is_later[::-1].index(True)]
     is_echo = repainted_echo(rows, command.typed)
     first = len(rows) - is_echo[::-1].index(True) if any(is_echo) else _first_new_row(rows, command, verdict)
     shown = "\n".join(row for row in rows[first:] if not search(profile.not_answer, row))
@@ -42,17 +43,21 @@ def on_screen(screen: Screen, turn: Turn, verdict: Verdict) -> Answer:
         shown = " " * len(start[0]) + shown[start.end() :]
     text = textwrap.dedent(shown).strip("\n")
     fills_screen = first <= HEADING_ROWS and text.count("\n") + 1 >= max(len(rows) - SPARE_ROWS, len(rows) // 2)
-    return Answer(
+    return Drawn(
         text, error, fills_screen and not start, is_certain=bool(start or error or fills_screen or any(is_echo))
     )
 
 
-def _transcript(screen: Screen, command: Command) -> list[str]:
+def _transcript(screen: Screen, command: Command, verdict: Verdict) -> list[str]:
     if screen.on_alternate:
-        return [row.text.rstrip(" ") for row in screen.rows]
+        return [_without_scroll_bar(row, screen.columns).rstrip(" ") for row in verdict.seen.page.lines]
     cleared_version, top = screen.cleared
     first = top if cleared_version > command.mark.version else command.mark.line - screen.lines
     return [line.text.rstrip(" ") for line in past_lines(screen, first, screen.history.end) + live_lines(screen)]
+
+
+def _without_scroll_bar(row: str, columns: int) -> str:
+    return row[:-1] if row.endswith((" ┃", " │", " █")) and wcswidth(row) >= columns - 1 else row
 
 
 def _above_box(text: str, verdict: Verdict) -> list[str]:

@@ -15,7 +15,8 @@ from repldrive.engine.text.echo import EchoFinder, Typed, squash
 from repldrive.engine.text.patterns import search
 from repldrive.engine.text.transcript import Mark, live_lines, main_cursor_line, mark_cursor
 from repldrive.engine.turns.printed import Printed, drop_answer
-from repldrive.engine.turns.turn import Command, Turn, Turns
+from repldrive.engine.turns.turn import Command, Turn
+from repldrive.engine.turns.turns import Turns
 from repldrive.vt.screen import Screen
 
 #: Characters of a job's command that are compared. A shell rewrites and shortens the rest.

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
-import time
 from collections import deque
 from typing import NamedTuple
 
 from repldrive.engine.detect.boundaries import Boundary, Kind
-from repldrive.engine.detect.rules import FIELD
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.runtime import clock
 from repldrive.engine.text.echo import Typed
 from repldrive.engine.text.transcript import main_cursor_line
 from repldrive.engine.text.typing_record import Send
+from repldrive.engine.turns.agent_log import Bookmark
 from repldrive.engine.turns.pages import Pages
 from repldrive.engine.turns.printed import Echo, Printed
 from repldrive.protocol.results import Result
@@ -22,8 +20,6 @@ from repldrive.vt.screen import Screen
 #: Answers, and commands typed ahead, that one command keeps apart from its output.
 MAX_FOLLOWERS = 256
 
-_STARTS_JOB = re.compile(r"(?<![&>|<])&(?![&>])").search
-
 
 class Span(NamedTuple):
     """One command's output. With no `begin`, it starts after the echo."""
@@ -31,6 +27,18 @@ class Span(NamedTuple):
     begin: Boundary | None
     end: Boundary
     printed: Printed | None
+
+
+class Drawn(NamedTuple):
+    """An agent's answer, as it is on the screen."""
+
+    text: str
+    error: str | None
+    truncated: bool
+    #: There is more to it than some text that has changed.
+    is_certain: bool
+    #: It cannot be told from the answers to later prompts.
+    is_lost: bool = False
 
 
 class Command:
@@ -56,6 +64,11 @@ class Command:
         #: What has come since a mark. Without one, the output is cut from the screen.
         self.printed: Printed | None = None
         self._pages = Pages(screen)
+        #: For an agent: its place in the log; the prompts that were entered after it; and its answer as it was drawn
+        #: when the first of those came, if the agent was idle by then.
+        self.bookmark: Bookmark | None = None
+        self.later: list[Typed] = []
+        self.drawn: Drawn | None = None
         self.began_on_full_screen = verdict.seen.page.full_screen and verdict.wants is Wants.COMMAND
         self._shell = verdict.seen.shell
         has_lines = self.ends_with_edit and any("\n" in typed.text for typed in self.typed)
@@ -155,7 +168,14 @@ class Turn:
         self.prompt = verdict.seen.prompt_text
         #: The screen's version before any of it was written.
         self.version = verdict.seen.page.version
-        self.began, self.began_by_wall_clock = clock.now(), time.time()
+        self.began = clock.now()
+        #: Among the session's, from 1. One that is of our own making has none.
+        self.number: int | None = None
+        self.is_persons = self.is_literal = self.is_announced = False
+        #: A call is taking it to its end.
+        self.is_attended = False
+        #: The program did not take it, or it was cancelled, so it will have no result.
+        self.is_dropped = False
         self.pending: deque[str] = deque()
         #: Its caller can plan it afresh, since none of it has been written.
         self.is_tentative = False
@@ -171,45 +191,13 @@ class Turn:
         self.was_interrupted = False
         #: It is the run of the session's own program, and ends when that exits.
         self.is_whole_program = False
+        #: An agent's, one for each prompt.
+        self.replies: list[Result] = []
         self.result: Result | None = None
 
-
-class Turns:
-    def __init__(self, screen: Screen) -> None:
-        self._screen = screen
-        self.current: Turn | None = None
-        #: The exit code that the shell gave when it was last asked.
-        self.probed_status = 0
-        #: The last commands that may have started a job in the background.
-        self.jobs: deque[str] = deque(maxlen=MAX_FOLLOWERS)
-
-    def note_send(self, send: Send, verdict: Verdict, *, is_one_edit: bool, turn: Turn | None = None) -> None:
-        """Input at a prompt begins a turn. Other input, such as an answer, belongs to the turn in progress."""
-        current, seen = self.current, verdict.seen
-        self.jobs += (typed.text for typed in send.typed[-1:] if _STARTS_JOB(typed.text))
-        if turn is None and current and current.command and (seen.has_draft or verdict.wants is not Wants.COMMAND):
-            # A form draws its answer as it likes. Looking for an echo might take a line of the output for it.
-            if not (seen.page.full_screen or verdict.rule == FIELD):
-                typed = [each._replace(follows_question=not verdict.is_incomplete) for each in send.typed]
-                current.command.follow(send._replace(typed=typed), seen.has_draft)
-            return
-        self.current = turn or Turn(send.typed[-1].text if send.typed else "", verdict)
-        self.current.is_tentative = False
-        self.current.is_whole_program = verdict.wants is Wants.ANSWER and not (seen.first_prompt or seen.has_hook)
-        if seen.profile.error not in self.current.error_patterns:
-            self.current.error_patterns.append(seen.profile.error)
-        self.current.command = Command(self._screen, send, verdict, is_one_edit)
-
-    @property
-    def is_whole_program(self) -> bool:
-        return self.current is not None and self.current.is_whole_program
-
-    def note_boundary(self, boundary: Boundary) -> None:
-        if self.current and self.current.command:
-            self.current.command.note(boundary)
-
-    def note_text(self, text: str) -> None:
-        if command := self.current and self.current.command:
-            command.pages.add(text)
-            if command.printed:
-                command.printed.add(text)
+    @classmethod
+    def aside(cls, text: str, verdict: Verdict) -> Turn:
+        """A command of our own, which no event tells of."""
+        turn = cls(text, verdict)
+        turn.is_announced = True
+        return turn

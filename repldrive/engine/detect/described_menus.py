@@ -1,0 +1,61 @@
+"""Menus that a profile describes, and what sets an agent's apart."""
+
+from __future__ import annotations
+
+import re
+
+from repldrive.engine.detect import styled_menus
+from repldrive.engine.detect.frames import Span
+from repldrive.engine.detect.menu import Menu, label_of, tick_of, unframed
+from repldrive.engine.detect.page import Page
+from repldrive.engine.text.patterns import search
+from repldrive.profiles.profile import DialogRule
+from repldrive.vt.style import PLAIN
+
+# The row of a questionnaire's pages, in which a page gets its tick as soon as one of its boxes has.
+_PAGES = re.compile(r"(?m)^.*\S {2,}(?:Submit|Confirm)$\n*|^← .* Review →$\n*")
+
+
+def find(page: Page, rule: DialogRule) -> Menu | None:
+    found = search(rule.layout, page.text)
+    if not (found and found.spans(1)):
+        return None
+    options = [_span(page, *span) for span in found.spans(1)]
+    top, bottom = page.row_of(found.start()), options[-1].y
+    labels = [re.sub(r"\((\w)\)(?=\w)", r"\1", label_of(page, option)) for option in options]
+    selected: int | None
+    if rule.typed:
+        default = found.groupdict().get("default")
+        selected = labels.index(default) if default in labels else 0
+    elif len(options) == 1:
+        selected = 0
+    else:
+        selected = styled_menus.highlighted(page, options, PLAIN, by_cursor=False)
+    if selected is None or (rule.typed and page.cursor_y != bottom):
+        return None
+    ticks = [tick_of(option.text) for option in options]
+    menu = Menu(
+        options=labels,
+        selected=selected,
+        text=unframed(found[0].split("\n")),
+        heading=unframed(page.text[found.start() : found.starts(1)[0]].split("\n")),
+        bottom=bottom,
+        version=0,
+        ticks=ticks,
+        numbers=[label[0].lower() * rule.typed for label in labels],
+        is_multiple=any(tick is not None for tick in ticks),
+        is_sideways=options[0].y == bottom,
+    )
+    return of_agent(page, menu, top)
+
+
+def _span(page: Page, start: int, end: int) -> Span:
+    column = start - page.text.rfind("\n", 0, start) - 1
+    return Span(page.row_of(start), column, column + end - start, page.text[start:end])
+
+
+def of_agent(page: Page, menu: Menu, top: int | None = None) -> Menu:
+    """The next of several permissions has the same options, so only its heading may be drawn anew."""
+    top = max(menu.bottom - menu.text.count("\n"), 0) if top is None else top
+    version = max(map(page.row_version, range(top, menu.bottom + 1)))
+    return menu._replace(heading=_PAGES.sub("", menu.heading), version=max(version, menu.version))
