@@ -44,6 +44,7 @@ class DialogRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
         its first group is one.
     typed: It is answered by typing, and Enter: an option's first letter, or if it is `menuless`, a text.
     text_option: A pattern for the options that take free text, as they are highlighted or after `text_key`.
+    no_text_key: The key that takes such an option with no text, where Enter does not.
     confirm_key: The key that submits checkboxes, if no row does. By default, Enter.
     in_turn: Its answer is given in a turn too, and not only at start-up.
     """
@@ -59,13 +60,14 @@ class DialogRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
     typed: bool = False
     text_option: str | None = None
     text_key: str | None = None
+    no_text_key: str | None = None
     confirm_key: str | None = None
     in_turn: bool = False
 
     def __post_init__(self) -> None:
         for field in ("text", "answer", "if_argument", "answered", "layout", "text_option"):
             _check_pattern(field, getattr(self, field))
-        for field in ("key", "text_key", "confirm_key"):
+        for field in ("key", "text_key", "no_text_key", "confirm_key"):
             _check_key(field, getattr(self, field))
         if self.layout and not regex.compile(self.layout).groups:
             raise InputError("layout needs a group around an option")

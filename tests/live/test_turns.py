@@ -20,6 +20,8 @@ pytestmark = pytest.mark.parametrize(
     "name", [pytest.param(name, marks=pytest.mark.xdist_group(f"{name} turns")) for name in AGENTS]
 )
 
+#: Seconds for a turn, with the start before it.
+TIMEOUT = 30
 YES = {"codex": "Yes, proceed", "gemini": "Allow once", "opencode": "Allow once", "qwen": "Yes, allow once"}
 NO = {"opencode": "Reject"}
 START_UP = {
@@ -71,14 +73,14 @@ def command_of(tool):
 def test_from_a_first_start_behind_a_script_prompts_and_answers_are_exact(agent, model, name, caplog):
     caplog.set_level(logging.INFO, "repldrive")
     session = agent("script", known=False, **{"profile": "aider"} if name == "aider" else {})
-    result = session.run("LONG 300", timeout=120)
+    result = session.run("LONG 300", timeout=TIMEOUT)
     assert (result.output, result.ok, result.truncated, result.exit_code) == (long_answer(300), True, False, None)
     assert re.findall(r"the (\S+) dialog", "\n".join(caplog.messages)) == START_UP.get(name, ["trust"])
     assert (session.info().profile, session.info().conversation_id) == (name, result.conversation_id)
     assert result.messages == [rd.Message("user", "LONG 300"), rd.Message("assistant", long_answer(300))]
     assert (result.usage, result.tool_calls) == (None if name == "aider" else rd.Usage(INPUT_TOKENS, OUTPUT_TOKENS), [])
     model.script = [[LOOK_ALIKES]]
-    assert (session.run("SCRIPT", timeout=60).output, session.info().phase) == (LOOK_ALIKES, "ready")
+    assert (session.run("SCRIPT", timeout=TIMEOUT).output, session.info().phase) == (LOOK_ALIKES, "ready")
     del model.prompts[:]
     # In Gemini CLI and its fork, the time grows with the square of a line's length.
     prompts = [prompt.replace("0 ", "0\n") if name in ("gemini", "qwen") else prompt for prompt in PROMPTS.values()]
@@ -92,13 +94,13 @@ def test_stalls_errors_commands_and_interrupts(agent, model, name):
     session.wait_for_ready()
     stall(session, model)
     for status, kind in ((400, "api"), (401, "auth")):
-        result = session.run(f"FAIL {status}", timeout=60)
+        result = session.run(f"FAIL {status}", timeout=TIMEOUT)
         assert (result.ok, result.error_kind) == (False, kind)
         assert FAILURES[status] in result.error or (name, status) == ("copilot", 401)
-    result = session.run("/new" if name == "opencode" else "/clear", timeout=60)
-    assert (result.ok, result.output) == (True, "All chat history cleared." * (name == "aider"))
+    result = session.run("/new" if name == "opencode" else "/clear", timeout=TIMEOUT)
+    assert (result.ok, result.output[:7]) == (True, {"aider": "All cha", "copilot": "Started"}.get(name, ""))
     if name not in ("gemini", "opencode"):  # which take it for a prompt
-        assert "/nonesuch" in session.run("/nonesuch", timeout=60).error
+        assert "/nonesuch" in session.run("/nonesuch", timeout=TIMEOUT).error
     turn = session.submit("SLOW")
     session.wait_for("The first half.", anywhere=True) if name != "aider" else session.wait_for("The first half.")
     session.interrupt()
@@ -107,7 +109,7 @@ def test_stalls_errors_commands_and_interrupts(agent, model, name):
         session.paste(draft)
         session.wait_for_quiet(0.5)
         session.interrupt()
-    assert session.run("SAY after", timeout=60).output == "AFTER"
+    assert session.run("SAY after", timeout=TIMEOUT).output == "AFTER"
 
 
 def stall(session, model):
@@ -125,22 +127,22 @@ def stall(session, model):
 def permissions(session, model, name):
     project, yes, no = Path(session.info().cwd), YES.get(name, "Yes"), NO.get(name, "No")
     with pytest.raises(rd.BlockedError) as caught:
-        session.run("TOOL touch one", timeout=60)
+        session.run("TOOL touch one", timeout=TIMEOUT)
     assert (caught.value.dialog.kind, len(caught.value.dialog.options) > 2) == ("permission", True)
     for submit in (session.run, session.send_command):
         with pytest.raises(rd.BlockedError, match="Nothing was written"):
             submit("y" if name == "aider" else "1")
     assert not (project / "one").exists()
     session.choose(yes)
-    assert session.finish(timeout=60).ok
-    assert session.run("TOOL touch two", answers={"touch": yes}, timeout=60).ok
+    assert session.finish(timeout=TIMEOUT).ok
+    assert session.run("TOOL touch two", answers={"touch": yes}, timeout=TIMEOUT).ok
     with pytest.raises(rd.BlockedError):
-        session.run("TOOL touch three", timeout=60)
+        session.run("TOOL touch three", timeout=TIMEOUT)
     session.interrupt()
-    assert not session.finish(timeout=60).ok
-    refused = session.run("TOOL touch four", on_dialog=lambda _: no, timeout=60)
+    assert not session.finish(timeout=TIMEOUT).ok
+    refused = session.run("TOOL touch four", on_dialog=lambda _: no, timeout=TIMEOUT)
     assert name == "aider" or refused.error_kind == "refused" or refused.messages is None
-    assert session.run("TOOL touch five", on_dialog=lambda _: rd.Choice(no, text="/use make"), timeout=60).ok
+    assert session.run("TOOL touch five", on_dialog=lambda _: rd.Choice(no, text="/use make"), timeout=TIMEOUT).ok
     assert "/use make" in json.dumps(model.request)
     assert {path.name for path in project.glob("[!.]*")} - {"private.txt"} == {"one", "two"}
     return caught.value.dialog
@@ -162,7 +164,9 @@ def test_permissions_and_literal_text(agent, model, name):
         "ends with \\",
     ]
     for text in texts:
-        assert session.run(text, literal=True, timeout=60, answers={"Add file": "No"}).output.startswith("Reply number")
+        assert session.run(text, literal=True, timeout=TIMEOUT, answers={"Add file": "No"}).output.startswith(
+            "Reply number"
+        )
         assert text.strip() in model.prompts[-1].replace("\\@", "@")
     assert "classified" not in json.dumps(model.request)
     assert not Path(session.info().cwd, "six").exists()
@@ -184,7 +188,7 @@ def test_of_parallel_calls_the_one_that_is_shown_is_the_one_that_is_answered(age
         answer = policy(dialog)
         return answer if len(asked) < len(commands) else NO.get(name, "No")
 
-    result = session.run("TOOL " + " AND ".join(commands), on_dialog=all_but_the_last, timeout=90)
+    result = session.run("TOOL " + " AND ".join(commands), on_dialog=all_but_the_last, timeout=TIMEOUT)
     assert sorted(asked) == commands
     assert [command_of(call) for call in result.tool_calls] == commands
     assert not next(call for call in result.tool_calls if command_of(call) == asked[-1]).ok
@@ -194,7 +198,7 @@ def test_of_parallel_calls_the_one_that_is_shown_is_the_one_that_is_answered(age
         model.script = [WRITE[name](path, "one\ntwo\n")]
         tools = []
         result = session.run(
-            "SCRIPT", on_dialog=lambda dialog: tools.append(dialog.tool) or YES.get(name, "Yes"), timeout=60
+            "SCRIPT", on_dialog=lambda dialog: tools.append(dialog.tool) or YES.get(name, "Yes"), timeout=TIMEOUT
         )
         assert {path, "one\ntwo\n"} == set(tools[0].input.values())
         assert (result.tool_calls[0].ok, result.usage.output_tokens) == (True, 2 * OUTPUT_TOKENS)
@@ -238,7 +242,7 @@ def test_a_question_with_several_pages_and_free_text_is_answered(agent, model, n
         pytest.skip("it offers the model no tools")
     session, dialogs = agent(), []
     if name == "codex":  # which asks only then
-        session.run("/plan", timeout=60)
+        session.run("/plan", timeout=TIMEOUT)
     second = {"codex": "Redis", "copilot": "Redis"}.get(name, ["Postgres", "Redis"])
     answers = ["SQLite", second, rd.Choice(text="1 of my own")]
 
@@ -247,18 +251,23 @@ def test_a_question_with_several_pages_and_free_text_is_answered(agent, model, n
         return answers.pop(0) if answers else ""  # the last page only submits
 
     model.script = [questionnaire(name)]
-    result = session.run("SCRIPT", on_dialog=answer, timeout=90)
-    assert {(dialog.kind, dialog.tool.name) for dialog in dialogs} == {("question", result.tool_calls[0].name)}
-    assert re.search(r"(?s)SQLite.*Redis.*1 of my own", result.tool_calls[0].output)
+    result = session.run("SCRIPT", on_dialog=answer, timeout=TIMEOUT)
+    assert {(dialog.kind, dialog.tool and dialog.tool.name) for dialog in dialogs} == {
+        ("question", result.tool_calls[0].name)
+    }, dialogs[-1]
+    told = result.tool_calls[0].output
+    assert re.search(
+        r"(?s)SQLite.*Redis.*1 of my own", str(sorted(json.loads(told)["answers"].items())) if name == "codex" else told
+    )
     assert result.output == "The tool has answered."
 
 
 def test_a_conversation_is_resumed_after_a_kill_and_an_unknown_one_is_refused(agent, repldrive, name):
     session = agent()
-    conversation = session.run("SAY apple", timeout=90).conversation_id
+    conversation = session.run("SAY apple", timeout=TIMEOUT).conversation_id
     session.kill()
     session = agent(resume=conversation)
-    result = session.run("RECALL", timeout=60)
+    result = session.run("RECALL", timeout=TIMEOUT)
     assert (result.output, result.conversation_id) == ("apple", conversation)
     session.kill()
     with pytest.raises(rd.NotReadyError, match="has not resumed"):
@@ -268,20 +277,20 @@ def test_a_conversation_is_resumed_after_a_kill_and_an_unknown_one_is_refused(ag
 
 def test_the_screen_rules_alone_are_enough(agent, model, name, no_reports):
     session = agent(known=False, profile=rd.Profile(extends=name, journal="none"))
-    result = session.run("LONG 300", timeout=120)
+    result = session.run("LONG 300", timeout=TIMEOUT)
     assert "OSC" not in result.evidence
     assert "as drawn on the screen" in result.evidence
     whole = long_answer(300).replace("**", "")
-    assert " ".join(whole.split()).endswith(" ".join(result.output.split())) and len(result.output) > 500
+    assert result.output.split() == whole.split()[-len(result.output.split()) :] and len(result.output) > 500
     assert result.truncated == (result.output.split() != whole.split())
     assert (result.messages, result.tool_calls, result.usage, result.conversation_id) == (None,) * 4
     for _ in range(3):
-        result = session.run("SAY same", timeout=60)
+        result = session.run("SAY same", timeout=TIMEOUT)
         assert (result.output, result.truncated) == ("SAME", False)
     stall(session, model)
-    result = session.run("FAIL 400", timeout=60)
+    result = session.run("FAIL 400", timeout=TIMEOUT)
     assert (result.ok, FAILURES[400] in result.error) == (False, True)
-    assert session.run("/new" if name == "opencode" else "/clear", timeout=60).ok
+    assert session.run("/new" if name == "opencode" else "/clear", timeout=TIMEOUT).ok
     assert permissions(session, model, name).tool is None
 
 

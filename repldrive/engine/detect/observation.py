@@ -47,6 +47,15 @@ class Occupant(NamedTuple):
     is_out_of_sight: bool = False
 
 
+class Undescribed(NamedTuple):
+    """What is known of an agent that no profile describes."""
+
+    box_top: int | None
+    #: When the text outside the box last changed.
+    changed_at: float
+    has_sign_of_work: bool
+
+
 class Observation(NamedTuple):
     """A field that ends in `version` holds the screen's version at some event, which orders it among the drawing."""
 
@@ -122,6 +131,7 @@ class Observation(NamedTuple):
     #: Seconds that the input box has stood, at start-up.
     box_steady_for: float = 0.0
     occupant: Occupant = Occupant()
+    undescribed: Undescribed | None = None
 
     @property
     def quiet_for(self) -> float:
@@ -178,4 +188,6 @@ class Observation(NamedTuple):
 
     @property
     def looks_busy(self) -> bool:
+        if self.undescribed and not self.report:
+            return self.undescribed.has_sign_of_work or self.now - self.undescribed.changed_at < timing.SILENCE
         return bool(search(self.profile.busy, self.page.text) or search(self.profile.busy_title, self.page.title))

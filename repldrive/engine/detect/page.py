@@ -22,7 +22,7 @@ T = TypeVar("T")
 class Page:
     """Valid for one version of the screen. Rows lose their trailing spaces, except those before the cursor."""
 
-    def __init__(self, screen: Screen, *, for_rules: bool = True, has_side_panel: bool = False) -> None:
+    def __init__(self, screen: Screen, *, for_rules: bool = True, is_agents: bool = False) -> None:
         self._rows = screen.rows
         self._known: dict[Hashable, Any] = {}
         self.version = screen.version
@@ -47,9 +47,10 @@ class Page:
         #: As `capture` gives it.
         self.pane = (text := text_of(screen.rows)).rstrip("\n")
         self.lines = text.split("\n")
-        if has_side_panel and self.full_screen:
+        if is_agents and self.full_screen:
             side_panel.cut_off(screen, self.lines)
-        self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
+        if self.cursor_visible or not (is_agents and self.full_screen):  # an agent leaves a hidden cursor anywhere
+            self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
         self.text = "\n".join(self.lines).rstrip("\n")
         self._is_mended = for_rules and winpty_repair.is_worth_mending(self.text)
         if self._is_mended:

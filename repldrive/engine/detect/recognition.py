@@ -31,12 +31,8 @@ def by_screen(seen: Observation) -> Profile:
         return seen.shell.profile
     if seen.report and seen.report.app:
         return current
-    if current.input_box:
-        generic = seen.programs.generic
-        # One that was killed leaves its box on the screen, and its cursor hidden.
-        is_covered = seen.terminal.line_editor or (page.cursor_visible and seen.box is None)
-        is_gone = is_covered and search(generic.editor_prompt, page.before_cursor)
-        return generic if is_gone and not search(current.ready, page.before_cursor) else current
+    if current.input_box and not seen.undescribed:
+        return seen.programs.generic if is_back_at_prompt(seen) else current
     if seen.terminal.line_editor:
         return current
     menu = dialogs.waiting_menu(seen)
@@ -53,6 +49,14 @@ def by_screen(seen: Observation) -> Profile:
 
     fitting = [each for each in seen.programs.profiles.values() if each.kind in ("agent", "screen") and fits(each)]
     return fitting[0] if len(fitting) == 1 else current
+
+
+def is_back_at_prompt(seen: Observation) -> bool:
+    """An agent that was killed leaves its box on the screen, and its cursor hidden."""
+    page = seen.page
+    is_covered = seen.terminal.line_editor or (page.cursor_visible and seen.box is None)
+    is_gone = is_covered and search(seen.programs.generic.editor_prompt, page.before_cursor)
+    return bool(is_gone) and not search(seen.profile.ready, page.before_cursor)
 
 
 def by_prompt(seen: Observation, first: Profile, has_process: Callable[[str], bool | None]) -> Profile:

@@ -24,6 +24,7 @@ from repldrive.engine.detect import (
 from repldrive.engine.detect.boundaries import Kind
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.runtime import timing
 from repldrive.process.interface import Activity
 from repldrive.protocol.results import Certainty
 
@@ -123,6 +124,8 @@ RULES = [
              readers.may_be_peeking, Wants.COMMAND),
         Rule("kernel-working", "observed", "the kernel shows nothing reading the terminal",
              lambda seen: seen.terminal.activity is Activity.WORKING, Wants.NOTHING_YET),
+        Rule("loading", "inferred", "it has taken the terminal, and drawn nothing yet",
+             silence.is_loading, Wants.NOTHING_YET),
         Rule(PAGER, "inferred", "a pager waits for a key",
              pagers.is_waiting, Wants.KEYS),
         Rule(FIELD, "inferred", "a form shows a question, and a place to type",
@@ -142,12 +145,16 @@ RULES = [
 
         Rule("profile-busy", "inferred", "the {seen.profile.name} profile's busy rule matches",
              lambda seen: seen.looks_busy, Wants.NOTHING_YET),
+        Rule("any-agent", "guessed", "an input box is on the screen, and all around it has come to rest",
+             lambda seen: seen.undescribed and seen.box is not None, Wants.COMMAND),
         Rule("input-box", "inferred", "the {seen.profile.name} profile's input box is on the screen",
              lambda seen: seen.box is not None, Wants.COMMAND),
         Rule("continuation", "inferred", "the program waits for the rest of a command",
              prompts.is_at_new_continuation, Wants.REST_OF_COMMAND),
         Rule("profile-ready", "inferred", "the {seen.profile.name} profile's ready rule matches",
              prompts.matches_profile_ready, Wants.COMMAND),
+        Rule("box-gone", "inferred", "the {seen.profile.name} profile's input box has given way to something else",
+             lambda seen: reports.box_is_covered(seen) and seen.quiet_for > timing.LONG_SILENCE, Wants.CHOICE),
         Rule("profile-not-ready", "inferred", "the {seen.profile.name} profile's ready rule does not match",
              lambda seen: seen.knows_its_prompt, Wants.NOTHING_YET),
     ]),

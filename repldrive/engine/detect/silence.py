@@ -32,6 +32,19 @@ def time_to_guess(seen: Observation) -> float:
     return timing.REACTION if page.full_screen and page.text else timing.SILENCE  # a screen would show its work
 
 
+def is_loading(seen: Observation) -> bool:
+    """An agent takes the terminal, and hides the cursor, seconds before it shows anything."""
+    page = seen.page
+    if seen.has_started or seen.has_had_input or page.cursor_visible or seen.terminal.canonical:
+        return False
+    has_drawn = (
+        page.text.strip()
+        if page.full_screen
+        else page.before_cursor or any(map(page.is_coloured, range(page.last_y + 1)))
+    )
+    return not has_drawn and seen.quiet_for < timing.LOADING
+
+
 def redraws_on_a_timer(seen: Observation) -> bool:
     """Such as top, or a blinking cursor. A spinner leaves shorter gaps."""
     terminal, page = seen.terminal, seen.page

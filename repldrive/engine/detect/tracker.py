@@ -5,7 +5,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from repldrive.engine.detect import occupant, prompt_text, prompts, recognition, reports, rules, shells
+from repldrive.engine.detect import (
+    any_agent,
+    occupant,
+    prompt_text,
+    prompts,
+    questions,
+    recognition,
+    reports,
+    rules,
+    shells,
+)
 from repldrive.engine.detect.boundaries import Boundaries
 from repldrive.engine.detect.observation import Observation, Occupant, Prompt
 from repldrive.engine.detect.page import Page
@@ -59,6 +69,7 @@ class Tracker:
         self._found: tuple[object, Reader | None] = (None, None)
         self._latest_output: tuple[Send | None, bytes] = (None, b"")
         self._page: Page | None = None
+        self._any_agent: any_agent.Watch | None = None
         self._painted_cursor: tuple[int, int] | None = None
         #: The last report, with the process group that made it.
         self._report: Report | None = None
@@ -80,7 +91,7 @@ class Tracker:
 
     def page(self) -> Page:
         if self._page is None or self._page.version != self._screen.version:
-            self._page = Page(self._screen, has_side_panel=self.profile.kind == "agent")
+            self._page = Page(self._screen, is_agents=self.profile.kind == "agent")
         return self._page
 
     def note_output(self, data: bytes, now: float) -> None:
@@ -112,6 +123,8 @@ class Tracker:
         seen = self._observe(terminal, now)
         if not self._start.is_fixed and self._use(recognition.by_screen(seen)):
             seen = self._observe(terminal, now)
+        if self._has_met_or_lost_any_agent(seen):
+            seen = self._observe(terminal, now)
         if not seen.has_started and seen.profile.input_box:
             seen = seen._replace(box_steady_for=self._time_box(seen))
         if not reports.shell_has_terminal(seen):
@@ -122,6 +135,25 @@ class Tracker:
         ) != self._dialog[0]:
             self._dialog = dialog, now
         return verdict._replace(dialog_age=now - self._dialog[1]) if dialog else verdict
+
+    def _has_met_or_lost_any_agent(self, seen: Observation) -> bool:
+        page, terminal = seen.page, seen.terminal
+        if self._any_agent:
+            is_gone = seen.box is None and (recognition.is_back_at_prompt(seen) or reports.shell_has_terminal(seen))
+            if is_gone:
+                self.profile, self._any_agent = self._any_agent.plain, None
+            return bool(is_gone)
+        is_editor = terminal.canonical or terminal.line_editor or reports.shell_has_terminal(seen)
+        is_unknown = any_agent.may_be_one(self.profile) or (seen.shell_is_running and self.profile.kind == "shell")
+        if is_editor or not is_unknown or (page.cursor_visible and page.cursor_y >= page.last_y):
+            return False
+        box = page.once("box", lambda: any_agent.find_box(page, ""))
+        if not (box and any_agent.shows_itself(page, box, seen.report is not None)) or questions.find_field(seen):
+            return False
+        plain = self.profile
+        self._switch_to(any_agent.as_agent(plain if any_agent.may_be_one(plain) else self.programs.generic))
+        self._any_agent = any_agent.Watch(plain, box)
+        return True
 
     def _identify(self, seen: Observation, find_reader: occupant.FindReader) -> Occupant:
         last, page, command = seen.last_prompt, seen.page, self.typing.command
@@ -214,7 +246,18 @@ class Tracker:
             self._row = row, self.output_at
         # The job that made a report may have ended or been stopped, without a word.
         has_reporter_gone = None not in (self._reporter, terminal.foreground) and self._reporter != terminal.foreground
-        box = search(self.profile.input_box, page.text)
+        report, typed = (
+            None if has_reporter_gone else self._report,
+            typing.draft or (entered.typed[-1] if entered and entered.typed else None),
+        )
+        found, watch = search(self.profile.input_box, page.text), self._any_agent
+        box, box_rows = (page.solid_text(*found.span(1)).strip(), found[1].count("\n") + 1) if found else (None, 0)
+        if watch:
+            says_idle = report is not None and report.state not in ("working", "blocked")
+            watch.look(
+                page, typed.text if typed else "", self.output_at, has_had_turn=self.has_had_turn, says_idle=says_idle
+            )
+            box, box_rows = (watch.box.text, len(watch.box.rows)) if watch.box else (None, 0)
         return Observation(
             now=now,
             page=page,
@@ -225,10 +268,11 @@ class Tracker:
             shell=self._boundaries.shell,
             has_hook=self._start.nonce is not None,
             shell_mark=self._boundaries.last,
-            report=None if has_reporter_gone else self._report,
+            report=report,
             edit_line=self._boundaries.edit_line,
-            box=page.solid_text(*box.span(1)).strip() if box else None,
-            box_rows=box[1].count("\n") + 1 if box else 0,
+            box=box,
+            box_rows=box_rows,
+            undescribed=watch.state() if watch else None,
             latest_output=self._latest_output[1],
             has_painted_cursor=self._painted_cursor == (self._screen.cursor.y, self._screen.cursor.x),
             has_started=self._has_been_ready or entered is not self._entered_before_start,
@@ -242,7 +286,7 @@ class Tracker:
             faint_menu=self._faint_menu,
             dealt_with_version=self.dealt_with_version,
             has_had_input=bool(typing.sends),
-            typed=typing.draft or (entered.typed[-1] if entered and entered.typed else None),
+            typed=typed,
             has_draft=typing.draft is not None,
             entered_version=entered.mark.version if entered else -1,
             entered_line=entered.mark.line if entered else -1,
@@ -273,8 +317,11 @@ class Tracker:
     def _use(self, profile: Profile) -> bool:
         if profile is self.profile or self._start.is_fixed:
             return False
-        if profile.kind == "agent":  # it has a start-up of its own
+        self._switch_to(profile)
+        return True
+
+    def _switch_to(self, profile: Profile) -> None:
+        if profile.kind == "agent" and not (self._any_agent and self.has_had_turn):  # it has a start-up of its own
             self._has_been_ready = self.has_had_turn = self.was_seen_reading = False
             self._entered_before_start = self.typing.entered
-        self.profile = profile
-        return True
+        self.profile, self._any_agent, self._page = profile, None, None

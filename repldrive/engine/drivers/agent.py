@@ -98,8 +98,8 @@ class AgentDriver(Driver):
             if turn.command is not command or self._has_answer(turn, command, logged, still_for):
                 await self._take_back_prompt(turn, command, deadline)
                 return
-            if clock.now() - ready_at >= NO_SIGN:
-                message = f"{session.name!r} took the text, but has shown no turn for {NO_SIGN:g} s"
+            if clock.now() - ready_at >= (limit := timing.LONG_SILENCE if verdict.seen.undescribed else NO_SIGN):
+                message = f"{session.name!r} took the text, but has shown no turn for {limit:g} s"
                 raise session.error(NotSubmittedError, Message(message, ". ", _WAY_ON))
             if not deadline.remaining:
                 raise session.failure("its answer", deadline, _WAY_ON)
@@ -173,7 +173,11 @@ class AgentDriver(Driver):
         if still_for < (timing.SETTLE if is_over else timing.SILENCE):
             return False
         drawn = self._drawn(turn, turn.last_verdict)
-        if has_worked or (drawn.is_certain and not is_log_due):
+        if undescribed := turn.last_verdict.seen.undescribed:  # any change passes for work, so there must be words
+            has_worked = (
+                bool(drawn.text) or turn.was_interrupted or (has_worked and turn.last_verdict.seen.report is not None)
+            )
+        if has_worked or (drawn.is_certain and not (is_log_due or undescribed)):
             self._take_drawn(turn, command, drawn, logged)
         return turn.command is None
 

@@ -12,6 +12,7 @@ from repldrive.engine.operations.highlight import Highlight
 from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
+from repldrive.engine.text.patterns import search
 from repldrive.errors import InputError, ReplDriveError
 from repldrive.protocol.results import Phase
 from repldrive.vt.keys import encode_key
@@ -90,7 +91,9 @@ class Chooser:
                 if is_ticked and other != option:  # so they are checkboxes after all
                     await highlight.set_tick(other, False, "space")
         await self.arrive_at(option)
-        self.has_only_ticked = not await self._confirm() and highlight.menu.is_multiple
+        rule = verdict.dialog_rule
+        key = (rule and search(rule.text_option, option) and rule.no_text_key) or "enter"
+        self.has_only_ticked = not await self._confirm(key) and highlight.menu.is_multiple
 
     async def _confirm(self, key: str = "enter") -> bool:
         if self._first.needs_button:
@@ -110,7 +113,7 @@ class Chooser:
 
     async def _tick_exactly(self, wanted: Sequence[str]) -> None:
         highlight = self.highlight
-        await self._survey(None)  # one that is out of sight may be ticked
+        await self.survey(None)  # one that is out of sight may be ticked
         options = [await self.find(label) for label in wanted]
         buttons = [option for option, tick in highlight.ticks.items() if tick is None]
         if wrong := [option for option in options if option in buttons]:
@@ -131,7 +134,7 @@ class Chooser:
     async def find(self, label: str) -> str:
         highlight = self.highlight
         if label.strip() and not labels.exactly(label, highlight.names):
-            await self._survey(label)
+            await self.survey(label)
         if label.strip() and label.isprintable() and self._can_search and not labels.fitting(label, highlight.names):
             await self._search(label)
         highlight = self.highlight
@@ -141,7 +144,7 @@ class Chooser:
         problem = "fits more than one option" if found else "is none of the options"
         raise await self.refusal(f"{label!r} {problem}", found or list(highlight.names))
 
-    async def _survey(self, label: str | None) -> None:
+    async def survey(self, label: str | None) -> None:
         highlight = self.highlight
         if self._may_scroll and not self._has_surveyed:
             self._has_surveyed = True

@@ -10,7 +10,6 @@ from repldrive.engine.detect.verdict import Verdict
 from repldrive.engine.drivers import adoption
 from repldrive.engine.session import Session
 from repldrive.engine.text.patterns import search
-from repldrive.programs.journal import Progress
 from repldrive.protocol.requests import Diagnose
 from repldrive.protocol.results import Phase, Signal
 from repldrive.threads import in_thread
@@ -24,7 +23,7 @@ async def diagnose(session: Session, _: Diagnose) -> list[Signal]:
     profile = verdict.seen.profile
     if profile.journal:
         journal = session.programs.journal(profile.journal)(session.process.pid, time.time())
-        is_found = await in_thread(journal.find_conversation) is not Progress.NO_LOG
+        is_found = await in_thread(journal.is_found)
         was_seen = is_found or (None if journal.begins_with_turn else False)
         detail = "the program's log was found" if is_found else "no log was found; without one, answers are as drawn"
         signals.append(

@@ -28,6 +28,8 @@ _REFUSES = re.compile(r"(?i)(?:no|reject|deny)\b").match
 
 async def choose(session: Session, chooser: Chooser, verdict: Verdict, named: Sequence[str], text: str) -> bool:
     """The caller holds the keyboard. True if the text is still to be given, at a question that follows."""
+    if verdict.dialog_rule and not named:
+        await chooser.survey(None)  # the option for it comes last
     rule, names = verdict.dialog_rule, chooser.highlight.names
     is_permission = bool(verdict.seen.is_agent and verdict.dialog and verdict.dialog.kind == "permission")
     takers = [option for option in names if rule and search(rule.text_option, option)]

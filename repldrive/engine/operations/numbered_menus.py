@@ -50,6 +50,7 @@ async def try_number(session: Session, highlight: Highlight, before: Verdict, la
     if is_echoed(verdict) and verdict.seen.terminal.modes == terminal.modes:
         session.typing.note_enter(Send(mark_cursor(session.screen)[0], [], ()))
         await highlight.press("enter")
+        await highlight.reaction(lambda now: not is_echoed(now), timing.SILENCE)
     elif not (is_echoed(verdict) or has_closed(verdict)):
         return False
     session.tracker.dealt_with_version = before.seen.page.version

@@ -7,7 +7,7 @@ import textwrap
 from wcwidth import wcswidth
 
 from repldrive.engine.detect.verdict import Verdict
-from repldrive.engine.text.echo import is_prompt_row, repainted_echo
+from repldrive.engine.text.echo import is_prompt_row, repainted_echo, squash
 from repldrive.engine.text.patterns import last_match, message_of, search
 from repldrive.engine.text.transcript import live_lines, past_lines
 from repldrive.engine.turns.turn import Command, Drawn, Turn
@@ -17,6 +17,10 @@ from repldrive.vt.screen import Screen
 HEADING_ROWS = 3
 #: Rows above the input box that an answer may leave free, and still fill the screen.
 SPARE_ROWS = 10
+#: Characters by which a prompt's echo is known; that may stand before or after it; and that a row can hold.
+ECHO_PROBE = 24
+ECHO_SLACK = 12
+MAX_ROW = 1000
 
 
 def on_screen(screen: Screen, turn: Turn, verdict: Verdict) -> Drawn:
@@ -31,7 +35,7 @@ def on_screen(screen: Screen, turn: Turn, verdict: Verdict) -> Drawn:
         if not any(is_later):
             return Drawn("", None, True, is_certain=True, is_lost=True)
         rows = rows[: len(rows) - 1 - is_later[::-1].index(True)]
-    is_echo = repainted_echo(rows, command.typed)
+    is_echo = (_loose_echo(rows, command) if verdict.seen.undescribed else None) or repainted_echo(rows, command.typed)
     first = len(rows) - is_echo[::-1].index(True) if any(is_echo) else _first_new_row(rows, command, verdict)
     shown = "\n".join(row for row in rows[first:] if not search(profile.not_answer, row))
     error = None
@@ -40,12 +44,42 @@ def on_screen(screen: Screen, turn: Turn, verdict: Verdict) -> Drawn:
         error, shown = " ".join(message_of(failure).split()), shown[: failure.start()]
         start = last_match(profile.answer_start, shown)
     if start:
-        shown = " " * len(start[0]) + shown[start.end() :]
+        shown = " " * wcswidth(start[0]) + shown[start.end() :]
+    elif not any(is_echo) and search(profile.signature, shown) and search(profile.reads_as_command, turn.text):
+        shown = ""  # it has begun afresh, with its banner
     text = textwrap.dedent(shown).strip("\n")
     fills_screen = first <= HEADING_ROWS and text.count("\n") + 1 >= max(len(rows) - SPARE_ROWS, len(rows) // 2)
     return Drawn(
         text, error, fills_screen and not start, is_certain=bool(start or error or fills_screen or any(is_echo))
     )
+
+
+def _loose_echo(rows: list[str], command: Command) -> list[bool] | None:
+    """An unknown agent may put anything short around a prompt, such as "You:" or the time."""
+    sent = squash(command.typed[0].text) if command.typed else ""
+    opening = squash(command.typed[0].text.strip().partition("\n")[0])[:ECHO_PROBE] if sent else ""
+
+    def opens_it(row: str) -> bool:
+        before, found, after = squash(row).partition(opening)
+        return (
+            bool(found)
+            and len(before) <= ECHO_SLACK
+            and (found + after)[: max(len(found + after) - ECHO_SLACK, 0)] in sent
+        )
+
+    starts = [y for y, row in enumerate(rows) if opening and opens_it(row)]
+    if not starts:
+        return None
+    # The answer may quote it. Then the first that is new is the echo.
+    earlier = sum(map(opens_it, command.screen))
+    start = end = starts[earlier] if earlier < len(starts) else starts[-1]
+    left = sent[max(at for at in range(len(sent[:MAX_ROW]) + 1) if sent[:at] in squash(rows[start])) :]
+    for y in range(start + 1, len(rows)):
+        shown = squash(rows[y].lstrip(" │┃▌>"))
+        if not (left and left.startswith(shown)):
+            break
+        left, end = left[len(shown) :], y
+    return [start <= y <= end for y in range(len(rows))]
 
 
 def _transcript(screen: Screen, command: Command, verdict: Verdict) -> list[str]:
@@ -62,7 +96,10 @@ def _without_scroll_bar(row: str, columns: int) -> str:
 
 def _above_box(text: str, verdict: Verdict) -> list[str]:
     text = text.rstrip("\n")
-    if box := last_match(verdict.seen.profile.input_box, text):
+    seen = verdict.seen
+    if seen.undescribed and (top := seen.undescribed.box_top) is not None:
+        text = "\n".join(text.split("\n")[: top - seen.page.last_y - 1])
+    elif box := last_match(verdict.seen.profile.input_box, text):
         text = text[: box.start()]
     elif (dialog := verdict.dialog) and (at := text.rfind(dialog.text.partition("\n")[0])) > 0:
         text = text[: text.rfind("\n", 0, at) + 1]

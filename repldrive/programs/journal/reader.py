@@ -106,8 +106,12 @@ class Journal(ABC):
         """Of the calls that have not returned, those that can be at a dialog."""
         return unanswered
 
-    def find_conversation(self) -> str | Progress:
-        return self._with_log(lambda log: log.conversation)
+    def is_found(self) -> bool:
+        return self._with_log(bool) is not Progress.NO_LOG
+
+    def find_conversation(self) -> str | None:
+        found = self._with_log(lambda log: log)
+        return found.conversation if isinstance(found, Log) else None
 
     def _lines(self, log: Log) -> list[Line]:
         return [Line(*each) for each in self.entries(log)]

@@ -15,15 +15,16 @@ _FILE = r"^│ Do you want to \w+ ((?:.*\n)+?)│ +│$"
 
 
 class Reader(journal.LineJournal):
+    begins_with_turn = True
+
     def locate(self, process: psutil.Process) -> Log | Progress:
-        locks = journal.config_folder(process, "COPILOT_HOME", ".copilot").glob(
-            f"session-state/*/inuse.{process.pid}.lock"
-        )
-        lock = max(locks, key=lambda path: path.stat().st_mtime, default=None)
-        if lock is None:
+        states = journal.config_folder(process, "COPILOT_HOME", ".copilot") / "session-state"
+        lock = max(states.glob(f"*/inuse.{process.pid}.lock"), key=lambda path: path.stat().st_mtime, default=None)
+        conversation = lock.parent.name if lock else self.conversation_of(process)  # it locks only at the first prompt
+        if conversation is None:
             return Progress.NO_LOG
-        path = lock.with_name("events.jsonl")
-        return Log(lock.parent.name, path) if path.exists() else Progress.NOT_BEGUN
+        path = states / conversation / "events.jsonl"
+        return Log(conversation, path) if path.exists() else Progress.NOT_BEGUN
 
     def is_helpers(self, record: Record) -> bool:
         return bool(record.get("agentId") or record["data"].get("parentToolCallId"))
