@@ -30,7 +30,10 @@ def no_config_of_the_users(monkeypatch, tmp_path):
 @pytest.fixture
 def example_world(tmp_path, monkeypatch):
     """An empty folder and home, where `claude` is our imitation, and `ssh host` leads back here."""
-    for name, body in (("claude", f"exec {shlex.join(program('agent', 'reports'))}"), ("ssh", 'shift; exec "$@"')):
+    for name, body in (
+        ("claude", f'exec {shlex.join(program("agent", "reports", "logs"))} "$@"'),
+        ("ssh", 'shift; exec "$@"'),
+    ):
         (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), "/usr/bin", "/bin"]))

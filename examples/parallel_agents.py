@@ -1,73 +1,72 @@
-"""Gives each prompt to a Claude Code of its own, several at a time, and prints a line of JSON for each.
+"""Gives each task to a Claude Code in a git worktree of its own, and prints a line of JSON as each one ends.
 
-    python examples/parallel_agents.py --allow 'npm test' 'Explain src/cli.js.' 'Run npm test. What fails?'
+    python examples/parallel_agents.py --allow 'npm test' docs='Bring the README up to date.' lint='Fix all warnings.'
 
-The sessions share the current folder, and Claude is told to trust it. When Claude asks for a permission, a shell
-command that is exactly one of --allow gets it. Anything else is refused, which fails that job and no other. Claude
-does not ask about what it takes for harmless, or what your own settings allow.
+Run it in a repository. An agent may change files in its own worktree, and run the commands in --allow. All else that
+it asks for is refused, with a reason, and it goes on. Give a task's name again later, and its conversation is resumed.
 """
 
 import argparse
-import asyncio
 import json
+import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
-from repldrive import aio
+import repldrive as rd
 
 CLAUDE = ["claude", "--permission-mode", "default"]  # in auto mode, Claude would decide for itself
-COLS = 200
+TREES = Path.cwd().with_name(Path.cwd().name + "-worktrees")
 
 
-def is_allowed(dialog, commands):
-    """A command stands between two rules as wide as the screen. One too long to be shown whole is refused."""
-    parts = [part.strip() for part in dialog.text.split("╌" * COLS)]
-    return not dialog.truncated and len(parts) == 3 and parts[0].startswith("Bash command") and parts[1] in commands
+def policy(tree, commands, dialog):
+    if dialog.kind != "permission":
+        return None  # a question is for a person
+    tool = dialog.tool or rd.Tool("unknown", {})
+    is_own_file = tool.name in ("Edit", "Write") and (tree / tool.input["file_path"]).resolve().is_relative_to(tree)
+    if is_own_file or (tool.name == "Bash" and tool.input["command"] in commands):
+        return "Yes"
+    return rd.Choice("No", text=f"You may only edit your own files, and run these commands: {json.dumps(commands)}")
 
 
-async def converse(claude, prompt, commands):
-    await claude.wait_for_ready(timeout=None)  # answers the start-up dialogs
-    turn = claude.run(prompt, literal=True, timeout=None)  # literal: a leading / or ! is only text
-    while True:
-        try:
-            result = await turn
-            return {"error": result.error} if result.ok is False else {"answer": result.output}
-        except aio.BlockedError as blocked:
-            if not (blocked.dialog and blocked.dialog.kind == "permission"):
-                raise
-            if not is_allowed(blocked.dialog, commands):
-                await claude.choose("No")
-                return {"error": "permission refused", "asked": blocked.dialog.text.replace("╌", "")}
-            await claude.choose("Yes")
-            turn = claude.finish(timeout=None)  # the same turn, which may ask again
+def begin(table, name, prompt, commands):
+    tree, saved = (TREES / name).resolve(), TREES / f"{name}.conversation"
+    if not tree.exists():
+        subprocess.run(["git", "worktree", "add", "--quiet", "-b", name, tree], check=True)
+    claude = table.new(name, CLAUDE, cwd=tree, resume=saved.read_text() if saved.exists() else None)
+    return claude.submit(prompt, literal=True, on_dialog=partial(policy, tree, commands))
 
 
-async def job(name, prompt, slots, options):
+def outcome(turn):
     try:
-        # However this block is left, Claude and all that it started are ended.
-        async with slots, aio.new(name, CLAUDE, cols=COLS) as claude, asyncio.timeout(options.timeout):
-            return await converse(claude, prompt, options.allow)
-    except TimeoutError:
-        return {"error": f"no answer in {options.timeout:g} s"}
-    except aio.ReplDriveError as error:  # it did not start, it died, or it asked something else
+        return turn.result(timeout=0)
+    except rd.ReplDriveError as error:  # it died, or asked a question
         print(error, file=sys.stderr)  # with the screen
-        return {"error": str(error).splitlines()[0]}
+    finally:
+        if conversation := turn.session.info().conversation_id:
+            (TREES / f"{turn.session.name}.conversation").write_text(conversation)
 
 
-async def main(options):
-    slots = asyncio.Semaphore(options.jobs)
-    outcomes = await asyncio.gather(*(job(f"job{n}", text, slots, options) for n, text in enumerate(options.prompt)))
-    for prompt, outcome in zip(options.prompt, outcomes, strict=True):
-        print(json.dumps({"prompt": prompt, **outcome}))
-    return 1 if any("error" in outcome for outcome in outcomes) else 0
+def main(tasks, commands, timeout):
+    total, failures = rd.Usage(), 0
+    with rd.Table() as table:  # however this block is left, every agent and all that it started is ended
+        turns = [begin(table, *task.split("=", 1), commands) for task in tasks]
+        for turn in rd.as_completed(turns, timeout):
+            result = outcome(turn)
+            total += (result and result.usage) or rd.Usage()
+            failures += not (result and result.ok)
+            told = {"answer": result.output, "error": result.error} if result else {"error": "it did not finish"}
+            print(json.dumps({"task": turn.session.name, **told}), flush=True)
+    print(json.dumps({"input_tokens": total.input_tokens, "output_tokens": total.output_tokens}))
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("prompt", nargs="+")
+    parser.add_argument("tasks", nargs="+", metavar="NAME=PROMPT")
     parser.add_argument("--allow", action="append", default=[], metavar="COMMAND", help="may be repeated")
-    parser.add_argument("--jobs", type=int, default=4, metavar="N", help="sessions at a time; default: 4")
-    parser.add_argument("--timeout", type=float, default=600, metavar="S", help="for each job; default: 600")
+    parser.add_argument("--timeout", type=float, default=3600, metavar="S", help="for all tasks; default: 3600")
     options = parser.parse_args()
-    if options.jobs < 1:
-        parser.error("--jobs must be at least 1")
-    sys.exit(asyncio.run(main(options)))
+    if not all(task.partition("=")[2] for task in options.tasks):
+        parser.error("write each task as NAME=PROMPT")
+    sys.exit(main(options.tasks, options.allow, options.timeout))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -35,7 +36,7 @@ from repldrive.engine.session import Session
 from repldrive.engine.sharing.calls import Call
 from repldrive.engine.table import SessionTable
 from repldrive.engine.text import transcript
-from repldrive.errors import BlockedError, NotReadyError
+from repldrive.errors import BlockedError, NotReadyError, ReplDriveError
 from repldrive.formats.snapshot import Snapshot, snapshot_of
 from repldrive.formats.text import capture
 from repldrive.protocol import requests as r
@@ -49,7 +50,8 @@ T = TypeVar("T")
 
 async def _describe(session: Session, _: r.Describe) -> Info:
     if session.tracker.profile.journal and not session.exited:
-        await session.log.find_conversation(session.tracker.profile)
+        with contextlib.suppress(ReplDriveError):  # a plug-in's broken reader is named by the next turn
+            await session.log.find_conversation(session.tracker.profile)
     return session.info(await session.verdict())
 
 

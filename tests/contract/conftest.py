@@ -27,11 +27,17 @@ class Awaited:
     def _settle(self, value):
         if inspect.isawaitable(value):
             value = asyncio.run_coroutine_threadsafe(asyncio.wait_for(value, None), self._loop).result()
-        return Awaited(value, self._loop) if isinstance(value, aio.Session) else value
+        if inspect.isasyncgen(value):
+            return self._settle(_listed(value))
+        return Awaited(value, self._loop) if isinstance(value, aio.Session | aio.Turn) else value
 
     def __getattr__(self, name):
         found = getattr(self._target, name)
         return (lambda *a, **k: self._settle(found(*a, **k))) if callable(found) else self._settle(found)
+
+
+async def _listed(items):
+    return [item async for item in items]
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import repldrive as rd
-from tests.live.dialects import ToolCall
+from tests.live.dialects import NEW_BLOCK, RESETS_AT, ToolCall
 from tests.live.mock_model import FAILURES, long_answer
 from tests.live.prompts import PROMPTS, one_turn
 from tests.support import BASH
@@ -291,3 +291,104 @@ def test_a_turn_with_no_answer_yet_has_no_output(claude, model):
         session.run("SAY x", timeout=5)
     session.interrupt()
     assert (caught.value.output, session.finish().output) == ("", "")
+
+
+def test_a_prompt_that_a_hook_blocks_fails_with_its_reason_and_leaves_the_box_empty(claude, model):
+    check = {"type": "command", "command": "if grep -q FORBIDDEN; then echo not here >&2; exit 2; fi"}
+    session = claude(files={"home/.claude/settings.json": {"hooks": {"UserPromptSubmit": [{"hooks": [check]}]}}})
+    _, blocked, after = (session.submit(text) for text in ("SAY before", "SAY FORBIDDEN", "SAY after"))
+    result = blocked.result(60)
+    assert (result.output, result.error, result.error_kind) == ("", "a hook blocked the prompt: not here", "refused")
+    assert (after.result(60).output, model.prompts) == ("AFTER", ["SAY before", "SAY after"])
+
+
+def test_blocks_follow_ups_and_commands_each_have_their_own_output(claude, model):
+    session = claude()
+    model.script = [["one", NEW_BLOCK, "two"]]
+    assert session.run("SCRIPT").output == "one\n\ntwo"
+    slow = session.submit("SLOW")
+    session.wait_for("The first half.")
+    session.send_command("SAY queued by claude")
+    model.go_on.set()
+    assert (slow.result(60).output, session.finish().output) == (
+        "The first half.\n\nThe second half.",
+        "QUEUED BY CLAUDE",
+    )
+    cleared = session.run("/clear")
+    assert (cleared.output, cleared.ok, cleared.conversation_id != slow.result().conversation_id) == ("", True, True)
+
+
+def test_each_subagents_permission_has_that_subagents_call(claude, model):
+    session, asked = claude(*MANUAL), []
+    helper = {"description": "help", "subagent_type": "general-purpose"}
+    model.script = [[ToolCall(name="Agent", arguments=helper | {"prompt": f"TOOL touch {name}"}) for name in "ab"]]
+
+    def policy(dialog):
+        asked.append(dialog.tool.input["command"])
+        return "Yes" if asked[-1] == "touch b" else rd.Choice("No", text="Not that one.")
+
+    result = session.run("SCRIPT", on_dialog=policy, timeout=60)
+    assert (sorted(asked), [path.name for path in Path(session.info().cwd).iterdir()]) == (
+        ["touch a", "touch b"],
+        ["b"],
+    )
+    assert {each.input["command"]: each.ok for each in result.tool_calls[2:]} == {"touch a": False, "touch b": True}
+
+
+def test_a_plan_comes_whole_and_can_be_sent_back(claude, model):
+    session, plan = claude("--permission-mode", "plan"), long_answer(80)
+    session.run("hello")
+    path = re.search(r"/tmp\S*/plans/[\w-]+\.md", json.dumps(model.request))[0]
+    model.script = [
+        ToolCall(name="Write", arguments={"file_path": path, "content": plan}),
+        ToolCall(name="ExitPlanMode", arguments={}),
+    ]
+    with pytest.raises(rd.BlockedError) as caught:
+        session.run("SCRIPT", timeout=60)
+    assert (caught.value.dialog.plan, caught.value.dialog.tool.name) == (plan, "ExitPlanMode")
+    session.choose(text="Make it shorter.")
+    assert "Make it shorter." in session.finish(timeout=60).tool_calls[-1].output
+
+
+def test_the_diff_panel_is_no_part_of_a_dialog(claude):
+    session = claude(
+        *MANUAL,
+        files={"project/.git/HEAD": "ref: refs/heads/main\n", "project/.git/objects/x": "", "project/.git/refs/x": ""},
+    )
+    session.run("/diff")
+    with pytest.raises(rd.BlockedError) as caught:
+        session.run("TOOL touch made", timeout=60)
+    dialog = caught.value.dialog
+    assert "/diff to close" in caught.value.pane
+    assert (re.sub(r"[\s╌]+", " ", dialog.text).split(" Do you")[0], dialog.options[-1]) == (
+        "Bash command Run it touch made",
+        "No",
+    )
+    assert dialog.tool == rd.Tool("Bash", {"command": "touch made", "description": "Run it"})
+
+
+def test_a_subscriptions_limit_says_when_it_ends(repldrive, installed, model):
+    options = installed.options(model, known=True)
+    options["env"]["CLAUDE_CODE_OAUTH_TOKEN"] = options["env"].pop("ANTHROPIC_API_KEY")
+    session = repldrive.new("claude", [installed.program], **options)
+    result = session.run("FAIL 429", timeout=60)
+    assert (result.ok, result.error_kind, result.retry_at) == (False, "usage_limit", RESETS_AT)
+    assert session.run("SAY later", timeout=60).output == "LATER"
+
+
+def test_a_log_that_is_cut_off_gives_way_to_the_screen(claude, model):
+    session = claude()
+    turn = session.submit("SLOW")
+    session.wait_for("The first half.")
+    next(event for event in session.events(timeout=30) if event.kind == "message")
+    next(Path(session.info().cwd).parent.glob("home/.claude/projects/*/*.jsonl")).write_text("")
+    model.go_on.set()
+    result = turn.result(60)
+    assert (result.output, result.messages) == ("The first half.\n\nThe second half.", None)
+    assert result.evidence.endswith("own log lacks this turn; the answer is as drawn on the screen")
+
+
+def test_a_name_that_is_no_conversation_is_not_left_at_the_picker(claude, repldrive):
+    with pytest.raises(rd.NotReadyError, match="has not resumed"):
+        claude(resume="nonesuch")
+    assert repldrive.list_sessions() == []

@@ -80,20 +80,19 @@ def test_a_user_adds_an_agent_with_its_log_reader(mine, start):
     write(mine / "toy" / "profile.toml", 'kind = "agent"\napp = "stranger"\njournal = "toy"\n')
     write(
         mine / "toy" / "journal.py",
-        "from repldrive.programs.journal import Journal, Logged\n"
+        "from repldrive.programs.journal import Ended, Journal, Log, Prompt, Said\n"
         "class Toy(Journal):\n"
-        "    def locate(self, process): return self.folder / 'log'\n"
-        "    def answer(self, records): return Logged(self.prompt.upper())\n"
-        "    folder = __import__('pathlib').Path(__file__).parent\n",
+        "    def locate(self, process): return Log('one', None)\n"
+        "    def entries(self, log):\n"
+        "        return ((each, False) for text in self.sent for each in (Prompt(text), Said(text.upper()), Ended()))\n",
     )
-    write(mine / "toy" / "log", "")
     result = start(program("stranger", "reporting")).run("hello")
     assert (result.output, result.ok, result.evidence.endswith("toy's own log")) == ("HELLO", True, True)
 
 
 def test_a_log_reader_that_fails_in_a_turn_is_named(mine, start):
     write(mine / "toy" / "profile.toml", 'kind = "agent"\napp = "stranger"\njournal = "toy"\n')
-    source = "from repldrive.programs.journal import Journal\nclass Toy(Journal): locate = answer = lambda *_: 1 / 0"
+    source = "from repldrive.programs.journal import Journal\nclass Toy(Journal): locate = entries = lambda *_: 1 / 0"
     write(mine / "toy" / "journal.py", source)
     with pytest.raises(rd.ReplDriveError, match=r"toy.journal\.py could not read.*ZeroDivision"):
         start(program("stranger", "reporting")).run("hello")

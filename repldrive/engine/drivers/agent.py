@@ -110,7 +110,7 @@ class AgentDriver(Driver):
             await ReplDriver(session).collect(turn, verdict, deadline)
 
     def close(self, turn: Turn, verdict: Verdict) -> None:
-        if turn.command and not turn.command.drawn:
+        if turn.command and not turn.command.drawn and self._has_worked(turn, turn.command):
             turn.last_verdict, turn.command.drawn = verdict, self._drawn(turn, verdict)
 
     async def collect_overtaken(self, turn: Turn) -> bool:
@@ -158,14 +158,17 @@ class AgentDriver(Driver):
     def _drawn(self, turn: Turn, verdict: Verdict) -> Drawn:
         return drawn_answer.on_screen(self.session.screen, turn, verdict)
 
+    def _has_worked(self, turn: Turn, command: Command) -> bool:
+        """A prompt starts a turn, so if none was seen, the agent may only be slow to begin. A command need not."""
+        was_at_work = self.session.tracker.worked_version > command.mark.version
+        return was_at_work or turn.was_interrupted or _is_slash_command(turn, command)
+
     def _has_answer(self, turn: Turn, command: Command, logged: Logged, still_for: float) -> bool:
         """If so, the turn has taken it."""
         if logged.progress is Progress.OVER:
             self._take_logged(turn, logged, None)
             return True
-        # A prompt starts a turn, so if none was seen, the agent may only be slow to begin. A command need not.
-        is_command = _is_slash_command(turn, command)
-        has_worked = is_command or turn.was_interrupted or self.session.tracker.worked_version > command.mark.version
+        is_command, has_worked = _is_slash_command(turn, command), self._has_worked(turn, command)
         is_log_due = logged.progress is Progress.UNFINISHED or (
             logged.progress is Progress.NOT_BEGUN and not is_command
         )

@@ -28,9 +28,9 @@ def driver_for(session: Session, verdict: Verdict, turn: Turn | None = None) -> 
     return ShellDriver(session) if seen.profile.kind == "shell" else ReplDriver(session)
 
 
-def close_overtaken(session: Session, verdict: Verdict, own: Turn | None = None) -> None:
+def close_overtaken(session: Session, verdict: Verdict, own: Turn | None = None, *, is_whole: bool = True) -> None:
     """Before a text is typed, the turn before it takes its output, so that it gets none of this one's."""
-    if (turn := session.turns.overtaken_by(verdict, calls.current().is_human)) and turn is not own:
+    if (turn := session.turns.overtaken_by(verdict, calls.current().is_human, is_whole)) and turn is not own:
         driver_for(session, verdict, turn).close(turn, verdict)
 
 

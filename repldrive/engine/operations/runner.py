@@ -125,7 +125,7 @@ class Runner:
     async def _collect(self, turn: Turn) -> None:
         session, command = self._session, turn.command
         assert command
-        if command.later and await AgentDriver(session).collect_overtaken(turn):
+        if (command.later or command.drawn) and await AgentDriver(session).collect_overtaken(turn):
             return
         awaited = "it to exit" if turn.is_whole_program else f"the end of {turn.text[:80]!r}"
         log_read_at, has_news = clock.now(), False

@@ -97,8 +97,10 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
     first = session.tracker.first_prompt
     ahead = bool(terminal.canonical and first and not first.canonical)
     verdict = session.monitor.settled_verdict() if enter or (text and text.isprintable()) else None
+    if enter and profile.kind == "agent":  # it may be drawing all the time
+        verdict = verdict or session.monitor.verdict()
     if verdict:
-        close_overtaken(session, verdict)
+        close_overtaken(session, verdict, is_whole=enter)
     send = typing.note(
         None if secret else text,
         terminal,

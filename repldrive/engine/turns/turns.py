@@ -42,10 +42,11 @@ class Turns:
         current, own = self.current, self._programs_last
         return own if current and current.is_persons and own and not (is_person or own.is_dropped) else current
 
-    def overtaken_by(self, verdict: Verdict, is_person: bool) -> Turn | None:
+    def overtaken_by(self, verdict: Verdict, is_person: bool, is_whole: bool) -> Turn | None:
         """The turn whose output a text that is typed now would be mixed with, if a caller may yet ask for that."""
         turn = self.current
-        if not (turn and turn.command) or verdict.wants is not Wants.COMMAND or verdict.seen.has_draft:
+        begins_turn = not verdict.seen.has_draft if verdict.seen.box is None else is_whole
+        if not (turn and turn.command and begins_turn and verdict.wants is Wants.COMMAND):
             return None
         return turn if turn.is_attended or (is_person and not turn.is_persons) else None
 
