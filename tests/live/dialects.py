@@ -53,7 +53,8 @@ def _blocks(answer):
 def _texts(content):
     """Less what an agent adds of its own."""
     parts = [{"text": content}] if isinstance(content, str) else content or []
-    return [part["text"] for part in parts if "text" in part and not part["text"].startswith("<system-reminder>")]
+    added = ("<system-reminder>", "[Tool call refused")
+    return [part["text"] for part in parts if "text" in part and not part["text"].startswith(added)]
 
 
 class Anthropic:

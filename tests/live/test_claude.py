@@ -359,7 +359,7 @@ def test_the_diff_panel_is_no_part_of_a_dialog(claude):
     with pytest.raises(rd.BlockedError) as caught:
         session.run("TOOL touch made", timeout=60)
     dialog = caught.value.dialog
-    assert "/diff to close" in caught.value.pane
+    assert "Nothing to diff" in caught.value.pane
     assert (re.sub(r"[\s╌]+", " ", dialog.text).split(" Do you")[0], dialog.options[-1]) == (
         "Bash command Run it touch made",
         "No",

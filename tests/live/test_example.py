@@ -59,7 +59,7 @@ def test_the_policy_allows_only_the_listed_commands_and_files_of_its_own(example
     hidden = ToolCall("touch hidden" + "\n" * 60 + "touch one")
     model.script = [ToolCall("touch one"), ToolCall("touch one two"), hidden, write("a/own"), write("a/../outside")]
     status, tasks, _ = example("--allow", "touch one", "a=SCRIPT")
-    assert (status, tasks["a"]["answer"]) == (0, "The tool has answered.")
+    assert (status, tasks["a"]["answer"]) == (0, "The tool has answered."), model.prompts
     assert {path.name for path in example.trees.glob("**/[!.]*")} == {"a", "a.conversation", "one", "own"}
     assert json.dumps(model.request["messages"]).count("You may only edit your own files") == 3
 

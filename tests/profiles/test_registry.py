@@ -84,7 +84,7 @@ def test_a_user_adds_an_agent_with_its_log_reader(mine, start):
         "class Toy(Journal):\n"
         "    def locate(self, process): return Log('one', None)\n"
         "    def entries(self, log):\n"
-        "        return ((each, False) for text in self.sent for each in (Prompt(text), Said(text.upper()), Ended()))\n",
+        "        return ((one, False) for text in self.sent for one in (Prompt(text), Said(text.upper()), Ended()))\n",
     )
     result = start(program("stranger", "reporting")).run("hello")
     assert (result.output, result.ok, result.evidence.endswith("toy's own log")) == ("HELLO", True, True)

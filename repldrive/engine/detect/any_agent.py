@@ -22,7 +22,7 @@ BOX = r"(?!)(found by its cursor)"
 MAX_FOOTER = 12
 NEAR = 10
 
-_LEAD = re.compile(r" *([│┃▌║]?) *(?:([❯›>▶»→!])(?:[ \xa0]|$))?")
+_LEAD = re.compile(r" *(:::|[│┃▌║]?) *(?:([❯›>▶»→●!])(?:[ \xa0]|$))?")
 _BORDER = re.compile(r" *[╭╰┌└╹┏┗]?(?:[─━═▀▄▔▁]{20}|[─━]+ .* [─━]{20})").match
 _AGENTS_WORDS = re.compile(
     r"(?i)\b(?:tokens?|context|model|agents?|shortcuts|commands|ask|message|prompt|interrupt|gpt|claude|gemini)\b|/help"
@@ -32,8 +32,9 @@ _AT_WORK = re.compile(
     r"|^\W*(?:thinking|working|generating|processing|running)(?:…|\.\.\.)"
 )
 _ASKS_LEAVE = re.compile(
-    r"(?im)^[ │┃]*[❯›>▶●→] +(?:\d\. )?(?:yes|allow|approve|accept)\b|[\[(]y(?:es)?/no?[\])/]"
+    r"(?im)^[ │┃]*(?:[❯›>▶●→] +(?:\d\. |\[\w\] )?|\[\w\] )(?:yes|allow|approve|accept)\b.*|^.*[\[(]y(?:es)?/no?[\])/].*"
 ).search
+_DRAWN_CARET = re.compile(r" *│ \S .*?(?=[▋▊█])").match
 
 
 class Box(NamedTuple):
@@ -43,7 +44,7 @@ class Box(NamedTuple):
     rows: range
     #: The bar and the glyph before the text.
     lead: str
-    #: It has a glyph, and a line above and below. Little else looks like that.
+    #: It has a line above and below, and a glyph or else a footer. Little else looks like that.
     is_plainly_one: bool
 
 
@@ -76,10 +77,10 @@ def find_box(page: Page, typed: str) -> Box | None:
     text = lines[y][lead.end() : x]
     if x < min(lead.end(), lead.end(2) + 1 if lead[2] else 0):
         return None
-    while not lead[2] and first and not _BORDER(lines[first - 1]):
+    while not lead[2] and first and squash(text) != squash(typed) and not _BORDER(lines[first - 1]):
         above = _lead(lines[first - 1])
         longer = lines[first - 1][above.end() :].rstrip(" │┃") + "\n" + text
-        if above[1] != lead[1] or not (squash(text) or typed.endswith("\n")) or squash(longer) not in squash(typed):
+        if not (squash(text) or typed.endswith("\n")) or squash(longer) not in squash(typed):
             break
         first, lead, text = first - 1, above, longer
     if not (is_shown or (lead[2] and not page.solid(y)[x:].strip(" │┃\xa0") and squash(text) in squash(typed))):
@@ -89,7 +90,8 @@ def find_box(page: Page, typed: str) -> Box | None:
     is_closed = any(map(_BORDER, below[:2]))
     if not 0 < len(below) <= MAX_FOOTER or not (lead[1] or lead[2] or (borders and is_closed)):
         return None
-    is_plainly_one = bool(lead[2] and borders and borders[-1] == first - 1 and _BORDER(below[0]))
+    is_between_lines = bool(borders and borders[-1] == first - 1 and _BORDER(below[0]))
+    is_plainly_one = is_between_lines and bool(lead[2] or (page.takes_paste and not lead[1] and x <= 1 and below[1:]))
     return Box(
         text.strip(), borders[-1] if borders else first, range(first, y + 1), lead[1] + (lead[2] or ""), is_plainly_one
     )
@@ -102,8 +104,11 @@ def _lead(line: str) -> re.Match[str]:
 
 
 def _caret(page: Page) -> tuple[int, int, bool]:
-    """The terminal's cursor; or one reversed cell, which is how Ink and its kin draw theirs."""
+    """The terminal's cursor; or one reversed cell, or a block in a frame, which is how Ink and its kin draw theirs."""
     if not page.cursor_visible:
+        for y in range(page.last_y, max(page.last_y - MAX_FOOTER, 0), -1):
+            if before := _DRAWN_CARET(page.lines[y]):
+                return y, before.end(), True
         for y in (y for y in range(page.last_y, -1, -1) if page.has_highlight([y])):
             if len(cells := [x for x, style in enumerate(page.styles(y)) if style.reverse]) == 1:
                 return y, cells[0], True
@@ -137,9 +142,10 @@ class Watch:
         self._idle_signs: set[str] = set()
         self.box: Box | None = box
         self._has_sign_of_work = False
+        self._question = ""
 
     def state(self) -> Undescribed:
-        return Undescribed(self.box.top if self.box else None, self._around[1], self._has_sign_of_work)
+        return Undescribed(self.box.top if self.box else None, self._around[1], self._has_sign_of_work, self._question)
 
     def look(self, page: Page, typed: str, output_at: float, *, has_had_turn: bool, says_idle: bool) -> None:
         box = find_box(page, typed)
@@ -151,6 +157,12 @@ class Watch:
         around = [line.rstrip() for y, line in enumerate(page.lines) if not (box and y in box.rows)]
         if around != self._around[0]:
             self._around = around, output_at
+        asks = (
+            None
+            if box
+            else _ASKS_LEAVE("\n".join([line for line in page.lines if line.strip(" │┃")][-NEAR - MAX_FOOTER :]))
+        )
+        self._question = asks[0].strip(" │┃") if asks else ""
         signs = signs_of_work(page, box) if box else set()
         self._idle_signs = self._idle_signs if has_had_turn else signs
         self.box, self._has_sign_of_work = box, bool(signs - self._idle_signs)

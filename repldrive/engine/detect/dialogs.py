@@ -30,7 +30,8 @@ def is_on_screen(seen: Observation) -> bool:
 
 def describe(seen: Observation) -> Described:
     report = seen.report if reports.is_blocked(seen) else None
-    text, kind = (report and report.message) or seen.page.text, (report and report.kind) or "unknown"
+    shown = (seen.undescribed and seen.undescribed.question) or seen.page.text
+    text, kind = (report and report.message) or shown, (report and report.kind) or "unknown"
     return _find(seen) or (without_options(seen, text, kind), None, None)
 
 

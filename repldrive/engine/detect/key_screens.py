@@ -20,7 +20,7 @@ MAX_OPTION_ROWS = 12
 _TICK_BOXES = re.compile(r"(?:([○◯◻☐□]|\( \)|\[ \])|[●◉◼☑☒■]|\([*•]\)|\[[x*✓✔]\]) +\w").findall
 _BUTTONS = re.compile(r"(?<!\S)(?:< *\w[\w ]*>|\[ +\w[\w ]* \])(?!\S)").finditer
 # "(Y/n)"; "[O]pen, (E)dit"; and the two rows under a question of nano's.
-_LISTS_KEYS = re.compile(r"(?i:[\[(]y(?:es)?/no?[\])])|(?:[\[(]\w[\])]\w.*){2}").search
+_LISTS_KEYS = re.compile(r"(?i:[\[(]y(?:es)?/no?(?:/[^/\s]+)*[\])])|(?:[\[(]\w[\])]\w.*){2}").search
 _ANY_KEY = re.compile(r"(?i)\b(?:press|hit|strike) (?:any|a) key\b").search
 _KEYS_BELOW = re.compile(r" ?Y Yes\b.*\n ?N No\b").match
 

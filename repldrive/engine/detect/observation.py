@@ -54,6 +54,8 @@ class Undescribed(NamedTuple):
     #: When the text outside the box last changed.
     changed_at: float
     has_sign_of_work: bool
+    #: The row that offers to approve something, if its box has gone. A spinner may go on beside it.
+    question: str
 
 
 class Observation(NamedTuple):

@@ -26,6 +26,8 @@ _IS_ASKED = re.compile(r"[\w:?] ?[\[(][^\[(]*[\])][:?]? ?$|(?i:^(?:please|enter|
 # As by `read -e -i default`.
 _OFFERED = re.compile(r"(.*?[:?] )(\w.*[^\s:?>\])]|\w)").fullmatch
 _YES_OR_NO = re.compile(r"(?i)[\[(]y/n[\])]").search
+#: "Run it? [Y/n/e/?]", which no prompt ends in.
+_OFFERS_KEYS = re.compile(r"(?i)[\[(]y(?:es)?/no?(?:/[^/\s]+)*[\])]\W*$").search
 _IS_OPTION = re.compile(r" *(?:\[\w+ *\]|\(?\w{1,3}[.)]|\d+ -) ").match
 _IS_PROGRESS = re.compile(r"(?i)ing\b|\d|progress|status|result").search
 
@@ -149,6 +151,8 @@ def is_no_prompt(seen: Observation) -> bool:
         return True
     if seen.is_wizard:
         return not prompts.is_at_prompt(seen) and bool(search(seen.profile.question, asked(seen).text.strip() + " "))
+    if _OFFERS_KEYS(row) and not prompts.usual_prompt_at_cursor(seen):
+        return True
     if not prompts.is_at_question(seen) or search(seen.profile.prompt, row) or prompts.usual_prompt_at_cursor(seen):
         return False
     has_come_back = seen.typed is not None and squash(seen.typed.prompt) == squash(row)

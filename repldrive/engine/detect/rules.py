@@ -24,7 +24,6 @@ from repldrive.engine.detect import (
 from repldrive.engine.detect.boundaries import Kind
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Verdict, Wants
-from repldrive.engine.runtime import timing
 from repldrive.process.interface import Activity
 from repldrive.protocol.results import Certainty
 
@@ -143,6 +142,8 @@ RULES = [
         Rule("kernel-polling", "inferred", "the kernel shows a command watching the terminal",
              readers.polls_for_a_line, Wants.ANSWER),
 
+        Rule("box-gone", "inferred", "the input box has given way to something else",
+             silence.box_has_gone, Wants.CHOICE),
         Rule("profile-busy", "inferred", "the {seen.profile.name} profile's busy rule matches",
              lambda seen: seen.looks_busy, Wants.NOTHING_YET),
         Rule("any-agent", "guessed", "an input box is on the screen, and all around it has come to rest",
@@ -153,8 +154,6 @@ RULES = [
              prompts.is_at_new_continuation, Wants.REST_OF_COMMAND),
         Rule("profile-ready", "inferred", "the {seen.profile.name} profile's ready rule matches",
              prompts.matches_profile_ready, Wants.COMMAND),
-        Rule("box-gone", "inferred", "the {seen.profile.name} profile's input box has given way to something else",
-             lambda seen: reports.box_is_covered(seen) and seen.quiet_for > timing.LONG_SILENCE, Wants.CHOICE),
         Rule("profile-not-ready", "inferred", "the {seen.profile.name} profile's ready rule does not match",
              lambda seen: seen.knows_its_prompt, Wants.NOTHING_YET),
     ]),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from repldrive.engine.detect import shells
+from repldrive.engine.detect import reports, shells
 from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Wants
 from repldrive.engine.runtime import timing
@@ -18,6 +18,13 @@ def box_is_early(seen: Observation) -> bool:
         return seen.box_steady_for < timing.LOADING
     slowness = min(max(seen.untouched_for, timing.LONG_PAUSE), timing.LONG_SILENCE) / timing.LONG_PAUSE
     return seen.box_steady_for < slowness * (seen.profile.startup_hold or 0)
+
+
+def box_has_gone(seen: Observation) -> bool:
+    """Of an agent that makes no reports, and shows nothing that can be read as a menu."""
+    if seen.undescribed and seen.undescribed.question:
+        return True
+    return seen.quiet_for > timing.LONG_SILENCE and reports.box_is_covered(seen)
 
 
 def time_to_guess(seen: Observation) -> float:
