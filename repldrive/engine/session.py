@@ -17,13 +17,14 @@ from repldrive.engine.detect.verdict import Verdict
 from repldrive.engine.failures import Failures
 from repldrive.engine.io.censor import Censor
 from repldrive.engine.io.curtain import Curtain
+from repldrive.engine.io.dozing import Dozing
 from repldrive.engine.io.keyboard import Keyboard
 from repldrive.engine.io.monitor import Monitor
 from repldrive.engine.io.pump import Pump
 from repldrive.engine.io.replies import Replies
 from repldrive.engine.io.tap import Tap
 from repldrive.engine.io.tracer import Tracer
-from repldrive.engine.runtime import clock
+from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.log import log
 from repldrive.engine.runtime.waiter import Deadline, Turnstile, Watchers
 from repldrive.engine.sharing import calls
@@ -69,7 +70,7 @@ class Session:
         self._held_input: bytes | None = None
         self.process = process = tracer.watch(process)
         self.tap = Tap() if request.tapped else None
-        self.watchers = Watchers()
+        self.watchers = Watchers(self.least_interval)
         self.events = Events(self.name, all_events)
         self.events.is_sealed = request.access == "sealed"
 
@@ -79,12 +80,11 @@ class Session:
         first = Shell(start.profile, start.hook, process.pid, Reader(process.pid, Role.SHELL, start.profile.hooks))
         self._boundaries = Boundaries(self.screen, first, start.nonce, self._note_boundary)
         self.tracker = Tracker(self.screen, self._boundaries, start, clock.now())
+        self._dozing = Dozing(self.tracker, self._patience)
         self.censor = Censor(self._output, self.watchers.notify)
         self.curtain = Curtain(self._show, self.watchers.notify)
         self.pump = Pump(process, emulator, on_replies=lambda: self.replies.collect(), on_change=self.screen_changed)
-        self.monitor = Monitor(
-            process, self.screen, self.pump, self.curtain, self.tracker, tracer, self.events.note_verdict
-        )
+        self.monitor = Monitor(process, self.screen, self.pump, self.curtain, self.tracker, tracer, self._note_verdict)
         failures = Failures(self.name, self.screen, self.tracker)
         self.error, self.failure = failures.error, failures.failure
 
@@ -128,7 +128,19 @@ class Session:
         self._record(Recorder.output, data)
         if self.tap and self.access != "sealed":
             self.tap.add(data)
-        self.pump.receive(data)
+        is_agent = self.tracker.profile.kind == "agent"
+        self.pump.receive(data, self._dozing.delay_for(data, joins_earlier=self.pump.is_put_off) if is_agent else 0.0)
+
+    def _note_verdict(self, verdict: Verdict) -> None:
+        self.events.note_verdict(verdict)
+        self._dozing.note_verdict(verdict)
+
+    def least_interval(self) -> float:
+        return self._dozing.least_interval()
+
+    def _patience(self) -> float:
+        own = timing.SILENCE if self.events.is_followed else timing.LONG_SILENCE
+        return min([own, *(call.patience for call in self.sharing.calls.values())])
 
     def add_shell(self, nonce: str, shell: Shell) -> None:
         self._boundaries.add_shell(nonce, shell)
@@ -199,6 +211,7 @@ class Session:
 
     def serve(self, call: Call, handle: Callable[[], Awaitable[T]]) -> Coroutine[Any, Any, T]:
         """A person's calls stay out of the trace, since what they type may be a password."""
+        self.pump.hurry()
         served = self.sharing.serve(call, handle)
         return served if call.is_human else self.tracer.call(call.ticket.id, call.actor, call.request, served)
 
@@ -318,9 +331,12 @@ class Session:
 
         found = await self.watchers.until(self.sharing.yielding(check), deadline, poll=True)
         self.sharing.check_lock(deadline)
+        if found is None:  # a failure is to show the screen as it is
+            await self.pump.catch_up()
         return found
 
     async def verdict(self) -> Verdict:
+        self.pump.hurry()
         verdict = await self.watchers.until(self.monitor.settled_verdict, Deadline(None), poll=True)
         assert verdict
         return verdict

@@ -55,6 +55,31 @@ def test_a_persons_turn_in_between_is_not_taken_for_the_programs(agent, habits):
     assert (session.finish().output, person.finish().output) == ("MINE", "THEIRS")
 
 
+def test_while_an_agent_only_draws_it_is_left_unparsed_until_someone_looks_or_it_reports(start, monkeypatch):
+    source = """
+        import os, signal, tty
+        tty.setraw(0)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+        def draw(state, text):
+            report = f"\\33]7501;state={state}:app=claude-code\\a" * bool(state)
+            os.write(1, f"{report}\\33[H● {text}\\33[K\\r\\n{'─' * 30}\\r\\n❯\\xa0\\r\\n{'─' * 30}".encode())
+            signal.sigwait([signal.SIGUSR1])
+        draw("working", "one"), draw("", "two"), draw("done", "three")
+    """
+    monkeypatch.setattr("repldrive.engine.session.Session._patience", lambda _: 1e9)
+    session = start(python(source))
+    session.wait_for("one")
+    before = session.info()
+    let_it_finish(session)
+    while session.info().last_output_at == before.last_output_at:
+        pass
+    assert (before.phase, session.capture()[:5]) == ("busy", "● two")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(session.wait_for_ready)
+        let_it_finish(session)
+        waiting.result()
+
+
 def test_a_result_and_the_events_have_what_the_log_tells(agent):
     session, tool = agent("reports", "logs"), rd.Tool("Bash", {"command": "touch made"})
     result = session.run("tool", on_dialog=lambda dialog: "Yes" if dialog.tool == tool else None)

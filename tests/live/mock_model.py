@@ -7,6 +7,7 @@ TOOL a AND b   asks for both at once             RECALL       what SAY has been 
 """
 
 import json
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -38,13 +39,18 @@ class MockModel(ThreadingHTTPServer):
         self.may_answer.set()
 
     def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(None,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
         self.go_on.set()
         self.may_answer.set()
-        self.shutdown()
+        # It does not poll, so that it adds nothing to a measurement. A connection is what wakes it to stop.
+        stopping = threading.Thread(target=self.shutdown)
+        stopping.start()
+        while stopping.is_alive():
+            socket.create_connection(self.server_address).close()
+            stopping.join(0.01)
         self.server_close()
 
     def handle_error(self, request, client_address):

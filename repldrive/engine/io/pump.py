@@ -62,7 +62,7 @@ class Pump:
         self._loop = asyncio.get_running_loop()
         self._gathered = bytearray()
         self._gather_timer: asyncio.TimerHandle | None = None
-        self._in_queue = self.is_mid_step = False
+        self._in_queue = self.is_mid_step = self.is_put_off = False
         self._when_parsed: list[Callable[[], None]] = []
         self._frame_timer: asyncio.TimerHandle | None = None
         self._frame_overdue = False
@@ -76,7 +76,18 @@ class Pump:
     def mid_frame(self) -> bool:
         return Mode.SYNCHRONIZED in self._emulator.screen.mode and not self._frame_overdue
 
-    def receive(self, data: bytes) -> None:
+    def receive(self, data: bytes, delay: float = 0.0) -> None:
+        """With a `delay`, it may lie unparsed for up to that long, unless someone looks."""
+        if delay and not self._in_queue and len(self._gathered) < BATCH:
+            self._gathered += data
+            if not self._gather_timer:
+                # On the clock's own beat, so that many sessions wake the loop once.
+                self._gather_timer, self.is_put_off = (
+                    self._loop.call_later(delay - clock.now() % delay, self._join_queue),
+                    True,
+                )
+            return
+        self.hurry()
         if len(data) <= STEP and not self.has_backlog:
             self._emulator.receive(data)
             while self._emulator.has_backlog:
@@ -88,6 +99,10 @@ class Pump:
             self._join_queue()
         elif not self._gather_timer and not self._in_queue:
             self._gather_timer = self._loop.call_later(GATHER_TIME, self._join_queue)
+
+    def hurry(self) -> None:
+        if self.is_put_off:
+            self._join_queue()
 
     def when_parsed(self, callback: Callable[[], None]) -> None:
         """Calls back once all that has been read so far is on the screen."""
@@ -104,6 +119,7 @@ class Pump:
             await parsed.wait()
 
     def _join_queue(self) -> None:
+        self.is_put_off = False
         if self._gather_timer:
             self._gather_timer.cancel()
             self._gather_timer = None

@@ -72,7 +72,11 @@ class _Follower:
             await session.watchers.pause(Deadline(INTERVAL))
             # Only time and the system's view change a verdict with no event, and neither does so at rest.
             is_at_rest = verdict.has_stopped and verdict.seen.quiet_for > timing.LONG_SILENCE
-            patience = None if is_at_rest else min(verdict.seen.quiet_for / 4, timing.LONG_PAUSE)
+            patience = (
+                None
+                if is_at_rest
+                else max(min(verdict.seen.quiet_for / 4, timing.LONG_PAUSE), session.least_interval())
+            )
             await session.watchers.until(lambda then=then: self._state() != then, Deadline(patience))  # type: ignore[misc]
 
     def _state(self) -> object:

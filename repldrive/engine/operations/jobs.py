@@ -153,7 +153,12 @@ async def result(session: Session, request: Finish, number: int) -> Result:
     with _lending(session, job, request.answers):
         if had_obstacle and not deadline.remaining:  # even with no time, it is told of what is still waiting
             await job.watchers.until(lambda: job.obstacle, Deadline(timing.SHORT_PAUSE))
-        await job.watchers.until(lambda: job.obstacle or (stall and stall.has_stalled()), deadline, poll=bool(stall))
+        while not await job.watchers.until(
+            lambda: job.obstacle or job.outcome, deadline.within(stall.interval) if stall else deadline
+        ):
+            await session.pump.catch_up()
+            if not deadline.remaining or (stall and stall.has_stalled()):
+                break
     if isinstance(job.outcome, Result):
         return checked(session.name, job.text, job.outcome) if request.check else job.outcome
     if job.outcome:

@@ -72,8 +72,10 @@ class Turnstile:
 class _Watcher(Generic[T]):
     """It has one timer at a time: for its deadline or, if it polls, for its next check."""
 
-    def __init__(self, check: Callable[[], T | None], deadline: Deadline, poll: bool) -> None:
-        self._check, self._deadline, self._poll = check, deadline, poll
+    def __init__(
+        self, check: Callable[[], T | None], deadline: Deadline, poll: bool, least_interval: Callable[[], float]
+    ) -> None:
+        self._check, self._deadline, self._poll, self._least_interval = check, deadline, poll, least_interval
         self._timer: asyncio.TimerHandle | None = None
         self.answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self._check_after(FIRST_INTERVAL if poll else math.inf)
@@ -93,6 +95,7 @@ class _Watcher(Generic[T]):
 
     def _check_after(self, interval: float) -> None:
         self.stop()
+        interval = max(interval, self._least_interval())
         remaining, following = self._deadline.remaining, max(interval * INTERVAL_GROWTH, FIRST_INTERVAL)
         if (delay := min(interval, remaining)) < math.inf:
             arguments = remaining <= interval, min(following, READY_POLL_INTERVAL)
@@ -107,7 +110,9 @@ class _Watcher(Generic[T]):
 class Watchers:
     """Checks run inside `notify`, so each sees every state of the screen before the next output replaces it."""
 
-    def __init__(self) -> None:
+    def __init__(self, least_interval: Callable[[], float] = float) -> None:
+        """`least_interval` gives the seconds between timed checks, for times when those are of little use."""
+        self._least_interval = least_interval
         self._waiting: dict[_Watcher[Any], None] = {}
         self.closed = False
 
@@ -128,7 +133,7 @@ class Watchers:
         found = check()
         if found or self.closed or not deadline.remaining:
             return found or None
-        watcher = _Watcher(check, deadline, poll)
+        watcher = _Watcher(check, deadline, poll, self._least_interval)
         self._waiting[watcher] = None
         try:
             return await watcher.answer

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import itertools
+import math
 import weakref
 from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
@@ -12,7 +13,8 @@ from typing import Any
 from repldrive.engine.sharing.arbiter import Ticket
 from repldrive.protocol import requests as r
 from repldrive.protocol.conversation import Say
-from repldrive.protocol.turns import Work
+from repldrive.protocol.events import SessionEvents
+from repldrive.protocol.turns import AwaitOutcome, AwaitStop, Work
 from repldrive.vt.keys import encode_key
 
 #: Characters of a text that the queue and the audit log show.
@@ -62,6 +64,14 @@ class Call:
     @property
     def is_human(self) -> bool:
         return self.actor is r.Actor.HUMAN
+
+    @property
+    def patience(self) -> float:
+        """Seconds by which the screen may trail a busy agent. A wait for its turn to end needs to see nothing."""
+        request = self.request
+        if isinstance(request, r.Finish):
+            return math.inf if request.stall_timeout is None else request.stall_timeout / 4
+        return math.inf if isinstance(request, r.WaitForReady | AwaitOutcome | AwaitStop | SessionEvents) else 0.0
 
     @property
     def action(self) -> str:

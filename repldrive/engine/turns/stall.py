@@ -5,7 +5,7 @@ from __future__ import annotations
 import regex
 
 from repldrive.engine.detect.tracker import Tracker
-from repldrive.engine.runtime import clock
+from repldrive.engine.runtime import clock, timing
 from repldrive.engine.text.patterns import search
 
 #: Seconds between looks at the screen.
@@ -23,14 +23,19 @@ class Stall:
         self._progress_at = self._looked_at = clock.now()
         self._shown: dict[int, None] = {self._essence(): None}
 
+    @property
+    def interval(self) -> float:
+        """Between looks, for a caller that no output wakes."""
+        return min(max(self.limit / 8, INTERVAL), timing.LONG_SILENCE)
+
     def has_stalled(self) -> bool:
         now = clock.now()
-        if now - self._looked_at >= INTERVAL:
+        if now - self._looked_at >= INTERVAL or now - self._progress_at >= self.limit:
             self._looked_at = now
-            if (essence := self._essence()) not in self._shown:
+            if (essence := self._tracker.page().once("essence", self._essence)) not in self._shown:
                 self._shown = dict.fromkeys([*self._shown, essence][-REMEMBERED:])
                 self._progress_at = now
-        return self._looked_at - self._progress_at >= self.limit
+        return now - self._progress_at >= self.limit
 
     def _essence(self) -> int:
         """An agent's status row changes its words at random, but its count of tokens shows that the model writes."""
