@@ -1,10 +1,14 @@
-"""Records the screens of each real agent into tests/golden/agents, where the quick tests play them back."""
+"""Records the screens of real agents into tests/golden/agents, where the quick tests play them back.
+
+These are the agents whose turns can be read from the screen alone. The others are pinned by their traces.
+"""
 
 import json
 import sys
 
 import bootstrap
 
+RECORDED = ("claude", "codex", "gemini")
 ROWS, COLS = 30, 100
 PROMPTS = {"answer": "SAY two\n\nparts", "long": "LONG 60", "error": "FAIL 400", "permission": "TOOL touch made"}
 
@@ -58,8 +62,8 @@ def main():
     from tests.live.mock_model import MockModel
     from tests.live.sandbox import AGENTS
 
-    for name, kind in AGENTS.items():
-        with kind(bootstrap.install_agent(name)) as installed, MockModel() as model:
+    for name in RECORDED:
+        with AGENTS[name](bootstrap.install_agent(name)) as installed, MockModel() as model:
             (bootstrap.ROOT / "tests" / "golden" / "agents" / f"{name}.cast").write_text(record(installed, model))
 
 

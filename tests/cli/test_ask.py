@@ -49,6 +49,7 @@ def test_json_has_whole_results_and_a_failure_stops_the_rest(command):
         "evidence",
         "duration",
         "pane",
+        *("messages", "tool_calls", "usage", "conversation_id", "error_kind", "retry_at"),
     }
     assert (code, err) == (1, "repldrive: exit code 9; later prompts not sent: 1\n")
 

@@ -155,7 +155,7 @@ def test_an_undescribed_agent_that_reports_is_driven_by_its_box(agent):
 
 
 @recorded
-@pytest.mark.parametrize("habit", ["covering", "inline"])
+@pytest.mark.parametrize("habit", ["covering", "inline", "wordy"])
 def test_an_undescribed_agent_is_waited_for_and_no_prompt_approves_anything(agent, habit):
     session = agent("stranger", habit)
     with pytest.raises(rd.WaitTimeoutError):

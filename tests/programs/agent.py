@@ -4,7 +4,7 @@ It answers "say X" with X, stays busy after "work" until it gets SIGUSR1, asks p
 "fail", and takes no notice of "drop". A prompt that comes while it is busy is queued.
 
 Arguments: "reports" speaks OSC 7501; "logs" keeps a log, and takes --resume; "stranger" looks like no known agent;
-"inline" keeps its box under a permission, which any Enter then approves.
+"inline" keeps its box under a permission, which any Enter then approves; "wordy" asks in words, with no menu.
 """
 
 import json
@@ -42,6 +42,7 @@ def paint():
     typed = (glyph + draft).replace("\n", "\n  ").split("\n")[:5]
     menu = [rule, " Bash command", " touch made", " Do you want to proceed?"]
     menu += [f" {'❯' if selected == at else ' '} {at + 1}. {label}" for at, label in enumerate(("Yes", "No"))]
+    menu = [" touch made", " Allow this command to run?", " y to run, n to skip", ""] if "wordy" in sys.argv else menu
     has_box = state != "blocked" or "inline" in sys.argv
     lines = ([""] * rows + transcript + menu * (state == "blocked") + [rule, *typed, rule, footer] * has_box)[-rows:]
     report = f"\033]7501;state={state}:app={'stranger' if is_stranger else 'claude-code'}\a" * ("reports" in sys.argv)

@@ -42,7 +42,9 @@ def test_a_profile():
         tomllib.loads(path.read_text("utf-8")),
         msgspec.json.decode(msgspec.json.encode(registry.built_in().load(path))),
     )
-    assert {key: loaded[key] for key in written} | {"dialogs": loaded["dialogs"][:1]} == written
+    (dialog,) = written.pop("dialogs")
+    assert {key: loaded[key] for key in written} == written
+    assert {key: loaded["dialogs"][0][key] for key in dialog} == dialog
 
 
 def test_the_panels_settings():

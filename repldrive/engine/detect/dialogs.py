@@ -46,7 +46,7 @@ def of_menu(seen: Observation, menu: Menu, kind: str = "unknown") -> Dialog:
 
 def _id(seen: Observation, subject: str) -> str:
     """The same question, asked again after an answer, is another dialog."""
-    checksum = zlib.crc32(f"{seen.entered_version} {subject}".encode(errors="replace"))
+    checksum = zlib.crc32(subject.encode(errors="replace"))
     return f"dialog-{seen.decisions}-{checksum:08x}"
 
 

@@ -33,9 +33,10 @@ async def press_in_editor(session: Session, verdict: Verdict, keys: str, deadlin
     """A Ctrl-C that readline gets outside its read is at most echoed, and would spoil the next command."""
     typing, patience = session.typing, deadline.within(2 * timing.SILENCE)
     line_as_it_was = typing.entered, typing.bare_prompt
+    to_drop = verdict.seen.page.before_cursor if typing.has_unsent_text or verdict.has_edited_line else None
     for _ in range(2 if keys == CTRL_C else 1):
         await press(session, verdict, keys, deadline)
-        if await _has_acted(session, deadline.within(timing.SILENCE)):
+        if await _has_acted(session, deadline.within(timing.SILENCE), to_drop):
             return
     if keys == CTRL_C and not prompts.is_at_prompt(session.monitor.verdict().seen):
         typing.entered, typing.bare_prompt = line_as_it_was
@@ -43,13 +44,14 @@ async def press_in_editor(session: Session, verdict: Verdict, keys: str, deadlin
         raise session.failure("it to drop its line at Ctrl-C", patience)
 
 
-async def _has_acted(session: Session, deadline: Deadline) -> bool:
+async def _has_acted(session: Session, deadline: Deadline, to_drop: str | None = None) -> bool:
+    """A line that is to be dropped, and is drawn again as it was, shows nothing: fish colours it a moment late."""
     pressed_at = session.typing.last_mark
 
     def has_acted() -> bool:
         page = session.tracker.page()
-        is_new = page.cursor_line != pressed_at.line or page.row_version(page.cursor_y) > pressed_at.version
-        return is_new and not prompts.shows_ctrl_c(page)
+        is_redrawn = page.row_version(page.cursor_y) > pressed_at.version and page.before_cursor != to_drop
+        return (is_redrawn or page.cursor_line != pressed_at.line) and not prompts.shows_ctrl_c(page)
 
     return bool(await session.watchers.until(has_acted, deadline)) or session.exited
 

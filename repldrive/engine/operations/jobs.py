@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import copy
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from functools import partial
 
 from repldrive import advice, checks
@@ -48,9 +48,7 @@ async def begin(session: Session, request: Begin) -> int:
     work = Work(request.session, None, request.answers, False, text, request.literal)
     call = Call(calls.current().actor, work)
     call.on_news = lambda: job.accept() if call.question_when_queued is not None else None  # behind a person
-    session.jobs.open[job.number] = job
-    job.task = asyncio.create_task(session.serve(call, partial(_work, session, work, job)))
-    job.task.add_done_callback(partial(_end, session, job))
+    _start(session, job, session.serve(call, partial(_work, session, work, job)))
     try:
         await job.watchers.until(lambda: job.is_accepted, deadline)
     finally:
@@ -66,7 +64,15 @@ async def begin(session: Session, request: Begin) -> int:
 async def replay_work(session: Session, request: Work) -> Result:
     job = Job(session.turns.next_number(), request.text, request.answers)
     job.is_accepted = True
-    return await _work(session, request, job)
+    _start(session, job, _work(session, request, job))
+    assert job.task
+    return await job.task
+
+
+def _start(session: Session, job: Job, work: Coroutine[None, None, Result]) -> None:
+    session.jobs.open[job.number] = job
+    job.task = asyncio.create_task(work)
+    job.task.add_done_callback(partial(_end, session, job))
 
 
 async def _work(session: Session, request: Work, job: Job) -> Result:
