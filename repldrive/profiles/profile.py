@@ -144,6 +144,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     enter_pause: float | None = None
     #: Paste line by line, and at most this many characters at a time.
     paste_limit: int | None = None
+    #: A key that changes nothing, to go between those pastes if the program would join them again.
+    paste_separator: str | None = None
     #: Characters in a line, past which the program would drop the rest.
     line_limit: int | None = None
     #: Text that the program would read as a command, and what `literal=True` puts before it.

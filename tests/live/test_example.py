@@ -61,7 +61,8 @@ def test_the_policy_allows_only_the_listed_commands_and_files_of_its_own(example
     status, tasks, _ = example("--allow", "touch one", "a=SCRIPT")
     assert (status, tasks["a"]["answer"]) == (0, "The tool has answered."), model.prompts
     assert {path.name for path in example.trees.glob("**/[!.]*")} == {"a", "a.conversation", "one", "own"}
-    assert json.dumps(model.request["messages"]).count("You may only edit your own files") == 3
+    blocks = [block for message in model.request["messages"] for block in message["content"] if "tool_use_id" in block]
+    assert sum("You may only edit your own files" in json.dumps(block) for block in blocks) == 3
 
 
 def test_an_api_error_or_a_death_fails_only_its_own_task(example):

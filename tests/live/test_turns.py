@@ -98,7 +98,8 @@ def test_stalls_errors_commands_and_interrupts(agent, model, name):
         assert (result.ok, result.error_kind) == (False, kind)
         assert FAILURES[status] in result.error or (name, status) == ("copilot", 401)
     result = session.run("/new" if name == "opencode" else "/clear", timeout=TIMEOUT)
-    assert (result.ok, result.output[:7]) == (True, {"aider": "All cha", "copilot": "Started"}.get(name, ""))
+    said = {"aider": ["All cha"], "copilot": ["Started", ""]}.get(name, [""])  # Copilot does not always say it
+    assert (result.ok, result.output[:7] in said) == (True, True)
     if name not in ("gemini", "opencode"):  # which take it for a prompt
         assert "/nonesuch" in session.run("/nonesuch", timeout=TIMEOUT).error
     turn = session.submit("SLOW")

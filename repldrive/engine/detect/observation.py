@@ -91,6 +91,8 @@ class Observation(NamedTuple):
     # What came before
     #: It has been ready, or has been sent an Enter.
     has_started: bool
+    #: The terminal was still canonical well after the last output, which is therefore no prompt of a raw reader's.
+    went_raw_in_silence: bool
     first_prompt: Prompt | None
     last_prompt: Prompt | None
     #: The texts of the last few that differed; and whether the last two showed that it numbers its commands.

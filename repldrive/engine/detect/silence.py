@@ -40,9 +40,11 @@ def time_to_guess(seen: Observation) -> float:
 
 
 def is_loading(seen: Observation) -> bool:
-    """An agent takes the terminal, and hides the cursor, seconds before it shows anything."""
-    page = seen.page
-    if seen.has_started or seen.has_had_input or page.cursor_visible or seen.terminal.canonical:
+    """An agent takes the terminal seconds before it shows anything. Copilot leaves the cursor on."""
+    page, terminal = seen.page, seen.terminal
+    if seen.has_started or seen.has_had_input or terminal.canonical:
+        return False
+    if page.cursor_visible and (terminal.is_watched or not seen.went_raw_in_silence):
         return False
     has_drawn = (
         page.text.strip()

@@ -68,6 +68,7 @@ class Tracker:
         self._prompter_is_shell = False
         self._found: tuple[object, Reader | None] = (None, None)
         self._latest_output: tuple[Send | None, bytes] = (None, b"")
+        self._canonical_at = 0.0
         self._page: Page | None = None
         self._any_agent: any_agent.Watch | None = None
         self._painted_cursor: tuple[int, int] | None = None
@@ -244,6 +245,7 @@ class Tracker:
         typing, page, entered = self.typing, self.page(), self.typing.entered
         if (row := (page.cursor_y, page.before_cursor, entered and entered.mark)) != self._row[0]:
             self._row = row, self.output_at
+        self._canonical_at = now if terminal.canonical else self._canonical_at
         # The job that made a report may have ended or been stopped, without a word.
         has_reporter_gone = None not in (self._reporter, terminal.foreground) and self._reporter != terminal.foreground
         report, typed = (
@@ -276,6 +278,7 @@ class Tracker:
             latest_output=self._latest_output[1],
             has_painted_cursor=self._painted_cursor == (self._screen.cursor.y, self._screen.cursor.x),
             has_started=self._has_been_ready or entered is not self._entered_before_start,
+            went_raw_in_silence=self._canonical_at > self.output_at + timing.SHORT_PAUSE,
             first_prompt=self.first_prompt,
             last_prompt=self._last_prompt,
             known_prompts=self._known_prompts,

@@ -89,11 +89,16 @@ class Driver(ABC):
         await TwoSteps(submission, verdict, text).run(self.pasted(submission, text, verdict) if is_pasted else text)
 
     def pasted(self, submission: Submission, text: str, verdict: Verdict) -> str:
-        limit, modes = verdict.seen.profile.paste_limit, self.session.screen.mode
-        if limit is None or submission.literal:
+        profile, modes = verdict.seen.profile, self.session.screen.mode
+        limit, separator = profile.paste_limit, profile.paste_separator or ""
+        if limit is None or (submission.literal and not separator):
             return encode_paste(text, modes) if text else ""
-        pieces = (line[at : at + limit] for line in re.findall(".*\n|.+", text) for at in range(0, len(line), limit))
-        return "".join(encode_paste(piece, modes) for piece in pieces)
+        if separator:  # Copilot also trims each paste
+            pieces = re.findall(rf"(?s).{{1,{limit}}}\Z|.{{0,{limit - 1}}}\S(?=\S)|.{{1,{limit}}}", text)
+        else:
+            lines = re.findall(".*\n|.+", text)
+            pieces = [line[at : at + limit] for line in lines for at in range(0, len(line), limit)]
+        return separator.join(encode_paste(piece, modes) for piece in pieces)
 
     def result(
         self,
