@@ -181,3 +181,7 @@ def test_a_program_that_has_drawn_nothing_yet_is_still_loading(start):
         os.execv(sys.argv[1], sys.argv[1:])
     """
     assert start(python(source, *program("agent"))).run("say hi").output == "HI"
+
+
+def test_a_pause_between_other_work_and_the_turn_is_no_empty_answer(agent):
+    assert agent().run("load").output == "Loaded."

@@ -83,6 +83,12 @@ def begin(prompt):
     elif prompt == "tool":
         log("assistant", [{"type": "tool_use", "id": "call", "name": "Bash", "input": {"command": "touch made"}}])
         state = "blocked"
+    elif prompt == "load":  # a spell of other work, and a pause, come before the turn
+        select.select([], [], [], 0.3)
+        state = "idle"
+        paint()
+        select.select([], [], [], 0.8)
+        state = answer("Loaded.")
     elif prompt != "work":
         state = answer(prompt.removeprefix("say ").swapcase() if prompt.startswith("say ") else ascii(prompt))
 

@@ -176,6 +176,9 @@ class AgentDriver(Driver):
         if still_for < (timing.SETTLE if is_over else timing.SILENCE):
             return False
         drawn = self._drawn(turn, turn.last_verdict)
+        is_vouched_for = is_command or turn.was_interrupted or turn.last_verdict.seen.report is not None
+        if not (drawn.text or drawn.error or is_vouched_for) and still_for < timing.LONG_SILENCE:
+            return False  # the work that was seen may have been its own loading, with the turn still to come
         if undescribed := turn.last_verdict.seen.undescribed:  # any change passes for work, so there must be words
             has_worked = (
                 bool(drawn.text) or turn.was_interrupted or (has_worked and turn.last_verdict.seen.report is not None)
