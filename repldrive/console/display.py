@@ -15,23 +15,23 @@ from repldrive.console.streams import Console, Size
 from repldrive.console.window import Window
 from repldrive.errors import ExitedError, ReplDriveError
 from repldrive.formats import painting
-from repldrive.protocol.requests import Capture, Watch
+from repldrive.protocol.requests import Watch
+from repldrive.protocol.panes import CaptureRows
+from repldrive.console.scrollback import PAGE_UP, Scrollback
 from repldrive.protocol.results import Frame, Phase, SessionRef
 from repldrive.vt.modes import Mode
 
 #: Rows of history that scrolling reaches.
 SCROLLBACK = 10_000
-WHEEL_ROWS = 3
 #: For a terminal that does not know its size, as on a serial line.
 USUAL_SIZE = Size(24, 80)
 
 _DIRECTIONS = {"A": (-1, 0), "B": (1, 0), "C": (0, 1), "D": (0, -1)}
-_PAGE_UP, _PAGE_DOWN = b"\x1b[5~", b"\x1b[6~"
 
 #: Each arrow key, with its way down and right.
 ARROWS = {f"\x1b{style}{letter}".encode(): way for letter, way in _DIRECTIONS.items() for style in "[O"}
 #: Those that, after the prefix, start to scroll back.
-SCROLL_KEYS = (b"[", _PAGE_UP)
+SCROLL_KEYS = (b"[", PAGE_UP)
 
 
 class Controller(Protocol):
@@ -65,6 +65,7 @@ class Display:
         self._help = help
         self._painter = painting.Painter()
         self._window = Window()
+        self._scrollback: Scrollback | None = None
         self._after_prefix = False
         self._is_closed = False
         self.ref = ref
@@ -99,10 +100,6 @@ class Display:
 
     # Out
 
-    def turn_to(self, ref: SessionRef) -> None:
-        """Another session, whose `first_frame` must follow."""
-        self.ref, self._window = ref, Window()
-
     async def first_frame(self) -> None:
         self.frame = await self._call(Watch(self.ref, None))
 
@@ -113,11 +110,11 @@ class Display:
 
     async def paint(self, status_line: str | None) -> None:
         """With None the session gets the last row too, unless the display itself has something to say."""
-        frame, (rows, cols), is_scrolling = self.frame, self.size, self._window.scrollback is not None
+        frame, (rows, cols), is_scrolling = self.frame, self.size, self._scrollback is not None
         bar = (self._own_line() or status_line) if rows > 1 else None
-        lines, cursor = self._window.show(frame, rows - (bar is not None), cols)
+        lines, cursor = self._window.show(frame, rows - (bar is not None), cols, self._scrollback and self._scrollback.lines())
         if bar is not None:
-            text = _printable(self._own_line() or bar)  # anew, since the window has only now found its top
+            text = _printable(bar)
             lines.append(f"\x1b[7m{painting.crop(' ' + text + ' ' * cols, 0, cols)}\x1b[0m")
         modes = [Mode.MOUSE_CLICK] if is_scrolling else [] if self._read_only else frame.modes
         await self._console.write(self._painter.paint(lines, cursor, modes, frame.cursor_shape))
@@ -125,16 +122,13 @@ class Display:
     def _own_line(self) -> str:
         if message := self.notice or self._help * self._after_prefix:
             return message
-        if (scrollback := self._window.scrollback) is not None:
-            return f"scrollback: row {self._window.top + 1:,} of {len(scrollback):,}  arrows PgUp PgDn g G  q leaves"
-        return ""
+        return self._scrollback.status() if self._scrollback else ""
 
     async def scroll_back(self, key: bytes) -> None:
         """`key` is one of `SCROLL_KEYS`."""
-        rows = self.size.rows
-        lines = (await self._call(Capture(self.ref, SCROLLBACK, False, True))).split("\n")
-        self._window.scrollback, self._window.top = lines, max(len(lines) - rows + 1, 0)
-        self._window.move(-rows * (key == _PAGE_UP))
+        rows = await self._call(CaptureRows(self.ref, -SCROLLBACK, None, True))
+        self._scrollback = Scrollback(rows, self.frame.cols, max(self.size.rows - 1, 1))
+        self._scrollback.press(key)
 
     def pan(self, down: int, right: int) -> None:
         """By half screens."""
@@ -168,8 +162,8 @@ class Display:
                     return
             elif key == controller.prefix:
                 self._after_prefix = True
-            elif self._window.scrollback is not None:
-                self._scroll(key)
+            elif self._scrollback:
+                await self._attempt(self._scroll(self._scrollback, key))
             elif isinstance(key, Mouse):
                 typed += self._mouse(key)
             else:
@@ -193,17 +187,11 @@ class Display:
     def _mouse(self, mouse: Mouse) -> bytes:
         return mouse._replace(row=mouse.row + self._window.top, col=mouse.col + self._window.left).encode(self.frame)
 
-    def _scroll(self, key: bytes | Mouse | Pasted) -> None:
-        window, page = self._window, max(self.size.rows - 2, 1)
-        steps = {b"k": -1, b"j": 1, b"b": -page, _PAGE_UP: -page, b" ": page, _PAGE_DOWN: page}
-        steps |= {b"g": -2 * SCROLLBACK, b"G": 2 * SCROLLBACK}
-        if isinstance(key, Mouse):
-            window.move({64: -WHEEL_ROWS, 65: WHEEL_ROWS}.get(key.button, 0))
-        elif key in (b"q", b"\x1b", b"\r", b"\x03"):
-            self._window = Window()
-        elif isinstance(key, bytes):
-            down, right = ARROWS.get(key, (steps.get(key, 0), 0))
-            window.move(down, right * max(self.size.cols // 2, 1))
+    async def _scroll(self, scrollback: Scrollback, key: bytes | Mouse | Pasted) -> None:
+        self.pan(0, ARROWS.get(key, (0, 0))[1] if isinstance(key, bytes) else 0)
+        scrollback.press(key)
+        if scrollback.is_over:
+            self._scrollback, self._window = None, Window()
 
 
 def _printable(text: str) -> str:

@@ -96,6 +96,10 @@ class Console:
         finally:
             self._line.send(frames.COOKED)
 
+    def listen(self) -> None:
+        """Has standard input come as `events`, with no change to a terminal."""
+        self._line.send(frames.LISTEN)
+
     async def events(self) -> AsyncIterator[bytes | Size]:
         """In raw mode: keys and changes of size, until the terminal hangs up."""
         while True:

@@ -12,16 +12,14 @@ class Window:
         self.top = self.left = 0
         #: It has been moved by hand, and does not follow the cursor.
         self.is_pinned = False
-        #: History and screen as they were when scrolling began.
-        self.scrollback: list[str] | None = None
 
     def move(self, down: int, right: int = 0) -> None:
         self.top, self.left, self.is_pinned = self.top + down, self.left + right, True
 
-    def show(self, frame: Frame, rows: int, cols: int) -> tuple[list[str], tuple[int, int] | None]:
+    def show(self, frame: Frame, rows: int, cols: int, scrollback: list[str] | None) -> tuple[list[str], tuple[int, int] | None]:
         """Exactly `rows` lines, and where the cursor is among them."""
-        lines = frame.lines if self.scrollback is None else self.scrollback
-        has_cursor = Mode.CURSOR_VISIBLE in frame.modes and self.scrollback is None
+        lines = frame.lines if scrollback is None else scrollback
+        has_cursor = Mode.CURSOR_VISIBLE in frame.modes and scrollback is None
         if not self.is_pinned:
             self._follow(frame, rows, cols, has_cursor)
         self.top = max(min(self.top, len(lines) - rows), 0)

@@ -43,6 +43,7 @@ from repldrive.protocol import requests as r
 from repldrive.protocol import turns
 from repldrive.protocol.conversation import Offer, Quote, Say, Settle
 from repldrive.protocol.events import AllEvents, SessionEvents
+from repldrive.protocol.panes import AwaitSigns
 from repldrive.protocol.results import Chunk, Dialog, Info, SessionRef
 
 T = TypeVar("T")
@@ -173,6 +174,8 @@ class Engine:
                 return found is not None and not found[1].exited
             case r.AwaitEnd():
                 return await table.get(request.session)[1].watchers.pause(Deadline(None))
+            case AwaitSigns():
+                return await panes.await_signs(table.get(request.session)[1], request)
             case r.Kill():
                 if found := table.find(request.session):
                     access.check_kill(found[1], actor)

@@ -53,6 +53,17 @@ T = TypeVar("T")
 KEPT_ANSWERS = 32
 
 
+def _emulator_for(request: New) -> Emulator:
+    pane = request.pane
+    emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history, is_pane=pane is not None)
+    if pane:
+        screen = emulator.screen
+        screen.keeps_cleared, screen.has_alternate = pane.keeps_cleared, pane.has_alternate
+        screen.history.insert(0, pane.history, 0)
+        screen.cleared = screen.version, screen.history.end
+    return emulator
+
+
 class Session:
     def __init__(
         self,
@@ -69,13 +80,13 @@ class Session:
         self.tracer, self._recorder = tracer, recorder
         self._held_input: bytes | None = None
         self.process = process = tracer.watch(process)
-        self.tap = Tap() if request.tapped else None
+        self.taps = {reader: Tap() for reader in request.pane.taps} if request.pane else {}
         self.watchers = Watchers(self.least_interval)
         self.events = Events(self.name, all_events)
         self.events.is_sealed = request.access == "sealed"
 
         # Output passes the censor, the curtain and the pump to the screen, from which the tracker judges.
-        emulator = self._emulator = Emulator(rows=request.rows, cols=request.cols, history=request.history)
+        emulator = self._emulator = _emulator_for(request)
         self.screen = emulator.screen
         first = Shell(start.profile, start.hook, process.pid, Reader(process.pid, Role.SHELL, start.profile.hooks))
         self._boundaries = Boundaries(self.screen, first, start.nonce, self._note_boundary)
@@ -126,8 +137,9 @@ class Session:
 
     def _show(self, data: bytes) -> None:
         self._record(Recorder.output, data)
-        if self.tap and self.access != "sealed":
-            self.tap.add(data)
+        if self.taps and self.access != "sealed":
+            for tap in self.taps.values():
+                tap.add(data)
         is_agent = self.tracker.profile.kind == "agent"
         self.pump.receive(data, self._dozing.delay_for(data, joins_earlier=self.pump.is_put_off) if is_agent else 0.0)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from repldrive.protocol.requests import SessionRequest
+from repldrive.protocol.requests import NamingRequest, SessionRequest
 
 
 class ScreenFacts(Struct, frozen=True, kw_only=True):
@@ -62,14 +62,39 @@ class SetTitle(SessionRequest[None], frozen=True):
     title: str
 
 
+class SetHabits(SessionRequest[None], frozen=True):
+    """As in PaneSetup. It never waits."""
+
+    keeps_cleared: bool
+    has_alternate: bool
+
+
 class SetTap(SessionRequest[bytes], frozen=True):
     """While a session is tapped, the program's own bytes are kept for ReadTap. Closing returns those left unread."""
 
+    reader: str
     is_open: bool
 
 
 class ReadTap(SessionRequest[bytes], frozen=True):
-    """Waits for some. Empty at the end."""
+    """If it waits for some, it is empty only at the end."""
+
+    reader: str
+    waits: bool = True
+
+
+class Signs(Struct, frozen=True):
+    """What tmux's alerts and hooks follow."""
+
+    output_at: float | None = None
+    bells: int = 0
+    title: str = ""
+
+
+class AwaitSigns(NamingRequest[Signs | None], frozen=True):
+    """Returns when they are not as seen, or with None at the exit. It does not count as use of the session."""
+
+    seen: Signs | None
 
 
 class TimeToRefuse(SessionRequest[float], frozen=True):

@@ -93,6 +93,17 @@ class Prepare(Request[Launch], frozen=True):
     recipe: Recipe
 
 
+class PaneSetup(Struct, frozen=True):
+    """Makes a session's terminal behave as a pane of tmux's."""
+
+    #: Readers that are as after SetTap, but from the first byte.
+    taps: list[str] = []
+    #: Lines of styled text that it begins with.
+    history: list[str] = []
+    keeps_cleared: bool = True
+    has_alternate: bool = True
+
+
 class New(Request[SessionRef], frozen=True, kw_only=True):
     name: str
     launch: Launch
@@ -105,8 +116,7 @@ class New(Request[SessionRef], frozen=True, kw_only=True):
     idle_timeout: float | None = None
     #: The program starts exactly as `launch` says: a shell gets no hooks, and history is not turned off.
     untouched: bool = False
-    #: As after SetTap, but from the first byte.
-    tapped: bool = False
+    pane: PaneSetup | None = None
     #: The id of an agent's conversation.
     resume: str | None = None
 

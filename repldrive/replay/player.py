@@ -121,6 +121,7 @@ class _Player(Tracer):
             history=header.history,
             profile=profile if header.is_profile_given else None,
             access="collaborate",
+            pane=r.PaneSetup() if header.is_pane else None,
         )
         hook = programs.hook(None)
         with contextlib.suppress(InputError):  # a plug-in's may not be installed here, and its marks need none

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import itertools
 import time
 
-from repldrive import checks
-from repldrive.console.display import USUAL_SIZE
-from repldrive.console.streams import Size
-from repldrive.errors import ReplDriveError
-from repldrive.protocol.requests import Kill, Resize
+from repldrive.protocol.requests import Kill
+from repldrive.tmux import alerts
 from repldrive.tmux.context import Context
+from repldrive.tmux.interaction import PaneMode
+from repldrive.tmux.layout.tree import Cell
 from repldrive.tmux.model import Client, Link, Pane, Session, Target, Window
 from repldrive.tmux.state import State, in_background
-from repldrive.tmux.text import TmuxError
 
 # Choosing
 
@@ -24,14 +21,48 @@ def select_window(context: Context, session: Session, link: Link) -> None:
     if link is not session.current:
         session.visited = [each for each in (session.current, *session.visited) if each is not link]
         session.current = link
+        clear_alerts(context.state, link.window)
+        alerts.note_activity(context.state, link.window, context.notify)
         context.notify("session-window-changed", Target.of(session))
 
 
-def select_pane(context: Context, target: Target) -> None:
+def clear_alerts(state: State, window: Window) -> None:
+    for link in (link for session in state.sessions for link in session.links if link.window is window):
+        link.alerts.clear()
+
+
+def select_pane(context: Context, target: Target, *, keeps_zoom: bool = False) -> None:
     window = target.window
     if target.pane is not window.active:
+        was_zoomed = window.is_zoomed
+        set_zoom(context, window, False)
         window.last, window.active = window.active, target.pane
+        target.pane.selected_at = context.state.next_id("selection") + 1
         context.notify("window-pane-changed", target)
+        set_zoom(context, window, was_zoomed and keeps_zoom)
+
+
+def set_zoom(context: Context, window: Window, is_on: bool) -> None:
+    if window.is_zoomed != (is_on and len(window.panes) > 1):
+        window.is_zoomed = not window.is_zoomed
+        rearranged(context, window)
+
+
+def rearranged(context: Context, window: Window) -> None:
+    """The programs are told when the command has ended, so none sees a size that was only on the way."""
+    window.arrange()
+    context.notify("window-layout-changed", context.state.locate(window))
+
+
+def set_mode(context: Context, target: Target, mode: PaneMode | None, *, zooms: bool = False) -> None:
+    pane, window = target.pane, target.window
+    if mode is pane.mode:
+        return
+    if pane.unzooms_after_mode:
+        set_zoom(context, window, False)
+    pane.mode, pane.unzooms_after_mode = mode, zooms and not window.is_zoomed and pane is window.active
+    set_zoom(context, window, window.is_zoomed or pane.unzooms_after_mode)
+    context.notify("pane-mode-changed", target)
 
 
 # Adding
@@ -101,12 +132,17 @@ def remove_window(context: Context, window: Window) -> None:
 def take_pane(context: Context, pane: Pane) -> None:
     """Out of its window, with its program still running."""
     window = pane.window
+    set_zoom(context, window, False)
     at = window.panes.index(pane)
     del window.panes[at]
     if not window.panes:
         remove_window(context, window)
-    elif window.active is pane:
+        return
+    window.layout.remove(window.layout.cell_of(pane))
+    rearranged(context, window)
+    if window.active is pane:
         window.active, window.last = window.last or window.panes[max(at - 1, 0)], None
+        context.notify("window-pane-changed", context.state.locate(window))
     elif window.last is pane:
         window.last = None
 
@@ -125,6 +161,7 @@ def remove_session(context: Context, session: Session) -> None:
     for client in state.clients_of(session):
         if refuges:
             client.session = max(refuges, key=lambda other: other.active_at)
+            context.notify("client-session-changed", Target.of(client.session), client)
         else:
             detach(context, client, "exited")
     for link in session.links:
@@ -155,7 +192,7 @@ def hang_up(state: State, pane: Pane) -> asyncio.Task[None]:
     return ending
 
 
-async def pane_ended(context: Context, pane: Pane, code: int | None) -> None:
+def pane_ended(context: Context, pane: Pane, code: int | None) -> None:
     target, policy = context.state.locate(pane.window, pane), pane.options["remain-on-exit"]
     pane.died_at, pane.exit_code = time.time(), code
     if policy == "on" or (policy == "failed" and code != 0):
@@ -170,58 +207,8 @@ def detach(context: Context, client: Client, farewell: str | None = None) -> Non
     if client in state.clients:
         state.clients.remove(client)
         client.farewell = farewell or f"detached (from session {session.name})"
-        client.changed.set()
-        context.notify("client-detached", Target.of(session))
+        client.has_left.set()
+        client.close_overlay(client.overlay)
+        context.notify("client-detached", Target.of(session), client)
         if session in state.sessions and session.options.is_on("destroy-unattached") and not state.clients_of(session):
             remove_session(context, session)
-
-
-# Sizes
-
-
-def room(terminal: Size, session: Session) -> Size:
-    """What is left beside the status line."""
-    rows, cols = terminal if all(terminal) else USUAL_SIZE
-    status = session.options["status"]
-    return allowed_size(rows - (int(status) if status.isdecimal() else status == "on"), cols)
-
-
-def allowed_size(rows: int, cols: int) -> Size:
-    return Size(*(max(min(length, checks.MAX_SIZE), 1) for length in (rows, cols)))
-
-
-def _wanted(clients: list[Client], policy: str) -> Size | None:
-    clients = [client for client in clients if not client.is_read_only] or clients
-    sizes = [room(client.console.size, client.session) for client in sorted(clients, key=lambda c: c.active_at)]
-    if not sizes or policy == "manual":
-        return None
-    pick = {"largest": max, "smallest": min}.get(policy)
-    return Size(*map(pick, zip(*sizes, strict=True))) if pick else sizes[-1]
-
-
-def size_for(context: Context, session: Session, policy: str | None = None) -> Size:
-    """That of a new window."""
-    state = context.state
-    clients = state.clients_of(session)
-    cols, rows = map(int, session.options["default-size"].split("x"))
-    return _wanted(clients, policy or state.window_options["window-size"]) or allowed_size(rows, cols)
-
-
-async def fit_to_clients(state: State) -> None:
-    for window in {client.session.current.window for client in state.clients}:
-        viewers = [client for client in state.clients if client.session.current.window is window]
-        if (size := _wanted(viewers, window.options["window-size"])) and size != window.size:
-            with contextlib.suppress(TmuxError):  # a pane that may only be observed keeps its size
-                await resize(state, window, size)
-
-
-async def resize(state: State, window: Window, size: Size) -> None:
-    window.size, problems = size, []
-    for pane in list(window.panes):
-        try:
-            if ((screen := state.screen(pane)).rows, screen.cols) != size:
-                await state.engine.handle(Resize(pane.ref, *size))
-        except ReplDriveError as error:
-            problems.append(error.args[0])
-    if problems:
-        raise TmuxError(problems[0])

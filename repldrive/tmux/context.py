@@ -5,18 +5,21 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from typing import Any
 
 from repldrive.console.streams import Console
 from repldrive.errors import ReplDriveError
-from repldrive.tmux import registry, syntax, targets
+from repldrive.tmux import alerts, control_news, modes, registry, sizing, syntax, targets
+from repldrive.tmux.control_output import Control
+from repldrive.tmux.replies import Replies, Reply
 from repldrive.tmux.formats import Scope
 from repldrive.tmux.invocation import inherited_socket, socket_path
-from repldrive.tmux.model import Client, Target, Variable
+from repldrive.tmux.model import Client, Happening, Pointer, Target, Variable
 from repldrive.tmux.modifiers import is_true
 from repldrive.tmux.options import Options
 from repldrive.tmux.registry import Call
 from repldrive.tmux.state import State, in_background
-from repldrive.tmux.text import TmuxError, encode, unsupported
+from repldrive.tmux.text import TmuxError, decode, encode, unsupported
 
 #: Commands within commands, as when a file sources itself. tmux's own limit for that.
 MAX_NESTING = 50
@@ -43,11 +46,15 @@ class _Runaway(Exception):
 
 
 class Context:
-    def __init__(self, state: State, console: Console | None = None, client: Client | None = None) -> None:
+    def __init__(self, state: State, console: Console | None = None, client: Client | None = None, control: Control | None = None) -> None:
         self.state = state
         self.console = console
         #: The attached client that this is, or that a command has made of it.
         self.client = client
+        #: In control mode: where replies go, and whether the commands came as a line of input.
+        self.control = control
+        self.was_asked = False
+        self.pointer: Pointer | None = None
         #: Where the last command left off, for one that has no -t.
         self.current: Target | None = None
         self.status = 0
@@ -61,7 +68,7 @@ class Context:
         self.afterwards: list[Callable[[], Awaitable[object]]] = []
         #: It is at a point where it can be cancelled; and its client has gone.
         self.is_waiting = self.is_abandoned = False
-        self._output: list[tuple[bytes, bool]] = []
+        self._replies = Replies()
         self._has_turn = False
         self._depth = self._count = 0
 
@@ -74,16 +81,20 @@ class Context:
             yield
         finally:
             if self._has_turn:
+                self._show_output()
                 self.state.end_if_empty()
                 self._leave_turn()
             await asyncio.gather(*(step() for step in self.afterwards))
-        await self._flush()
+        await self._send(self._replies.take_all())
 
     async def _take_turn(self) -> None:
         await self.state.turn.acquire()
         self._has_turn = True
+        if self.control:
+            self.control.held = self.control.held or []
 
     def _leave_turn(self) -> None:
+        control_news.announce(self.state)
         for client in self.state.clients:
             client.changed.set()
         self._has_turn = False
@@ -96,22 +107,45 @@ class Context:
             raise asyncio.CancelledError
         self._leave_turn()
         try:
-            await self._flush()
+            await self._send(self._replies.take_done() if self.control else self._replies.take_all())
             self.is_waiting = True
             yield
         finally:
             self.is_waiting = False
             await self._take_turn()
 
-    async def _flush(self) -> None:
-        output, self._output = self._output, []
-        if self.console and output and not self.is_abandoned:
+    def abandon(self, job: asyncio.Task[Any]) -> None:
+        """Its client has gone. What does not wait for anything still runs to its end."""
+        self.is_abandoned = True
+        if self.is_waiting:
+            job.cancel()
+
+    async def _send(self, replies: list[Reply]) -> None:
+        if control := self.control:
+            attached = self.client if self.client in self.state.clients else None
+            control_news.catch_up(self.state, attached) if attached else None
+            for output, errors in replies:
+                number = self.state.next_id("reply")
+                control.reply(number, bytes(output + errors), has_failed=bool(errors), was_asked=self.was_asked)
+            control.release()
+            control_news.follow_panes(self.state, attached) if attached else None
+        elif self.console and any(map(any, replies)) and not self.is_abandoned:
             self.is_waiting = True
-            for is_error in (False, True):
-                await self.console.write(b"".join(data for data, kind in output if kind == is_error), error=is_error)
+            await self.console.write(b"".join(reply.output for reply in replies))
+            await self.console.write(b"".join(reply.errors for reply in replies), error=True)
+
+    def _show_output(self) -> None:
+        """What a key's commands print is shown in the pane, as copy mode shows text."""
+        if self.console or self.client not in self.state.clients or not self.client:
+            return
+        target = Target.of(self.client.session)
+        if output := b"".join(reply.output for reply in self._replies.take_all()):
+            target.pane.mode = modes.viewing(target.pane, decode(output))
+            self.notify("pane-mode-changed", target)
 
     def write(self, data: bytes) -> None:
-        self._output.append((data, False))
+        if self.console or self.client:
+            self._replies.open.output.extend(data)
 
     def print(self, line: str) -> None:
         self.write(encode(line + "\n"))
@@ -119,9 +153,9 @@ class Context:
     def fail(self, message: str) -> None:
         self.status = 1
         if self.console:
-            self._output.append((encode(message + "\n"), True))
+            self._replies.open.errors.extend(encode(message + "\n"))
         elif self.client:
-            self.client.notice = message
+            self.client.tell(message, 0)
         else:
             self.state.report(self.source + message)
 
@@ -150,6 +184,10 @@ class Context:
         return Target.of(best) if best else None
 
     def find(self, text: str | None, kind: targets.Kind = "pane") -> Target:
+        if text in ("=", "{mouse}"):
+            if not (self.pointer and self.state.has(self.pointer.target)):
+                raise TmuxError("no mouse target")
+            return self.pointer.target
         if not (here := self.here()):
             raise TmuxError("no current target")
         return targets.find(self.state, here._replace(place=None), text or "", kind)
@@ -217,14 +255,18 @@ class Context:
 
     async def execute(self, calls: list[Call]) -> None:
         """The first that fails is reported, and ends this list."""
-        had_more = self.has_more
+        had_more, is_outermost = self.has_more, not self._depth
+        for pane in list(self.state.stirring) if is_outermost else ():
+            alerts.look(self.state, pane, Context(self.state).notify)
         self._depth += 1
         try:
             for left, call in enumerate(calls, 1 - len(calls)):
                 self.has_more = had_more or left < 0
                 await self._perform(call)
+                self._replies.end_command() if is_outermost else None
         except ReplDriveError as error:
             self.fail(error.args[0])
+            await self.settle()
         except _Runaway:
             if self._depth > 1:
                 raise
@@ -232,6 +274,16 @@ class Context:
         finally:
             self._depth -= 1
             self.has_more = had_more
+            if is_outermost and any(self._replies.open):
+                self._replies.end_command()
+
+    async def settle(self, *, is_strict: bool = False) -> None:
+        """Gives windows and programs the sizes that they should now have."""
+        for window in sizing.fit_to_clients(self.state):
+            self.notify("window-layout-changed", self.state.locate(window))
+            self.notify("window-resized", self.state.locate(window))
+        if (problem := await sizing.resize_programs(self.state)) and is_strict:
+            raise TmuxError(problem)
 
     async def _perform(self, call: Call) -> None:
         command = call.command
@@ -247,6 +299,7 @@ class Context:
         if self.state.is_over:
             return
         await _bodies[command.name](self, call)
+        await self.settle()
         if not command.name.startswith(("new-", "split-")):  # those run it themselves, for what they made
             await self.after(command.name, None, call.get("t"))
 
@@ -274,11 +327,14 @@ class Context:
         finally:
             self.current, self.hook = before
 
-    def notify(self, name: str, target: Target | None) -> None:
-        """Something has happened. Its hook runs when this turn is over."""
+    def notify(self, name: str, target: Target | None, client: Client | None = None) -> None:
+        """Something has happened. Its hook runs, and clients in control mode hear of it, when this turn is over."""
+        client = client or self.client
+        if target and self.state.controls:
+            self.state.happenings.append(Happening(name, target, target.window, client))
         if self.hook is not None or not (commands := self.hook_commands(name, target)):
             return
-        variables: dict[str, object] = {"hook": name, "hook_client": self.client and self.client.name}
+        variables: dict[str, object] = {"hook": name, "hook_client": client and client.name}
         if target:
             variables |= {"hook_session": f"${target.session.id}", "hook_session_name": target.session.name}
             variables |= {"hook_window": f"@{target.window.id}", "hook_window_name": target.window.name}

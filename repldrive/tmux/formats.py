@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+
+import regex
 
 from repldrive.protocol.panes import VisibleText
 from repldrive.tmux import modifiers, variables
@@ -26,6 +28,7 @@ MAX_LENGTH = 16 * 2**20
 _SHORT = {"D": "pane_id", "F": "window_flags", "H": "host", "h": "host_short", "I": "window_index"}
 _SHORT |= {"P": "pane_index", "S": "session_name", "T": "pane_title", "W": "window_name"}
 _SPECIAL = re.compile(r"#\{(\w+)\}|#+\[|#.", re.DOTALL)
+_SHELL_COMMAND = regex.compile(r"\((?:[^()]++|(?R))*+\)")
 _MARK = re.compile(r"#[,#{}:]|.", re.DOTALL)
 _PLAIN_MODIFIER = re.compile(r"(?:\|\||&&|[!=<>]=|[labcdnwETSWP<>])(?=[:;])")
 
@@ -50,10 +53,13 @@ class Scope:
         self._depth = 0
         self._deadline = 0.0
         self._is_naming = False
+        #: Gives the text for a `#(...)`. Only a status line has one: tmux gives a last result, and a command has none.
+        self.run_shell: Callable[[str], str] | None = None
 
-    def _about(self, target: Target) -> Scope:
+    def about(self, target: Target) -> Scope:
         other = Scope(self._state, target, client=self._client, extra=self._extra)
         other._depth, other._deadline, other._is_naming = self._depth, self._deadline, self._is_naming
+        other.run_shell = self.run_shell
         return other
 
     def expand(self, text: str, *, dated: bool = False) -> str:
@@ -72,6 +78,13 @@ class Scope:
         finally:
             self._depth -= 1
 
+    def expand_or_explain(self, text: str, *, dated: bool = False) -> str:
+        """For what is drawn, where there is no command to fail."""
+        try:
+            return self.expand(text, dated=dated)
+        except TmuxError as error:
+            return str(error.args[0])
+
     def _parts(self, text: str) -> Iterator[str]:
         at = 0
         while found := _SPECIAL.search(text, at):
@@ -86,9 +99,10 @@ class Scope:
                 yield value
                 at = end + 1
             elif mark == "#(":
-                # tmux gives a job's last result, and in a command there never is one.
-                if not (at := text.find(")", at) + 1):
+                if not (command := _SHELL_COMMAND.match(text, at - 1)):
                     return
+                at = command.end()
+                yield self.run_shell(self.expand(command[0][1:-1])) if self.run_shell else ""
             else:
                 yield mark[1] if mark in ("##", "#,", "#}") else mark
         yield text[at:]
@@ -144,9 +158,9 @@ class Scope:
             return self._loop(kind, key)
         if "N" in found:
             kind, variable = ("S", "session_name") if found["N"] == ["s"] else ("W", "window_name")
-            return as_text(self.expand(key) in (self._about(each).lookup(variable) for each, _ in self._each(kind)))
+            return as_text(self.expand(key) in (self.about(each).lookup(variable) for each, _ in self._each(kind)))
         if "C" in found:
-            return str(self._search(self.expand(key), "".join(found["C"])))
+            return str(self.search(self.expand(key), "".join(found["C"])))
         if name := next((name for name in found if name in (*COMPARISONS, "||", "&&", "m", "e")), None):
             sides = _pair(key)
             return _operate(name, found[name], *map(self.expand, sides)) if sides else "" if name == "e" else None
@@ -174,9 +188,10 @@ class Scope:
 
     def _loop(self, kind: str, key: str) -> str:
         bodies = (kind != "S" and _pair(key)) or (key, key)
-        return "".join(self._about(target).expand(bodies[is_current]) for target, is_current in self._each(kind))
+        return "".join(self.about(target).expand(bodies[is_current]) for target, is_current in self._each(kind))
 
-    def _search(self, pattern: str, flags: str) -> int:
+    def search(self, pattern: str, flags: str) -> int:
+        """The number of the first row of the pane that has it, or 0."""
         rows = self._state.ask(VisibleText(self._target.pane.ref), []) if self._target else []
         pattern = pattern if "r" in flags else f"*{pattern}*"
         return next((y for y, row in enumerate(rows, 1) if modifiers.matches(pattern, row.rstrip(), flags)), 0)
@@ -206,7 +221,7 @@ class Scope:
 
     def _name_window(self) -> None:
         if (target := self._target) and not self._is_naming and target.window.options.is_on("automatic-rename"):
-            scope = self._about(Target.of(target.session, target.link))
+            scope = self.about(Target.of(target.session, target.link))
             scope._is_naming = True
             target.window.name = scope.expand(target.window.options["automatic-rename-format"])
 

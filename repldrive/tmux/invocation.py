@@ -6,11 +6,11 @@ from repldrive.errors import InputError, ServerError
 from repldrive.transport.address import DEFAULT, Address
 
 VERSION = "3.3"
-USAGE = "usage: tmux [-2lNquvV] [-f file] [-L socket-name] [-S socket-path] [-T features] [command [flags]]"
+USAGE = "usage: tmux [-2ClNquvV] [-f file] [-L socket-name] [-S socket-path] [-T features] [command [flags]]"
 
-#: `$TMUX` names a path in this folder. It is never made, so a real tmux that follows the variable finds nothing.
-_NO_SUCH_FOLDER = "repldrive-tmux"
-_REFUSED = {"C": "control mode", "c": "a shell command", "D": "a server in the foreground"}
+#: `$TMUX` names a socket in this folder, by which it can be told from a real tmux's.
+_FOLDER = "repldrive-tmux"
+_REFUSED = {"c": "a shell command", "D": "a server in the foreground"}
 #: Each command that starts a server, with the length of its shortest abbreviation.
 _STARTERS = {"new-session": 5, "start-server": 2, "attach-session": 1, "list-keys": 6, "list-commands": 7}
 
@@ -29,7 +29,7 @@ class Invocation:
                 letter, letters, value = letters[0], letters[1:], ""
                 if letter in _REFUSED:
                     raise InputError(f"repldrive-tmux does not support -{letter} ({_REFUSED[letter]})")
-                if letter not in "2lNquvVfLST":
+                if letter not in "2ClNquvVfLST":
                     raise InputError(f"tmux: unknown option -- {letter}\n{USAGE}")
                 if letter in "fLST":
                     if not letters and at == len(argv):
@@ -62,7 +62,7 @@ class Invocation:
 
 
 def socket_path(address: Address) -> str:
-    return os.path.join(address.folder, _NO_SUCH_FOLDER, address.name)
+    return os.path.join(address.folder, _FOLDER, address.name)
 
 
 def inherited_socket(variable: str) -> str:
@@ -76,7 +76,7 @@ def no_server(path: str) -> str:
 def _named_by(path: str) -> Address | None:
     parent, name = os.path.split(path)
     folder, mark = os.path.split(parent)
-    return Address(name, folder) if mark == _NO_SUCH_FOLDER and folder else None
+    return Address(name, folder) if mark == _FOLDER and folder else None
 
 
 def _is_starter(word: str) -> bool:

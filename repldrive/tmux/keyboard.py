@@ -10,7 +10,9 @@ from repldrive.errors import ExitedError, ReplDriveError
 from repldrive.protocol.panes import TimeToRefuse
 from repldrive.protocol.requests import Type
 from repldrive.tmux.context import Context
-from repldrive.tmux.model import Pane
+from repldrive.tmux.model import Client, Pane, Pointer
+from repldrive.vt.keys import encode_mouse
+from repldrive.vt.modes import Mode
 from repldrive.tmux.state import State, in_background
 from repldrive.tmux.text import TmuxError
 
@@ -19,6 +21,9 @@ MAX_UNSENT = 64 * 2**20
 WRITE_COST = MAX_UNSENT // 10_000
 #: Seconds that a command stays to hear of a refusal. Only a write that has to wait takes any of them.
 PATIENCE = 0.25
+
+# Bits of a mouse event's button: it moves; and it moves with no button held.
+_MOTION, _PASSING = 0b100000, 0b100011
 
 
 def send(state: State, pane: Pane, data: bytes) -> asyncio.Task[str | None]:
@@ -45,17 +50,41 @@ def send(state: State, pane: Pane, data: bytes) -> asyncio.Task[str | None]:
     return in_background(write())
 
 
+def send_for(state: State, client: Client, pane: Pane, data: bytes) -> None:
+    """What goes wrong is shown on its status line."""
+
+    def report(write: asyncio.Task[str | None]) -> None:
+        if not write.cancelled() and (problem := write.result()):
+            client.tell(problem, 0)
+
+    try:
+        send(state, pane, data).add_done_callback(report)
+    except TmuxError as error:
+        client.tell(error.args[0], 0)
+
+
+def pass_pointer(context: Context, pointer: Pointer) -> None:
+    """To the program under it, if that takes such an event."""
+    pane, mouse, (col, row) = pointer.target.pane, pointer.mouse, pointer.point
+    box, modes = pane.box, set(context.state.screen(pane).modes)
+    is_motion, is_passing = mouse.button & _MOTION, mouse.button & _PASSING == _PASSING
+    wanted = {Mode.MOUSE_MOTION} if is_passing else {Mode.MOUSE_MOTION, Mode.MOUSE_DRAG} if is_motion else modes
+    if box.left <= col < box.right and box.top <= row < box.bottom and modes & wanted and pane.takes_input and not pane.mode:
+        data = encode_mouse(mouse.button, row - box.top, col - box.left, modes, mouse.is_release)
+        deliver(context, [pane] * bool(data), lambda *_: data)
+
+
 def listeners(pane: Pane) -> list[Pane]:
     """Those that get a key which is sent to it."""
     shares = pane.options.is_on("synchronize-panes")
-    panes = [other for other in pane.window.panes if other.options.is_on("synchronize-panes")] if shares else [pane]
-    return [other for other in panes if other.takes_input]
+    near = [other for other in pane.window.visible_boxes if other.options.is_on("synchronize-panes") and not other.mode]
+    return [other for other in dict.fromkeys([pane, *near * shares]) if other.takes_input]
 
 
-def deliver(context: Context, panes: list[Pane], encode: Callable[[frozenset[int]], bytes]) -> None:
-    """`encode` is given each pane's modes."""
+def deliver(context: Context, panes: list[Pane], encode: Callable[[Pane, frozenset[int]], bytes]) -> None:
+    """`encode` is given each pane, and its modes."""
     for pane in panes:
-        data = encode(context.state.screen(pane).modes)
+        data = encode(pane, context.state.screen(pane).modes)
         patience = PATIENCE + context.state.ask(TimeToRefuse(pane.ref, data), 0.0)
         context.afterwards.append(partial(_report, context, send(context.state, pane, data), patience))
 

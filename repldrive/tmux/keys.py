@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 
 from repldrive.errors import InputError
 from repldrive.vt.keys import encode_key
@@ -19,6 +20,7 @@ _NAMES = {
     )
 } | {"insert": "IC", "delete": "DC", "pagedown": "NPage", "pgdn": "NPage", "pageup": "PPage", "pgup": "PPage"}
 _NAMES[" "] = "Space"
+_SCREENS_KEYS = {b"\x1b[H": b"\x1b[1~", b"\x1bOH": b"\x1b[1~", b"\x1b[F": b"\x1b[4~", b"\x1bOF": b"\x1b[4~"}
 _KEY = re.compile(r"(\^(?=.))?((?:[CMS]-(?=.))*)(.+)", re.IGNORECASE | re.DOTALL)
 #: They can be bound, and not sent.
 _EVENT = re.compile(
@@ -38,6 +40,20 @@ def canonical(word: str) -> str | None:
     known = _NAMES.get(name.lower()) or (name if (len(name) == 1 and name >= " ") or _EVENT.fullmatch(name) else None)
     held = "".join(f"{letter}-" for letter in "CMS" if letter in modifiers.upper() or (caret and letter == "C"))
     return known and held + (known.lower() if "C" in held and len(known) == 1 else known)
+
+
+@lru_cache(1024)
+def codes(name: str) -> frozenset[bytes]:
+    """All that a terminal may send for the key."""
+    if canonical(name) is None or _EVENT.search(name):
+        return frozenset()
+    sent = {encode(name, modes).encode() for modes in ((), (Mode.APP_CURSOR, Mode.APP_KEYPAD))}
+    return frozenset(sent | {for_terminal(code, "screen") for code in sent})
+
+
+def for_terminal(key: bytes, term: str) -> bytes:
+    """xterm's key as that kind of terminal sends it."""
+    return _SCREENS_KEYS.get(key, key) if term.startswith(("screen", "tmux")) else key
 
 
 def encode(word: str, modes: Container[int]) -> str:

@@ -13,12 +13,14 @@ from typing import Any
 import regex
 
 from repldrive.tmux.text import TmuxError, integer
-from repldrive.vt.cells import TAIL, to_cells
+from repldrive.vt.cells import fitting, to_cells, to_text
 
 #: Seconds for one pattern, which runs on the engine's loop.
 PATTERN_TIMEOUT = 0.1
 #: Columns that a text may be padded to, and digits after the point.
 MAX_PADDING = 10_000
+
+_STYLE = re.compile(r"((?<!#)#\[[^\]]*\])")
 
 COMPARISONS: dict[str, Callable[[Any, Any], object]] = {
     "==": operator.eq,
@@ -60,16 +62,21 @@ def _with_pattern(source: str, flags: str, use: Callable[[regex.Pattern[str]], o
 
 
 def width(text: str) -> int:
-    return len(to_cells(text))
+    """Styles take no room."""
+    return len(to_cells("".join(_STYLE.split(text)[::2])))
 
 
 def trim(text: str, limit: str, marker: str = "") -> str:
-    columns, cells = integer(limit) or 0, to_cells(text)
-    if not columns or len(cells) <= abs(columns):
+    """To its first columns, or with a negative limit its last. All of its styles stay."""
+    columns, parts = integer(limit) or 0, _STYLE.split(text)
+    if not columns or width(text) <= abs(columns):
         return text
-    kept = cells[: columns - (cells[columns] == TAIL)] if columns > 0 else cells[columns:]
-    text = "".join(kept).replace(TAIL, "")
-    return text + marker if columns > 0 else marker + text
+    room = abs(columns)
+    for at in range(0, len(parts), 2)[:: 1 if columns > 0 else -1]:
+        cells = to_cells(parts[at])
+        kept = cells[: fitting(cells, 0, room)] if columns > 0 and room else cells[max(len(cells) - room, 0) :]
+        parts[at], room = to_text(kept), max(room - len(cells), 0)
+    return "".join(parts) + marker if columns > 0 else marker + "".join(parts)
 
 
 def pad(text: str, limit: str) -> str:

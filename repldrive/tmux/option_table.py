@@ -140,7 +140,8 @@ cursor-style default|blinking-block|block|blinking-underline|underline|blinking-
 pane-border-format string #{?pane_active,#[reverse],}#{pane_index}#[default] "#{pane_title}"
 pane-colours words
 remain-on-exit off|on|failed off
-remain-on-exit-format string
+remain-on-exit-format string Pane is dead (#{?#{!=:#{pane_dead_status},},status #{pane_dead_status},}\
+#{?#{!=:#{pane_dead_signal},},signal #{pane_dead_signal},}, #{t:pane_dead_time})
 scroll-on-clear flag on
 synchronize-panes flag off
 window-active-style style default

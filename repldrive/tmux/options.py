@@ -33,6 +33,8 @@ class Options:
     def __init__(self, parent: Options | None = None) -> None:
         self.parent = parent
         self.own: dict[str, Value] = {}
+        #: Those that a command has set here, even to their defaults.
+        self.given: set[str] = set()
 
     @classmethod
     def defaults(cls, *levels: Level) -> Options:
@@ -46,6 +48,9 @@ class Options:
     def __getitem__(self, name: str) -> str:
         found = self.find(name)
         return found if isinstance(found, str) else ""
+
+    def was_set(self, name: str) -> bool:
+        return name in self.given or bool(self.parent and self.parent.was_set(name))
 
     def is_on(self, name: str) -> bool:
         return self[name] == "on"

@@ -12,6 +12,9 @@ from repldrive.tmux.jobs import Job
 from repldrive.tmux.model import Pane, Pipe
 from repldrive.tmux.state import State, in_background
 
+#: Its name among the readers of a pane's output.
+READER = "pipe"
+
 
 def start(state: State, pane: Pane, job: Job, *, from_pane: bool, to_pane: bool) -> None:
     pane.pipe = pipe = Pipe(from_pane)
@@ -25,13 +28,13 @@ def start(state: State, pane: Pane, job: Job, *, from_pane: bool, to_pane: bool)
 def stop(state: State, pane: Pane) -> None:
     if pipe := pane.pipe:
         pane.pipe, pipe.is_stopped = None, True
-        pipe.sources.put_nowait(state.ask(SetTap(pane.ref, False), b""))
+        pipe.sources.put_nowait(state.ask(SetTap(pane.ref, READER, False), b""))
 
 
 async def _copy_output(state: State, pane: Pane, pipe: Pipe, job: Job) -> None:
     try:
         while isinstance(source := await pipe.sources.get(), SessionRef):
-            while not pipe.is_stopped and (data := await state.engine.handle(ReadTap(source))):
+            while not pipe.is_stopped and (data := await state.engine.handle(ReadTap(source, READER))):
                 await job.write(data)
         await job.write(source)
     except (OSError, ReplDriveError):

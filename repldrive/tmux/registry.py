@@ -11,13 +11,8 @@ from repldrive.tmux.text import TmuxError, quote
 
 _FLAG = re.compile(r"\[-(\w+)( [\w-]+)?\] ?")
 
-#: Those of tmux's commands that need its own screen, its layout tree or its access list. They parse, and then fail.
-_UNSUPPORTED = (
-    "choose-buffer choose-client choose-tree clear-prompt-history:clearphist clock-mode command-prompt "
-    "confirm-before:confirm customize-mode display-menu:menu display-panes:displayp display-popup:popup "
-    "find-window:findw lock-client:lockc lock-server:lock lock-session:locks server-access "
-    "show-prompt-history:showphist suspend-client:suspendc"
-)
+#: tmux's commands that parse, and then fail.
+_UNSUPPORTED = "customize-mode lock-client:lockc lock-server:lock lock-session:locks server-access suspend-client:suspendc"
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,12 @@ from repldrive.engine.runtime.log import log
 from repldrive.errors import InputError, ReplDriveError
 from repldrive.process import launch
 from repldrive.protocol.requests import Origin
-from repldrive.tmux import arranging, commands, environment, shim, sourcing, syntax  # noqa: F401 (commands registers them)
+from repldrive.tmux import arranging, commands, control_news, environment, shim, sourcing, syntax  # noqa: F401 (commands registers them)
 from repldrive.tmux.attachment import Attachment
 from repldrive.tmux.context import Context
-from repldrive.tmux.invocation import Invocation, no_server
+from repldrive.tmux.invocation import Invocation, no_server, socket_path
+from repldrive.tmux.control_mode import ControlMode
+from repldrive.tmux.socket_files import SocketFile
 from repldrive.tmux.model import Client
 from repldrive.tmux.state import State, in_background
 from repldrive.tmux.text import encode
@@ -28,6 +30,17 @@ _states: weakref.WeakKeyDictionary[Host, State] = weakref.WeakKeyDictionary()
 async def run(console: Console) -> int:
     path, *argv = console.argv
     invocation = Invocation(argv)
+    if not (level := len(invocation.flags.get("C", ()))):
+        return await _run(console, path, invocation, None)
+    if level > 1 and not console.terminal:
+        await console.write("tcgetattr failed: Inappropriate ioctl for device\n", error=True)
+        return 1
+    mode = ControlMode(console, is_on_terminal=level > 1)
+    async with mode.speaking():
+        return await _run(console, path, invocation, mode)
+
+
+async def _run(console: Console, path: str, invocation: Invocation, mode: ControlMode | None) -> int:
     while True:
         state = _states.get(console.host)
         if is_first := state is None or state.is_over:
@@ -37,24 +50,20 @@ async def run(console: Console) -> int:
             endings, state = state.endings if state else {}, State(console.host, console.origin, path)
             _states[console.host], state.endings = state, endings
         assert state
-        context = Context(state, console)
+        context = Context(state, console, control=mode.control if mode else None)
+        state.controls |= {mode.control.reader} if mode else set()
         # Apart from the connection's task, since the commands may hang up on their own client and must still finish.
         job = in_background(_run_commands(context, invocation, is_first))
         try:
             if await asyncio.shield(job):
-                break
+                if client := context.client:
+                    await (mode.serve(state, client) if mode else _attach(state, client))
+                return context.status
         except asyncio.CancelledError:
-            context.is_abandoned = True
-            if context.is_waiting:
-                job.cancel()
-            job.add_done_callback(lambda _, context=context: _let_go(context))  # type: ignore[misc]
+            context.abandon(job)
             raise
-    if context.client:
-        try:
-            await _attach(state, context.client)
         finally:
-            _let_go(context)
-    return context.status
+            job.add_done_callback(lambda _, context=context: _let_go(context))  # type: ignore[misc]
 
 
 async def _run_commands(context: Context, invocation: Invocation, is_first: bool) -> bool:
@@ -67,8 +76,9 @@ async def _run_commands(context: Context, invocation: Invocation, is_first: bool
             if state.is_over and not is_first:
                 return False
             try:
+                if is_first:
+                    _make_sockets(state, state.folder)
                 await context.execute(context.parse_words(syntax.split_words(invocation.words)))
-                await arranging.fit_to_clients(state)
             except ReplDriveError as error:
                 context.fail(error.args[0])
     finally:
@@ -102,17 +112,26 @@ def _look_around(state: State, origin: Origin) -> None:
         log(logging.WARNING, "panes will get no tmux of ours on their PATH: %s", error)
 
 
+def _make_sockets(state: State, folder: str) -> None:
+    address = state.host.address
+    own = socket_path(address)
+    os.makedirs(os.path.dirname(own), 0o700, exist_ok=True)
+    for number, path in enumerate(dict.fromkeys([own, os.path.join(folder, state.socket_path)])):
+        state.socket_files.append(SocketFile(path, address.file(f"tmux{number}")))
+
+
 async def _attach(state: State, client: Client) -> None:
-    with contextlib.suppress(ReplDriveError):
-        await Attachment(state, client).show()
-    await client.console.write(f"[{client.farewell or 'lost tty'}]\n")
+    await Attachment(state, client).show()
+    await client.console.write(f"[{client.farewell}]\n")
 
 
 def _let_go(context: Context) -> None:
     async def leave(context: Context) -> None:
         assert client
         arranging.detach(context, client)
-        await arranging.fit_to_clients(context.state)
+        await context.settle()
 
+    if context.control:
+        control_news.forget(context.state, context.control)
     if client := context.client:
         context.later(leave)

@@ -59,7 +59,7 @@ async def read_for(context: Context, path: str, limit: int) -> bytes:
     """A file as the client sees it; `-` is its standard input."""
     try:
         async with context.waiting():
-            if context.console:
+            if context.console and not context.control:  # whose input is its commands
                 return await context.console.read(None if path == "-" else path, limit)
             return await asyncio.to_thread(read, path, limit)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Starts a pane's program as tmux would, and deals with its end."""
+"""Starts a pane's program as tmux would."""
 
 from __future__ import annotations
 
@@ -13,9 +13,10 @@ from repldrive.constants import SESSION_MARKER
 from repldrive.errors import NoSuchSessionError, ReplDriveError, SpawnError
 from repldrive.process import launch
 from repldrive.protocol import requests as r
-from repldrive.protocol.panes import SetTap
+from repldrive.protocol.panes import SetTap, Signs
 from repldrive.protocol.results import SessionRef
-from repldrive.tmux import arranging, environment
+from repldrive.tmux import environment, pipes, sizing, watching
+from repldrive.tmux.layout.tree import Box
 from repldrive.tmux.context import Context
 from repldrive.tmux.model import Pane, Session, Target, Window
 from repldrive.tmux.options import Options
@@ -27,11 +28,10 @@ from repldrive.tmux.variables import program_name
 NAME_ROOM = checks.MAX_NAME - 32
 
 
-async def new_pane(context: Context, call: Call, session: Session, window: Window) -> Pane:
-    """It is not yet in its window."""
-    pane = Pane(context.state.next_id("pane"), window, Options(window.options), folder=context.folder)
+def blank_pane(context: Context, session: Session, window: Window) -> Pane:
+    """It has no place yet, and no program."""
+    pane = Pane(-1, window, Options(window.options), folder=context.folder)
     pane.command = list(filter(None, [session.options["default-command"]]))
-    await start(context, call, session, pane)
     return pane
 
 
@@ -39,53 +39,85 @@ async def new_window(context: Context, call: Call, session: Session, size: Size 
     """It is not yet in the session."""
     state = context.state
     name = None if (word := call.get("n")) is None else context.expand(word, context.here())
-    size = size or arranging.size_for(context, session)
-    window = Window(state.next_id("window"), Options(state.window_options), size)
-    window.active = pane = await new_pane(context, call, session, window)
-    window.panes.append(pane)
+    window = Window(state.next_id("window"), Options(state.window_options))
+    window.fill_with(pane := blank_pane(context, session, window), size or sizing.size_for(state, session))
+    await start(context, call, session, pane)
     window.name = program_name(" ".join(pane.command) or pane.shell)
     if name is not None:
         window.name, window.options.own["automatic-rename"] = name, "off"
+    window.announced_name = window.name
     return window
 
 
-async def start(context: Context, call: Call, session: Session, pane: Pane, name: str | None = None) -> None:
+async def new_popup(context: Context, call: Call, target: Target, box: Box) -> Pane:
+    """A pane that is in no window."""
+    pane = blank_pane(context, target.session, target.window)
+    pane.box, pane.folder = box, _folder(context, call.get("d"), target.session) or context.folder
+    pane.command = call.args if any(call.args) else pane.command
+    await _run(context, call, target.session, pane, f"{_name_of(target.session)}%popup", {}, r.PaneSetup())
+    return pane
+
+
+async def start(context: Context, call: Call, session: Session, pane: Pane, history: list[str] | None = None) -> None:
+    """With a history, it takes the place of the pane's earlier program."""
     state = context.state
-    if (folder := call.get("c")) is not None:
-        about = Target.of(session) if session in state.sessions else None
-        pane.folder = os.path.join(context.folder, environment.native(context.expand(folder, about)))
-    pane.command = call.args or pane.command
-    pane.shell = session.options["default-shell"]
-    pane.history_limit = int(session.options["history-limit"])
-    own = environment.assignments(call.flags.get("e", ())) | {"TMUX_PANE": f"%{pane.id}", "SHELL": pane.shell}
-    if context.console and not context.client and "PATH" in context.console.origin.env:
-        own["PATH"] = context.console.origin.env["PATH"]
-    umask = session.origin.umask if session.origin else state.umask
-    prepared = await asyncio.to_thread(_launch, pane, environment.for_program(state, session, own), umask)
-    keeps_output = bool(pane.pipe and pane.pipe.is_from_pane)
-    request = r.New(
-        name=await _free_name(state, name or "".join(filter(str.isprintable, session.name))[:NAME_ROOM], pane),
-        launch=prepared,
-        rows=pane.window.size.rows,
-        cols=pane.window.size.cols,
-        history=min(pane.history_limit, checks.MAX_HISTORY),
-        profile=None,
-        access="collaborate",
-        untouched=True,
-        # A pipe-pane later in this list must get the program's first bytes too.
-        tapped=keeps_output or context.has_more,
-    )
-    pane.ref = ref = await state.engine.handle(request)
+    pane.id = state.next_id("pane") if history is None else pane.id
+    pane.folder = _folder(context, call.get("c"), session) or pane.folder
+    pane.command, pane.taps = call.args or pane.command, set(state.controls)
+    # A pipe-pane later in this list must get the program's first bytes too.
+    may_pipe = context.has_more or bool(pane.pipe and pane.pipe.is_from_pane)
+    setup = r.PaneSetup([*pane.taps, *[pipes.READER] * may_pipe], history or [], *habits_of(pane))
+    name = _name_of(session) if history is None else pane.ref.name
+    await _run(context, call, session, pane, name, {"TMUX_PANE": f"%{pane.id}"}, setup)
+    ref, pane.signs = pane.ref, Signs()
     pane.died_at = pane.exit_code = None
     if pane.pipe:
         pane.pipe.follow(ref)
 
     async def untap() -> None:
         if not (pane.pipe and pane.pipe.is_from_pane):
-            state.ask(SetTap(ref, False), b"")
+            state.ask(SetTap(ref, pipes.READER, False), b"")
 
-    context.afterwards.append(untap)
-    in_background(_watch(state, pane, ref))
+    context.afterwards += [untap] * may_pipe
+    watching.watch(state, pane)
+
+
+def habits_of(pane: Pane) -> tuple[bool, bool]:
+    return pane.options.is_on("scroll-on-clear"), pane.options.is_on("alternate-screen")
+
+
+def _name_of(session: Session) -> str:
+    return "".join(filter(str.isprintable, session.name))[:NAME_ROOM]
+
+
+def _folder(context: Context, word: str | None, session: Session) -> str | None:
+    about = Target.of(session) if session in context.state.sessions else None
+    return None if word is None else os.path.join(context.folder, environment.native(context.expand(word, about)))
+
+
+async def _run(
+    context: Context, call: Call, session: Session, pane: Pane, name: str, own: dict[str, str], setup: r.PaneSetup
+) -> None:
+    state = context.state
+    pane.shell = session.options["default-shell"]
+    pane.history_limit = int(session.options["history-limit"])
+    own = environment.assignments(call.flags.get("e", ())) | own | {"SHELL": pane.shell}
+    if context.console and not context.client and "PATH" in context.console.origin.env:
+        own["PATH"] = context.console.origin.env["PATH"]
+    umask = session.origin.umask if session.origin else state.umask
+    prepared = await asyncio.to_thread(_launch, pane, environment.for_program(state, session, own), umask)
+    request = r.New(
+        name=await _free_name(state, name, pane),
+        launch=prepared,
+        rows=pane.size.rows,
+        cols=pane.size.cols,
+        history=min(pane.history_limit, checks.MAX_HISTORY),
+        profile=None,
+        access="collaborate",
+        untouched=True,
+        pane=setup,
+    )
+    pane.ref, pane.told_size, pane.term = await state.engine.handle(request), pane.size, prepared.env["TERM"]
 
 
 def _launch(pane: Pane, env: dict[str, str], umask: int) -> r.Launch:
@@ -129,15 +161,4 @@ async def _free_name(state: State, name: str, pane: Pane) -> str:
                 await state.engine.handle(r.Find(name))
         except NoSuchSessionError:
             return name
-        name += f"%{pane.id}"
-
-
-async def _watch(state: State, pane: Pane, ref: SessionRef) -> None:
-    await state.engine.handle(r.AwaitEnd(ref))
-    code = None
-    with contextlib.suppress(ReplDriveError):  # it is sealed, or the code was lost
-        code = await state.engine.handle(r.WaitForExit(ref, 0))
-    context = Context(state)
-    async with context.turn():
-        if pane.ref is ref and pane in pane.window.panes:
-            await arranging.pane_ended(context, pane, code)
+        name += f"%{max(pane.id, 0)}"

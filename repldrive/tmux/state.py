@@ -17,7 +17,9 @@ from repldrive.engine.runtime.log import log
 from repldrive.errors import SealedError
 from repldrive.protocol.panes import InspectScreen, ScreenFacts
 from repldrive.protocol.requests import Actor, Origin, Request
-from repldrive.tmux.model import Binding, Buffer, Channel, Client, Pane, Session, Target, Variable, Window
+from repldrive.tmux import default_keys
+from repldrive.tmux.socket_files import SocketFile
+from repldrive.tmux.model import Buffer, Channel, Client, Happening, Pane, Session, Target, Variable, Window
 from repldrive.tmux.options import Options
 
 T = TypeVar("T")
@@ -25,22 +27,6 @@ T = TypeVar("T")
 #: tmux's own default.
 KEPT_MESSAGES = 1000
 
-_PREFIX_KEYS = {
-    "C-b": "send-prefix",
-    "d": "detach-client",
-    "c": "new-window",
-    "n": "next-window",
-    "p": "previous-window",
-    "l": "last-window",
-    "o": "select-pane -t :.+",
-    ";": "last-pane",
-    '"': "split-window",
-    "%": "split-window -h",
-    "(": "switch-client -p",
-    ")": "switch-client -n",
-    "]": "paste-buffer -p",
-    **{str(index): f"select-window -t :={index}" for index in range(10)},
-}
 # The loop holds its tasks only weakly.
 _tasks: set[asyncio.Task[Any]] = set()
 
@@ -70,7 +56,14 @@ class State:
         self.channels: dict[str, Channel] = {}
         #: The shell commands that are running.
         self.jobs: set[subprocess.Popen[bytes]] = set()
-        self.bindings = {"prefix": {key: Binding([text]) for key, text in _PREFIX_KEYS.items()}, "root": {}}
+        self.bindings = default_keys.tables()
+        self.prompt_history: dict[str, list[str]] = {}
+        #: The names under which clients in control mode read panes, and what those clients have yet to be told.
+        self.controls: set[str] = set()
+        self.happenings: list[Happening] = []
+        #: Panes that may have printed since they were last looked at.
+        self.stirring: set[Pane] = set()
+        self.socket_files: list[SocketFile] = []
         #: The folder of the `tmux` that panes and jobs find.
         self.shim_folder: str | None = None
         #: Held while commands run, so that each list sees no change but its own until it waits for something.
@@ -125,11 +118,16 @@ class State:
     def screen(self, pane: Pane) -> ScreenFacts:
         return self.ask(InspectScreen(pane.ref), ScreenFacts())
 
+    def remove_sockets(self) -> None:
+        while self.socket_files:
+            self.socket_files.pop().close()
+
     def end_if_empty(self) -> None:
         stays = not self.server_options.is_on("exit-empty")
         if not (self.sessions or stays or self.is_starting):
             self.is_over = True
         if self.is_over:
+            self.remove_sockets()
             for channel in self.channels.values():
                 for waiter in channel.waiters + channel.lockers:
                     waiter.set()

@@ -8,7 +8,8 @@ from fnmatch import fnmatchcase
 from typing import Literal, TypeVar
 
 from repldrive.tmux.formats import Scope
-from repldrive.tmux.model import Session, Target
+from repldrive.tmux.layout import finding
+from repldrive.tmux.model import Pane, Session, Target
 from repldrive.tmux.state import State
 from repldrive.tmux.text import MAX_INT, TmuxError, integer
 
@@ -19,10 +20,7 @@ Kind = Literal["session", "window", "pane", "place"]
 
 _WORDS = {"{start}": "^", "{last}": "!", "{end}": "$", "{next}": "+", "{previous}": "-"}
 _OFFSET = re.compile(r"([-+])([0-9]{0,9})")
-# There is no layout, so a position is read along the order of the panes.
-_POSITIONS = dict.fromkeys(("top", "left", "top-left", "top-right"), 0)
-_POSITIONS |= dict.fromkeys(("bottom", "right", "bottom-left", "bottom-right"), -1)
-_NEIGHBOURS = {"{up-of}": "-", "{left-of}": "-", "{down-of}": "+", "{right-of}": "+"}
+_NEIGHBOURS = {f"{{{way}-of}}": way for way in ("up", "down", "left", "right")}
 
 
 class NotFound(TmuxError):
@@ -31,8 +29,6 @@ class NotFound(TmuxError):
 
 
 def find(state: State, current: Target, text: str, kind: Kind) -> Target:
-    if text in ("=", "{mouse}"):
-        raise TmuxError("no mouse target")
     if text in ("~", "{marked}"):
         if not (marked := state.marked and state.locate(state.marked.window, state.marked)):
             raise TmuxError("no marked target")
@@ -78,6 +74,14 @@ def _by_name(named: Iterable[tuple[str, T]], text: str) -> T | None:
 def _offset(text: str) -> int | None:
     found = _OFFSET.fullmatch(text)
     return int(found[1] + (found[2] or "1")) if found else None
+
+
+def neighbour(pane: Pane, way: str) -> Pane | None:
+    """Of several, the one that was selected last."""
+    window = pane.window
+    boxes = window.layout.boxes()
+    near = finding.beside(window.layout, {each: boxes[each] for each in window.panes}, pane, way)
+    return max(near, key=lambda each: each.selected_at, default=None)
 
 
 class _Finder:
@@ -131,13 +135,15 @@ class _Finder:
         return found if found or is_surely_pane or text.startswith("=") else self.window(current, text, False)
 
     def pane_in(self, target: Target, text: str) -> Target | None:
-        window, panes, text = target.window, target.window.panes, (_WORDS | _NEIGHBOURS).get(text, text)
+        window, panes, text = target.window, target.window.panes, _WORDS.get(text, text)
         if text == "!":
             pane = window.last
         elif (offset := _offset(text)) is not None:
             pane = panes[(panes.index(window.active) + offset) % len(panes)]
-        elif text.strip("{}").lower() in _POSITIONS:
-            pane = panes[_POSITIONS[text.strip("{}").lower()]]
+        elif text in _NEIGHBOURS:
+            pane = neighbour(window.active, _NEIGHBOURS[text])
+        elif (position := text.strip("{}").lower()) in finding.POSITIONS:
+            pane = finding.at_point(window.visible_boxes, *finding.point_of(position, window.layout))
         else:
             pane = next((pane for pane in panes if text == f"%{pane.id}" or integer(text) == pane.index), None)
         return target._replace(pane=pane) if pane else None

@@ -31,6 +31,11 @@ def number(what: str, text: str, low: int = 0, high: int = MAX_INT, *, after: st
     return value
 
 
+def share(what: str, text: str, whole: int, high: int = MAX_INT) -> int:
+    """A number, or a percentage of the whole."""
+    return whole * number(what, text[:-1], 0, 100) // 100 if text.endswith("%") else number(what, text, 0, high)
+
+
 def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 

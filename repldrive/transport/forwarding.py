@@ -25,11 +25,11 @@ def forward(dialed: Dialed, dialect: str, argv: list[str]) -> int:
                 _write(kind, payload)
             elif kind == frames.READ:
                 _send_file(dialed, *frames.unpack(payload))
-            elif kind == frames.RAW:
+            elif kind in (frames.RAW, frames.LISTEN):
                 from repldrive.transport.raw_mode import RawMode
 
                 raw = RawMode(socket, payload, _terminal_size)
-                raw.enter()
+                raw.enter() if kind == frames.RAW else raw.listen()
             elif kind == frames.COOKED and raw:
                 raw.leave()
     finally:

@@ -16,6 +16,8 @@ from repldrive.transport import frames
 #: Seconds between looks at the size on Windows, which has no signal for it.
 SIZE_INTERVAL = 0.25
 CHUNK = 2**16
+#: Reads that are held while the server takes none.
+MAX_UNSENT = 1024
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK") if hasattr(signal, name)]
 
@@ -29,6 +31,7 @@ class RawMode:
         self._undo = contextlib.ExitStack()
         # A signal handler may add to this kind of queue. An empty item is a reason to look at the size.
         self._keys: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._room = threading.Semaphore(MAX_UNSENT)
 
     def enter(self) -> None:
         for number in _ENDINGS:
@@ -38,6 +41,10 @@ class RawMode:
         if sys.platform != "win32":
             self._handle(signal.SIGWINCH, lambda *_: self._keys.put(b""))
             self._handle(signal.SIGTSTP, lambda *_: None)  # the shell would get a terminal in raw mode
+        self.listen()
+
+    def listen(self) -> None:
+        """Passes on standard input, which need not be a terminal."""
         for job in (self._read, self._send):
             threading.Thread(target=job, daemon=True).start()
 
@@ -56,6 +63,7 @@ class RawMode:
         # Unbuffered: a buffer's lock, held here at exit, would abort the interpreter.
         with contextlib.suppress(OSError), open(0, "rb", buffering=0, closefd=False) as keyboard:
             while keys := keyboard.read(CHUNK):
+                self._room.acquire()
                 self._keys.put(keys)
         self._keys.put(None)
 
@@ -68,6 +76,7 @@ class RawMode:
                     self._socket.sendall(frames.frame(frames.SIZE, frames.pack(*size)))
                 if keys:
                     self._socket.sendall(frames.frame(frames.KEYS, keys))
+                    self._room.release()
                 try:
                     keys = self._keys.get(timeout=SIZE_INTERVAL if sys.platform == "win32" else None)
                 except queue.Empty:

@@ -24,8 +24,8 @@ _MILESTONE = re.compile(r"\a|\x1b\\|\?2004[hl]|\[6n")
 
 
 class Emulator:
-    def __init__(self, *, rows: int, cols: int, history: int) -> None:
-        self.screen = Screen(cols, rows, history)
+    def __init__(self, *, rows: int, cols: int, history: int, is_pane: bool = False) -> None:
+        self.screen = Screen(cols, rows, history, is_pane=is_pane)
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self._tokenizer = Tokenizer()
         self._text = ""

@@ -26,6 +26,8 @@ class GridScreen(CursorScreen):
     before_clear: Callable[[], None] = staticmethod(lambda: None)
     #: The version when the main screen was last erased, and the number of the line that was then at its top.
     cleared = (0, 0)
+    #: A main screen that is erased goes into the history first, as in tmux.
+    keeps_cleared = False
     #: The last thing done was drawing, which is when REP applies. Whoever runs a control resets it.
     just_drew = False
 
@@ -305,8 +307,7 @@ class GridScreen(CursorScreen):
         if how in (2, 3) or how == self.cursor.x == self.cursor.y == 0:
             self.before_clear()
             if how != 3 and not self.on_alternate:
-                self.history.close()  # what is drawn next does not go on with a line that began above the screen
-                self.cleared = self.version, self.history.end
+                self._note_clear(is_kept=not private)
         if how <= 2:
             y = self.cursor.y
             self.erase_in_line(how, private)
@@ -314,6 +315,13 @@ class GridScreen(CursorScreen):
                 self._erase(other, 0, self.columns, private)
         elif how == 3:
             self.history.clear()
+
+    def _note_clear(self, *, is_kept: bool) -> None:
+        if is_kept and self.keeps_cleared:
+            for row in self.rows[: max((y + 1 for y, row in enumerate(self.rows) if row.cells), default=0)]:
+                self.history.push(row)
+        self.history.close()  # what is drawn next does not go on with a line that began above the screen
+        self.cleared = self.version, self.history.end
 
     def _erase(self, y: int, start: int, end: int, selective: bool = False) -> None:
         row = self.rows[y]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
+
 from repldrive.vt.row import Row
 from repldrive.vt.styled import pack, plain, unpack
 
@@ -18,6 +21,8 @@ class History:
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
+        #: The most rows that are shown.
+        self.depth = limit
         #: The number of the oldest line that is kept.
         self.first = 0
         #: Characters dropped from the front of that line.
@@ -141,7 +146,7 @@ class History:
 
     def rows(self, width: int, count: int | None = None) -> list[Row]:
         """The last `count` rows, oldest first, as a screen `width` wide shows them."""
-        count = self.limit if count is None else min(count, self.limit)
+        count = self.depth if count is None else min(count, self.depth)
         rows: list[Row] = []
         if self._open:
             rows = unpack("".join(self._open), width)[::-1]
@@ -154,13 +159,21 @@ class History:
 
     def count_rows(self, width: int) -> int:
         """How many `rows` would return, without making them all."""
-        wide = [line for line in self._lines if len(line) > (width if line.isascii() else width // 2)]
-        count = len(self._lines) - len(wide) + (len(unpack("".join(self._open), width)) if self._open else 0)
-        for text in map(plain, wide):
-            count += max(-(-len(text) // width), 1) if text.isascii() else len(unpack(text, width))
-        return min(count, self.limit)
+        return min(count_rows(self._lines + ["".join(self._open)] * bool(self._open), width), self.depth)
+
+    def rewrapping(self, width: int) -> contextlib.AbstractContextManager[None]:
+        """Around a change of the screen's size."""
+        return contextlib.nullcontext()
 
     def copy(self) -> History:
-        other = History(self.limit)
-        other.__dict__.update(self.__dict__, _lines=self._lines[:], _versions=self._versions[:], _open=self._open[:])
+        other = copy.copy(self)
+        other._lines, other._versions, other._open = self._lines[:], self._versions[:], self._open[:]
         return other
+
+
+def count_rows(lines: list[str], width: int) -> int:
+    wide = [line for line in lines if len(line) > (width if line.isascii() else width // 2)]
+    count = len(lines) - len(wide)
+    for text in map(plain, wide):
+        count += max(-(-len(text) // width), 1) if text.isascii() else len(unpack(text, width))
+    return count

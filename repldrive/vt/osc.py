@@ -43,7 +43,8 @@ def handle(screen: Screen, body: str, terminator: str) -> None:
                 screen.report = None
             screen.on_shell_mark(text)
         case "7501" if text == "?":
-            reply("7501;?")
+            if not screen.is_pane:  # Claude Code would take its state out of its title, where tmux's users look for it
+                reply("7501;?")
         case "7501":
             if report := parse_report(text, screen.version):
                 screen.report = None if report.state == "clear" else report

@@ -14,6 +14,7 @@ from repldrive.vt.cursor import SavedCursor, pyte_char
 from repldrive.vt.grid import GridScreen
 from repldrive.vt.history import History
 from repldrive.vt.modes import Mode
+from repldrive.vt.pane_history import PaneHistory
 from repldrive.vt.reflow import reflow
 from repldrive.vt.row import Row
 from repldrive.vt.status import Report
@@ -36,14 +37,17 @@ class Screen(GridScreen):
     #: Called with the text of each OSC 133 mark, and when bracketed paste is switched, while the cursor is there.
     on_shell_mark: Callable[[str], None] = staticmethod(lambda _: None)
     on_paste_mode: Callable[[bool], None] = staticmethod(lambda _: None)
+    has_alternate = True
 
-    def __init__(self, columns: int, lines: int, history: int) -> None:
+    def __init__(self, columns: int, lines: int, history: int, *, is_pane: bool = False) -> None:
+        """A pane of tmux's keeps its history in another way, and does not offer OSC 7501."""
         # pyte's own constructor would build the cell-by-cell buffer that this class replaces.
         self.columns = columns
         self.lines = lines
         self.dirty = set()
         self.rows = []
-        self.history = History(history)
+        self.history = PaneHistory(history, columns) if is_pane else History(history)
+        self.is_pane = self.keeps_cleared = is_pane
         self.version = 0
         #: Answers to the program's queries, each with where the cursor stood.
         self.replies: list[tuple[str, Position]] = []
@@ -59,8 +63,7 @@ class Screen(GridScreen):
             self.before_clear()
         super().reset()
         self.dirty.clear()
-        self.history.close()
-        self.cleared = self.version, self.history.end
+        self._note_clear(is_kept=bool(self.rows) and not self.on_alternate)
         self.rows = [Row(self.version) for _ in range(self.lines)]
         self.on_alternate = False
         self._other_rows: list[Row] = []
@@ -140,6 +143,8 @@ class Screen(GridScreen):
                 self.cursor_position()
 
     def _switch_screen(self, mode: int, alternate: bool) -> None:
+        if not (self.has_alternate or self.on_alternate):
+            return
         if alternate and mode == Mode.ALT_SCREEN:
             self.save_cursor()
         if self.on_alternate and not alternate and mode == modes.ALT_SCREEN_CLEAR:
@@ -177,6 +182,13 @@ class Screen(GridScreen):
         if (lines, columns) == (self.lines, self.columns):
             return
         self.version += 1
+        with self.history.rewrapping(columns):
+            self._reshape(lines, columns)
+        self.tabstops.update(range((self.columns + 7) // 8 * 8, columns, 8))
+        self.lines, self.columns = lines, columns
+        self.margins = None
+
+    def _reshape(self, lines: int, columns: int) -> None:
         cursor = self.cursor
         if self.on_alternate:
             saved = self._other_saved_cursor
@@ -190,9 +202,6 @@ class Screen(GridScreen):
         else:
             self.rows, cursor.x, cursor.y = reflow(self.rows, self.history, cursor.x, cursor.y, lines, columns)
             self._other_rows = self._other_rows and _cropped(self._other_rows, lines, columns)
-        self.tabstops.update(range((self.columns + 7) // 8 * 8, columns, 8))
-        self.lines, self.columns = lines, columns
-        self.margins = None
 
     @property
     def live_rows(self) -> list[Row]:

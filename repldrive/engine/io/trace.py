@@ -49,6 +49,7 @@ class Header(Struct, frozen=True, kw_only=True):
     #: As in `Process`.
     line_limit: Annotated[int, Meta(ge=1)]
     keeps_wraps: bool
+    is_pane: bool = False
 
 
 class Event(Struct, frozen=True, array_like=True):

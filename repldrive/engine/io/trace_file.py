@@ -53,4 +53,5 @@ def trace_header(request: New, start: Start, process: Process) -> trace.Header:
         nonce=start.nonce,
         line_limit=process.line_limit,
         keeps_wraps=process.keeps_wraps,
+        is_pane=request.pane is not None,
     )

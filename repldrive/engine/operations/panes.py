@@ -82,17 +82,33 @@ async def _set_title(session: Session, request: p.SetTitle) -> None:
     session.screen.title = request.title
 
 
+async def _set_habits(session: Session, request: p.SetHabits) -> None:
+    session.screen.keeps_cleared, session.screen.has_alternate = request.keeps_cleared, request.has_alternate
+
+
+async def await_signs(session: Session, request: p.AwaitSigns) -> p.Signs | None:
+    def news() -> p.Signs | None:
+        signs = p.Signs(session.last_output_at, session.screen.bells, session.screen.title)
+        return signs if signs != request.seen and session.access != "sealed" else None
+
+    return await session.watchers.until(news, Deadline(None)) if request.seen else news()
+
+
 async def _set_tap(session: Session, request: p.SetTap) -> bytes:
-    rest = session.tap.take() if session.tap and not request.is_open else b""
-    session.tap = (session.tap or Tap()) if request.is_open else None
-    session.watchers.notify()
-    return rest
-
-
-async def _read_tap(session: Session, _: p.ReadTap) -> bytes:
-    if (tap := session.tap) is None:
+    if request.is_open:
+        session.taps.setdefault(request.reader, Tap())
         return b""
-    await session.watchers.until(lambda: bool(tap.held) or session.tap is not tap, Deadline(None))
+    tap = session.taps.pop(request.reader, None)
+    session.watchers.notify()
+    return tap.take() if tap else b""
+
+
+async def _read_tap(session: Session, request: p.ReadTap) -> bytes:
+    if (tap := session.taps.get(request.reader)) is None:
+        return b""
+    # Another read may have taken it before this one is woken.
+    while request.waits and not (tap.held or session.exited) and session.taps.get(request.reader) is tap:
+        await session.watchers.until(lambda: tap.held or session.taps.get(request.reader) is not tap, Deadline(None))
     if tap.lost:
         log(logging.WARNING, "%r: a pipe fell behind, and missed %d bytes of output", session.name, tap.lost)
     return tap.take()
@@ -113,6 +129,7 @@ HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     p.ClearHistory: _clear_history,
     p.ResetScreen: _reset_screen,
     p.SetTitle: _set_title,
+    p.SetHabits: _set_habits,
     p.SetTap: _set_tap,
     p.ReadTap: _read_tap,
     p.TimeToRefuse: _time_to_refuse,

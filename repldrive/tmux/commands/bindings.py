@@ -1,4 +1,4 @@
-"""Key bindings. All are stored and shown, and an attached client obeys those of the prefix table."""
+"""Key bindings."""
 
 from __future__ import annotations
 

@@ -27,7 +27,8 @@ def find_buffer(context: Context, call: Call, missing: str = "no buffer") -> Buf
     return buffers[name]
 
 
-def store(context: Context, name: str | None, data: bytes) -> None:
+def store(context: Context, name: str | None, data: bytes, prefix: str = "buffer") -> None:
+    """With no name, it gets the prefix and a number."""
     state, buffers = context.state, context.state.buffers
     if name == "":
         raise TmuxError("empty buffer name")
@@ -41,7 +42,7 @@ def store(context: Context, name: str | None, data: bytes) -> None:
         for old in automatic[int(state.server_options["buffer-limit"]) - 1 :]:
             del buffers[old.name]
     while name is None or (is_automatic and name in buffers):
-        name = f"buffer{state.next_id('buffer')}"
+        name = f"{prefix}{state.next_id('buffer')}"
     buffers.pop(name, None)
     buffers[name] = Buffer(name, data, is_automatic)
 
@@ -51,7 +52,13 @@ def _path(context: Context, word: str) -> str:
     return path if path == "-" else os.path.join(context.folder, path)
 
 
-# -w also sets a terminal's clipboard, if it can. As in a tmux that has no client, it cannot.
+def _store_given(context: Context, call: Call, data: bytes) -> None:
+    """-w also puts it on a client's clipboard."""
+    store(context, call.get("b"), data)
+    if "w" in call and (client := context.try_to_find_client(call.get("t"))):
+        client.clipboard = data
+
+
 @command("set-buffer setb", "[-aw] [-b buffer-name] [-n new-buffer-name] [-t target-client] [data]")
 async def set_buffer(context: Context, call: Call) -> None:
     buffers = context.state.buffers
@@ -66,12 +73,12 @@ async def set_buffer(context: Context, call: Call) -> None:
         raise TmuxError("no data specified")
     elif call.args[0]:
         before = buffers.get(call.get("b") or "") if "a" in call else None
-        store(context, call.get("b"), (before.data if before else b"") + encode(call.args[0]))
+        _store_given(context, call, (before.data if before else b"") + encode(call.args[0]))
 
 
 @command("load-buffer loadb", "[-w] [-b buffer-name] [-t target-client] path")
 async def load_buffer(context: Context, call: Call) -> None:
-    store(context, call.get("b"), await sourcing.read_for(context, _path(context, call.args[0]), MAX_BUFFER))
+    _store_given(context, call, await sourcing.read_for(context, _path(context, call.args[0]), MAX_BUFFER))
 
 
 @command("save-buffer saveb", "[-a] [-b buffer-name] path")

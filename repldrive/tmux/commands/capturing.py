@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from repldrive.protocol.panes import CaptureRows, ClearHistory, SetTap
-from repldrive.tmux import pipes
+from repldrive.tmux import arranging, pipes
 from repldrive.tmux.commands.buffers import store
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.jobs import Job
@@ -76,7 +76,9 @@ def _change(before: Style, after: Style) -> str:
 
 @command("clear-history clearhist", "[-t target-pane]")
 async def clear_history(context: Context, call: Call) -> None:
-    await context.state.engine.handle(ClearHistory(context.find(call.get("t")).pane.ref))
+    target = context.find(call.get("t"))
+    arranging.set_mode(context, target, None)
+    await context.state.engine.handle(ClearHistory(target.pane.ref))
 
 
 @command("pipe-pane pipep", "[-IOo] [-t target-pane] [shell-command]")
@@ -91,10 +93,10 @@ async def pipe_pane(context: Context, call: Call) -> None:
         raise TmuxError("target pane has exited")
     from_pane, to_pane = "O" in call or "I" not in call, "I" in call
     text = context.scope(target).expand(call.args[0], dated=True)
-    await state.engine.handle(SetTap(pane.ref, from_pane))
+    await state.engine.handle(SetTap(pane.ref, pipes.READER, from_pane))
     try:
         job = await Job.start(state, target.session, text, state.folder, reads=from_pane, writes=to_pane)
     except TmuxError:
-        state.ask(SetTap(pane.ref, False), b"")
+        state.ask(SetTap(pane.ref, pipes.READER, False), b"")
         raise
     pipes.start(state, pane, job, from_pane=from_pane, to_pane=to_pane)

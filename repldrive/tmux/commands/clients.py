@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
 import time
 
+from repldrive import checks
+from repldrive.console.streams import Size
+from repldrive.tmux.control_output import Control
 from repldrive.tmux import arranging, environment
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Client, Session, Target
 from repldrive.tmux.registry import Call
-from repldrive.tmux.text import TmuxError
+from repldrive.tmux.text import TmuxError, number, unsupported
 
 
 def check_terminal(context: Context) -> None:
     state, console = context.state, context.console
-    if context.client:
+    if context.client or context.control:
         return
     if not (console and console.terminal):
         raise TmuxError("open terminal failed: not a terminal")
@@ -30,9 +34,9 @@ async def attach(context: Context, call: Call, session: Session, *, detaches: bo
     check_terminal(context)
     if context.client is None:
         assert context.console
-        context.client = Client(context.console, session)
+        context.client = Client(context.console, session, context.control)
     client, state = context.client, context.state
-    client.is_read_only |= "r" in call or "read-only" in (call.get("f") or "").split(",")
+    _set_flags(client, [*call.flags.get("f", ()), *["read-only,ignore-size"] * ("r" in call)])
     for other in state.clients_of(session) if detaches else ():
         if other is not client:
             arranging.detach(context, other)
@@ -40,7 +44,25 @@ async def attach(context: Context, call: Call, session: Session, *, detaches: bo
         state.clients.append(client)
     _switch(context, client, session, updates="E" not in call)
     if is_new:
-        context.notify("client-attached", Target.of(session))
+        context.notify("client-attached", Target.of(session), client)
+
+
+def _set_flags(client: Client, words: list[str]) -> None:
+    control = client.control
+    for word in filter(None, ",".join(words).split(",")):
+        (name, _, value), is_on = word.removeprefix("!").partition("="), not word.startswith("!")
+        if name == "read-only":
+            client.is_read_only = is_on
+        elif name == "ignore-size":
+            client.ignores_size = is_on
+        elif name == "no-output" and control:
+            control.takes_output = not is_on
+        elif name == "wait-exit" and control:
+            control.waits_at_exit = is_on
+        elif name == "pause-after" and control:
+            control.pause_after = number("pause-after", value or "0") if is_on else None
+        else:
+            raise unsupported(f"the flag {name} for this client")
 
 
 def _switch(context: Context, client: Client, session: Session, *, updates: bool) -> None:
@@ -51,14 +73,15 @@ def _switch(context: Context, client: Client, session: Session, *, updates: bool
         client.last_session, client.session = client.session, session
     session.active_at = session.attached_at = time.time()
     context.current = Target.of(session)
-    context.notify("client-session-changed", context.current)
+    arranging.clear_alerts(context.state, session.current.window)
+    context.notify("client-session-changed", context.current, client)
 
 
-def _go_to(context: Context, word: str | None) -> Session:
+def _go_to(context: Context, word: str | None, *, keeps_zoom: bool = False) -> Session:
     """A target that names a window or a pane makes that current too."""
     target = context.find(word, "pane" if set(word or "") & set(":.%") else "session")
     arranging.select_window(context, target.session, target.link)
-    arranging.select_pane(context, target)
+    arranging.select_pane(context, target, keeps_zoom=keeps_zoom)
     return target.session
 
 
@@ -76,10 +99,16 @@ async def attach_session(context: Context, call: Call) -> None:
     await attach(context, call, session, detaches="d" in call or "x" in call)
 
 
-@command("switch-client switchc", "[-ElnprZ] [-c target-client] [-t target-session]", refused="T:")
+@command("switch-client switchc", "[-ElnprZ] [-c target-client] [-t target-session] [-T key-table]")
 async def switch_client(context: Context, call: Call) -> None:
     client, sessions = context.find_client(call.get("c")), context.state.ordered_sessions()
-    client.is_read_only ^= "r" in call
+    if "r" in call:
+        client.is_read_only = client.ignores_size = not client.is_read_only
+    if (table := call.get("T")) is not None:
+        if table not in context.state.bindings:
+            raise TmuxError(f"table {table} doesn't exist")
+        client.key_table = table
+        return
     if step := ("n" in call) - ("p" in call):
         session = sessions[(sessions.index(client.session) + step) % len(sessions)]
     elif "l" in call:
@@ -87,7 +116,7 @@ async def switch_client(context: Context, call: Call) -> None:
             raise TmuxError("can't find last session")
         session = client.last_session
     else:
-        session = _go_to(context, call.get("t"))
+        session = _go_to(context, call.get("t"), keeps_zoom="Z" in call)
     _switch(context, client, session, updates="E" not in call)
 
 
@@ -101,6 +130,43 @@ async def detach_client(context: Context, call: Call) -> None:
         arranging.detach(context, other)
 
 
-@command("refresh-client refresh", "[-S] [-t target-client]", refused="cDlLRUA:B:C:f:F:")
+@command(
+    "refresh-client refresh",
+    "[-S] [-A pane:state] [-B name:what:format] [-C XxY] [-f flags] [-F flags] [-t target-client]",
+    refused="cDlLRU",
+)
 async def refresh_client(context: Context, call: Call) -> None:
-    context.find_client(call.get("t")).changed.set()
+    client = context.find_client(call.get("t"))
+    _set_flags(client, [*call.flags.get("F", ()), *call.flags.get("f", ())])
+    for flag, obey in (("A", _set_flow), ("B", _subscribe), ("C", _set_size)):
+        for word in call.flags.get(flag, ()):
+            if not client.control:
+                raise TmuxError("not a control client")
+            obey(client.control, word)
+
+
+def _set_flow(control: Control, word: str) -> None:
+    if not (found := re.fullmatch(r"%([0-9]{1,9}):(on|off|continue|pause)", word)):
+        raise TmuxError(f"invalid pane or state: {word}")
+    actions = {"on": control.muted.discard, "off": control.muted.add, "continue": control.resume, "pause": control.pause}
+    actions[found[2]](int(found[1]))
+
+
+def _subscribe(control: Control, word: str) -> None:
+    name, *rest = word.split(":", 2)
+    if len(rest) == 1:
+        raise TmuxError(f"invalid subscription: {word}")
+    control.subscriptions.pop(name, None)
+    control.subscriptions |= {name: (rest[0], rest[1])} if rest else {}
+
+
+def _set_size(control: Control, word: str) -> None:
+    if not (found := re.fullmatch(r"(?:@([0-9]{1,9}):)?(?:([0-9]{1,9})[x,]([0-9]{1,9})|(?<=:))", word)):
+        raise TmuxError("bad size argument")
+    window = int(found[1]) if found[1] else None
+    if not found[2]:
+        control.sizes.pop(window, None)
+    elif all(0 < int(length) <= checks.MAX_SIZE for length in found.groups()[1:]):
+        control.sizes[window] = Size(int(found[3]), int(found[2]))
+    else:
+        raise TmuxError("size too small or too big")

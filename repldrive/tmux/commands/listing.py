@@ -10,13 +10,13 @@ from repldrive.tmux.formats import Scope
 from repldrive.tmux.model import Session, Target
 from repldrive.tmux.modifiers import is_true
 from repldrive.tmux.registry import Call
-from repldrive.tmux.text import TmuxError
+from repldrive.tmux.text import TmuxError, number
 
 _SESSION = (
     "#S: #{session_windows} windows (created #{t:session_created})"
     "#{?session_grouped, (group #{session_group}),}#{?session_attached, (attached),}"
 )
-_WINDOW = "#I: #W#F (#{window_panes} panes) [#{window_width}x#{window_height}] "
+_WINDOW = "#I: #W#{window_raw_flags} (#{window_panes} panes) [#{window_width}x#{window_height}] "
 _LAYOUT = "[layout #{window_layout}] #{window_id}#{?window_active, (active),}"
 _PANE = (
     "#P: [#{pane_width}x#{pane_height}] [history #{history_size}/#{history_limit}, #{history_bytes} bytes] #D"
@@ -114,7 +114,7 @@ async def display_message(context: Context, call: Call) -> None:
             context.print(f"{name}={value}")
         return
     message = scope.expand([_MESSAGE, *call.flags.get("F", ()), *call.args][-1], dated=True)
-    if "p" in call:
+    if "p" in call or (context.control and client is context.client):
         context.print(message)
     elif client:
-        client.notice = message
+        client.tell(message, None if (delay := call.get("d")) is None else number("delay", delay))

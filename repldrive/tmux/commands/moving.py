@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from repldrive.tmux import arranging
+from repldrive.tmux.commands.panes import divided, wanted_length
 from repldrive.tmux.commands.windows import PANE_PLACE, index_for
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Pane, Target, Window
@@ -67,9 +68,14 @@ async def swap_window(context: Context, call: Call) -> None:
 async def rotate_window(context: Context, call: Call) -> None:
     target = context.find(call.get("t"), "window")
     window, cut = target.window, -1 if "D" in call else 1
-    at = window.panes.index(window.active)
+    at, cells, was_zoomed = window.panes.index(window.active), [*map(window.layout.cell_of, window.panes)], window.is_zoomed
+    arranging.set_zoom(context, window, False)
     window.panes = window.panes[cut:] + window.panes[:cut]
+    for cell, pane in zip(cells, window.panes, strict=True):
+        cell.pane = pane
     arranging.select_pane(context, target._replace(pane=window.panes[at]))
+    arranging.rearranged(context, window)
+    arranging.set_zoom(context, window, was_zoomed and "Z" in call)
 
 
 @command("swap-pane swapp", "[-dDUZ] [-s src-pane] [-t dst-pane]")
@@ -78,37 +84,52 @@ async def swap_pane(context: Context, call: Call) -> None:
     if step := ("D" in call) - ("U" in call):
         panes = target.window.panes
         source = target._replace(pane=panes[(panes.index(target.pane) + step) % len(panes)])
-    ours, theirs = source.window.panes.index(source.pane), target.window.panes.index(target.pane)
-    source.window.panes[ours], target.window.panes[theirs] = target.pane, source.pane
-    _put(source.pane, target.window)
-    _put(target.pane, source.window)
-    other = {source.pane: target.pane, target.pane: source.pane}
-    if source.window is target.window:
-        wanted = (
-            target.pane if "d" not in call else source.pane if target.window.active in other else target.window.active
-        )
-        arranging.select_pane(context, target._replace(pane=wanted))
-        return
-    for window, gone in ((source.window, source.pane), (target.window, target.pane)):
-        window.last = None if window.last is gone else window.last
-        window.active = other[gone] if window.active is gone or "d" not in call else window.active
-        await arranging.resize(context.state, window, window.size)
+    zooms = {window: window.is_zoomed and "Z" in call for window in (source.window, target.window)}
+    for window in zooms:
+        arranging.set_zoom(context, window, False)
+    if source.pane is not target.pane:
+        _swap(context, source, target, selects="d" not in call)
+    for window, is_zoomed in zooms.items():
+        arranging.set_zoom(context, window, is_zoomed)
+
+
+def _swap(context: Context, source: Target, target: Target, *, selects: bool) -> None:
+    sides = (source, target.pane), (target, source.pane)
+    places = [(side.window.panes.index(side.pane), side.window.layout.cell_of(side.pane)) for side, _ in sides]
+    for (side, arrival), (index, cell) in zip(sides, places, strict=True):
+        side.window.panes[index] = cell.pane = arrival
+        _put(arrival, side.window)
+    is_within = source.window is target.window
+    for side, arrival in sides[: 1 if is_within and selects else 2]:
+        if selects or side.window.active is side.pane:
+            arranging.select_pane(context, side._replace(pane=arrival))
+        if not is_within and side.window.last is side.pane:
+            side.window.last = None
+    for window in dict.fromkeys([source.window, target.window]):
+        arranging.rearranged(context, window)
 
 
 @command("join-pane joinp", "[-bdfhv] [-l size] [-p percentage] [-s src-pane] [-t dst-pane]")
 @command("move-pane movep", "[-bdfhv] [-l size] [-p percentage] [-s src-pane] [-t dst-pane]")
 async def join_pane(context: Context, call: Call) -> None:
     pane, target = _source(context, call, "pane").pane, context.find(call.get("t"))
+    window = target.window
+    for each in (window, pane.window):
+        arranging.set_zoom(context, each, False)
     if pane is target.pane:
         raise TmuxError("source and target panes must be different")
+    length = wanted_length(call, target, of_window=False, errors=("size", "percentage", "percentage"))
+    stand_in = Pane(-1, window, pane.options)  # it may still have a cell in this very window
+    window.layout = divided(call, target, stand_in, length, "create pane failed: pane too small")
     arranging.take_pane(context, pane)
-    _put(pane, target.window)
-    target.window.panes.insert(target.window.panes.index(target.pane) + ("b" not in call), pane)
+    window.layout.cell_of(stand_in).pane = pane
+    _put(pane, window)
+    window.panes.insert(window.panes.index(target.pane) + ("b" not in call), pane)
     if "d" not in call:
         context.current = target._replace(pane=pane)
         arranging.select_pane(context, context.current)
         arranging.select_window(context, target.session, target.link)
-    await arranging.resize(context.state, target.window, target.window.size)
+    arranging.rearranged(context, window)
 
 
 @command("break-pane breakp", "[-abdP] [-F format] [-n window-name] [-s src-pane] [-t dst-window]")
@@ -119,9 +140,9 @@ async def break_pane(context: Context, call: Call) -> None:
     else:
         index, pane = index_for(call, place, "index in use: {}"), source.pane
         arranging.take_pane(context, pane)
-        window = Window(state.next_id("window"), Options(state.window_options), source.window.size, source.window.name)
-        window.panes, window.active = [pane], pane
+        window = Window(state.next_id("window"), Options(state.window_options), source.window.name)
         _put(pane, window)
+        window.fill_with(pane, source.window.size)
         link = arranging.link_window(context, place.session, window, index, selects="d" not in call)
         made = Target.of(place.session, link)
     if (name := call.get("n")) is not None:

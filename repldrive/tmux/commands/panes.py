@@ -1,25 +1,45 @@
-"""Making, choosing, restarting and killing panes. Each fills its window, so there is no layout to change."""
+"""Making, choosing, restarting and killing panes."""
 
 from __future__ import annotations
 
 import asyncio
-import re
+
+from msgspec.structs import replace
 
 from repldrive.errors import ReplDriveError
-from repldrive.protocol.panes import SetTitle
-from repldrive.tmux import arranging, spawning
+from repldrive.protocol.panes import SetTitle, Signs
+from repldrive.tmux import arranging, modes, spawning, targets
+from repldrive.tmux.layout import splitting
+from repldrive.tmux.layout.tree import Axis, Layout
 from repldrive.tmux.commands.windows import PANE_PLACE
 from repldrive.tmux.context import Context, command
-from repldrive.tmux.model import Target
+from repldrive.tmux.model import Pane, Target
 from repldrive.tmux.registry import Call
-from repldrive.tmux.text import TmuxError
+from repldrive.tmux.text import TmuxError, number
 
-_LAYOUTS = ("even-horizontal", "even-vertical", "main-horizontal", "main-vertical", "tiled")
+_WAYS = {"L": "left", "R": "right", "U": "up", "D": "down"}
 
 
-def _check_length(call: Call, flag: str, what: str) -> None:
-    if (length := call.get(flag)) is not None and not re.fullmatch(r"[0-9]+%?", length):
-        raise TmuxError(f"{what} invalid")
+def wanted_length(call: Call, target: Target, *, of_window: bool, errors: tuple[str, str, str]) -> int | None:
+    """That of a new pane. `errors` names a length, a percentage in -l, and one in -p."""
+    size = target.window.size if of_window else target.pane.size
+    whole, length, percentage = size.cols if "h" in call else size.rows, call.get("l"), call.get("p")
+    if length is not None and not length.endswith("%"):
+        return number(errors[0], length)
+    if length is not None:
+        return whole * number(errors[1], length[:-1]) // 100
+    return None if percentage is None else whole * number(errors[2], percentage) // 100
+
+
+def divided(call: Call, target: Target, pane: Pane, length: int | None, refusal: str) -> Layout[Pane]:
+    """A copy of the window's layout, with room for the pane."""
+    layout = target.window.layout.copy()
+    cell = layout.root if "f" in call else layout.cell_of(target.pane)
+    try:
+        splitting.split(layout, cell, pane, Axis.ACROSS if "h" in call else Axis.DOWN, length, before="b" in call)
+    except splitting.NoRoom:
+        raise TmuxError(refusal) from None
+    return layout
 
 
 @command(
@@ -30,15 +50,21 @@ def _check_length(call: Call, flag: str, what: str) -> None:
 )
 async def split_window(context: Context, call: Call) -> None:
     target = context.find(call.get("t"))
-    _check_length(call, "l", "lines")
-    _check_length(call, "p", "percentage")
-    pane, panes = await spawning.new_pane(context, call, target.session, target.window), target.window.panes
-    at = len(panes) * ("b" not in call) if "f" in call else panes.index(target.pane) + ("b" not in call)
-    panes.insert(at, pane)
-    made = target._replace(pane=pane)
+    window, panes = target.window, target.window.panes
+    length = wanted_length(call, target, of_window="f" in call, errors=("lines", "percentage", "create pane failed: -p"))
+    arranging.set_zoom(context, window, False)
+    pane = spawning.blank_pane(context, target.session, window)
+    layout = divided(call, target, pane, length, "no space for new pane")
+    pane.box = layout.boxes()[pane]
+    await spawning.start(context, call, target.session, pane)
+    panes.insert(len(panes) * ("b" not in call) if "f" in call else panes.index(target.pane) + ("b" not in call), pane)
+    window.layout, made = layout, target._replace(pane=pane)
     if "d" not in call:
         arranging.select_pane(context, made)
         context.current = made
+    arranging.rearranged(context, window)
+    arranging.set_zoom(context, window, "Z" in call)
+    await context.settle()
     if "P" in call:
         context.print(context.expand(call.get("F") or PANE_PLACE, made))
     await context.after("split-window", made)
@@ -62,13 +88,15 @@ async def respawn(context: Context, call: Call) -> None:
         raise TmuxError(f"respawn {kind} failed: {kind} {context.expand(place, target)} still active")
     for other in others:
         arranging.remove_pane(context, other)
-    title = context.state.screen(pane).title
+    arranging.set_mode(context, target._replace(pane=pane), None)
+    title, history = context.state.screen(pane).title, await modes.history_of(context.state, pane)
     await asyncio.wait([arranging.hang_up(context.state, pane)])
     try:
-        await spawning.start(context, call, target.session, pane, pane.ref.name)
+        await spawning.start(context, call, target.session, pane, history)
     except ReplDriveError as error:
         raise TmuxError(f"respawn pane failed: {error.args[0]}") from None
     await context.state.engine.handle(SetTitle(pane.ref, title))
+    pane.signs = Signs(title=title)
 
 
 @command("select-pane selectp", "[-DdeLlMmRUZ] [-P style] [-T title] [-t target-pane]", refused="g")
@@ -82,8 +110,8 @@ async def select_pane(context: Context, call: Call) -> None:
         if not (window.last or len(others) == 1):
             raise TmuxError("no last pane")
         pane = window.last or others[0]
-    elif step := ("R" in call or "D" in call) - ("L" in call or "U" in call):
-        pane = window.panes[(window.panes.index(pane) + step) % len(window.panes)]
+    elif way := next((way for flag, way in _WAYS.items() if flag in call), None):
+        pane = targets.neighbour(pane, way) or window.active
     if (style := call.get("P")) is not None:
         pane.options.own |= {"window-style": style, "window-active-style": style}
     if "m" in call or "M" in call:
@@ -91,25 +119,9 @@ async def select_pane(context: Context, call: Call) -> None:
     elif "d" in call or "e" in call:
         pane.takes_input = "e" in call
     elif (title := call.get("T")) is not None:
-        await state.engine.handle(SetTitle(pane.ref, context.expand(title, target)))
+        await state.engine.handle(SetTitle(pane.ref, title := context.expand(title, target)))
+        pane.signs = replace(pane.signs, title=title)
         context.notify("pane-title-changed", target)
     elif pane is not window.active:
         context.current = Target.of(target.session, target.link, pane)
-        arranging.select_pane(context, context.current)
-
-
-@command("select-layout selectl", "[-Enop] [-t target-pane] [layout-name]")
-@command("next-layout nextl", "[-t target-window]")
-@command("previous-layout prevl", "[-t target-window]")
-async def select_layout(context: Context, call: Call) -> None:
-    context.find(call.get("t"), "pane" if call.command.name == "select-layout" else "window")
-    for layout in call.args:
-        if sum(name.startswith(layout) for name in _LAYOUTS) != 1 and not re.match(r"[0-9a-f]{4},\d+x\d+,", layout):
-            raise TmuxError(f"invalid layout: {layout}")
-
-
-@command("resize-pane resizep", "[-DLMRUZ] [-x width] [-y height] [-t target-pane] [adjustment]", refused="T")
-async def resize_pane(context: Context, call: Call) -> None:
-    context.find(call.get("t"))
-    _check_length(call, "x", "width")
-    _check_length(call, "y", "height")
+        arranging.select_pane(context, context.current, keeps_zoom="Z" in call)

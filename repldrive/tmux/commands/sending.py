@@ -3,10 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections import deque
+from collections.abc import Callable
+from functools import partial
 
 from repldrive import checks
 from repldrive.protocol.panes import ResetScreen
-from repldrive.tmux import keyboard, keys
+from repldrive.tmux import key_tables, keyboard, keys
+from repldrive.tmux.commands import copying
+from repldrive.tmux.model import Pane, Target
+from repldrive.tmux.modes import Copying
+from repldrive.console.keystrokes import Keystrokes, Mouse
 from repldrive.tmux.commands.buffers import find_buffer
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.registry import Call
@@ -14,33 +21,57 @@ from repldrive.tmux.text import TmuxError, encode, number, unsupported
 from repldrive.vt.keys import PASTE_END, PASTE_START
 from repldrive.vt.modes import Mode
 
+#: Each is a command to it.
+MAX_KEYS_IN_MODE = 10_000
 
-@command("send-keys send", "[-FHlRX] [-N repeat-count] [-t target-pane] [key ...]", refused="M")
+
+@command("send-keys send", "[-FHlMRX] [-N repeat-count] [-t target-pane] [key ...]")
 async def send_keys(context: Context, call: Call) -> None:
-    target = context.find(call.get("t"))
-    count = number("repeat count", context.expand(call.get("N") or "1", target), 1)
-    if "X" in call:
-        raise TmuxError("not in a mode")
-    if "R" in call:
-        await context.state.engine.handle(ResetScreen(target.pane.ref))
+    target = context.find("=" if "M" in call else call.get("t"))
+    count = None if (word := call.get("N")) is None else number("repeat count", context.expand(word, target), 1)
+    words = [context.expand(word, target) for word in call.args] if "F" in call else call.args
+    if "X" in call or (count and not words and isinstance(target.pane.mode, Copying)):
+        await copying.obey(context, target, words, count)
+    elif "M" in call and context.pointer:
+        keyboard.pass_pointer(context, context.pointer)
+    else:
+        if "R" in call:
+            await context.state.engine.handle(ResetScreen(target.pane.ref))
+        await _send(context, target, partial(_encoded, call, words), count or 1)
 
-    def typed(modes: frozenset[int]) -> bytes:
-        if "H" in call:
-            data = bytes(int(word, 16) for word in call.args if re.fullmatch(r"(?:0x)?0*[0-9a-fA-F]{1,2}", word))
-        else:
-            data = encode("".join(word if "l" in call else keys.encode(word, modes) for word in call.args))
-        if len(data) * count > checks.MAX_TEXT:
+
+def _encoded(call: Call, words: list[str], pane: Pane, modes: frozenset[int]) -> list[bytes]:
+    if "H" in call:
+        return [bytes(int(word, 16) for word in words if re.fullmatch(r"(?:0x)?0*[0-9a-fA-F]{1,2}", word))]
+    if "l" in call:
+        return [*map(encode, words)]
+    return [keys.for_terminal(encode(keys.encode(word, modes)), pane.term) for word in words]
+
+
+async def _send(context: Context, target: Target, parts: Callable[[Pane, frozenset[int]], list[bytes]], count: int) -> None:
+    """As in tmux, a pane that is in a mode gives its keys to that."""
+
+    def typed(pane: Pane, modes: frozenset[int]) -> bytes:
+        if len(data := b"".join(parts(pane, modes))) * count > checks.MAX_TEXT:
             raise TmuxError(f"send-keys takes at most {checks.MAX_TEXT:,} bytes; nothing was sent")
         return data * count
 
-    keyboard.deliver(context, keyboard.listeners(target.pane), typed)
+    if not target.pane.mode:
+        return keyboard.deliver(context, keyboard.listeners(target.pane), typed)
+    if len(typed(target.pane, frozenset())) > MAX_KEYS_IN_MODE:
+        raise TmuxError(f"pane %{target.pane.id} is in a mode, which takes at most {MAX_KEYS_IN_MODE:,} keys; nothing was sent")
+    pressed = deque(key for part in parts(target.pane, frozenset()) * count for key in Keystrokes().split(part))
+    while pressed and target.pane.mode and context.state.has(target):
+        await key_tables.press_in_mode(context, target, pressed.popleft())
+    rest = b"".join(key if isinstance(key, bytes) else key.data for key in pressed if not isinstance(key, Mouse))
+    return keyboard.deliver(context, keyboard.listeners(target.pane) * bool(rest), lambda *_: rest)
 
 
 @command("send-prefix", "[-2] [-t target-pane]")
 async def send_prefix(context: Context, call: Call) -> None:
     target = context.find(call.get("t"))
     if (key := target.session.options["prefix2" if "2" in call else "prefix"]) != "None":
-        keyboard.deliver(context, keyboard.listeners(target.pane), lambda modes: encode(keys.encode(key, modes)))
+        await _send(context, target, partial(_encoded, call, [key]), 1)
 
 
 @command("paste-buffer pasteb", "[-dpr] [-s separator] [-b buffer-name] [-t target-pane]")
@@ -53,17 +84,9 @@ async def paste_buffer(context: Context, call: Call) -> None:
         raise TmuxError(f"the separators come to more than {checks.MAX_TEXT:,} bytes; nothing was sent")
     data = buffer.data.replace(b"\n", separator)
 
-    def pasted(modes: frozenset[int]) -> bytes:
+    def pasted(_: Pane, modes: frozenset[int]) -> bytes:
         return encode(PASTE_START) + data + encode(PASTE_END) if "p" in call and Mode.BRACKETED_PASTE in modes else data
 
     keyboard.deliver(context, [pane] * pane.takes_input, pasted)
     if "d" in call:
         del context.state.buffers[buffer.name]
-
-
-@command("copy-mode", "[-q] [-t target-pane]", refused="eHMus:")
-async def copy_mode(context: Context, call: Call) -> None:
-    """Only leaving it works, since a pane is never in it."""
-    context.find(call.get("t"))
-    if "q" not in call:
-        raise unsupported("copy-mode")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from repldrive import checks
-from repldrive.tmux import arranging, environment, jobs, spawning
+from repldrive.tmux import arranging, environment, jobs, sizing, spawning
 from repldrive.tmux.commands import clients
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Link, Session, Target, Variable
@@ -63,7 +63,7 @@ async def new_session(context: Context, call: Call) -> None:
     if peer:
         session.links, peer.group = peer.links, group
     else:
-        size = arranging.room(console.size, session) if attaches and console else None
+        size = sizing.room(console.size, session) if attaches and console and not context.control else None
         session.links = [Link(arranging.free_index(session), await spawning.new_window(context, call, session, size))]
     session.current = session.links[0]
     state.sessions.append(session)
@@ -95,7 +95,10 @@ async def has_session(context: Context, call: Call) -> None:
 @command("kill-session", "[-aC] [-t target-session]")
 async def kill_session(context: Context, call: Call) -> None:
     named = context.find(call.get("t"), "session").session
-    if "C" not in call:  # that only clears alerts, and there are none
+    if "C" in call:
+        for link in named.links:
+            link.alerts.clear()
+    else:
         for session in [each for each in context.state.sessions if (each is named) != ("a" in call)]:
             arranging.remove_session(context, session)
 

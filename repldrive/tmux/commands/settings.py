@@ -6,7 +6,9 @@ import itertools
 import os
 import re
 
-from repldrive.tmux import environment
+from repldrive.protocol.panes import SetHabits
+from repldrive.tmux import environment, spawning, watching
+from repldrive.tmux.state import State
 from repldrive.tmux import options as o
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Environment, Target, Variable
@@ -83,7 +85,21 @@ async def set_option(context: Context, call: Call) -> None:
         if name == "automatic-rename" and target:
             context.expand("#W", target)  # the window keeps the name that it has now
         options.own[name] = o.checked(option, text, options[name])
+    (options.given.discard if "u" in call or "U" in call else options.given.add)(name)
+    _take_effect(context.state, name)
     return None
+
+
+def _take_effect(state: State, name: str) -> None:
+    """Most options are simply read when they are needed."""
+    for window in state.windows():
+        if name == "pane-border-status":
+            window.arrange()
+        elif name == "monitor-silence":
+            watching.time_silence(state, window)
+        elif name in ("scroll-on-clear", "alternate-screen"):
+            for pane in window.panes:
+                state.ask(SetHabits(pane.ref, *spawning.habits_of(pane)), None)
 
 
 def _is_shell(path: str) -> bool:

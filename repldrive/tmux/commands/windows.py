@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from repldrive import checks
-from repldrive.tmux import arranging, spawning
+from repldrive.tmux import arranging, sizing, spawning
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Session, Target
 from repldrive.tmux.registry import Call
@@ -58,16 +58,15 @@ async def kill_window(context: Context, call: Call) -> None:
 @command("rename-window renamew", "[-t target-window] new-name")
 async def rename_window(context: Context, call: Call) -> None:
     target = context.find(call.get("t"), "window")
-    target.window.name = visible(context.expand(call.args[0], target))
+    target.window.name = target.window.announced_name = visible(context.expand(call.args[0], target))
     target.window.options.own["automatic-rename"] = "off"
     context.notify("window-renamed", target)
 
 
 def _step(context: Context, session: Session, way: str, *, to_alert: bool = False) -> None:
-    links = session.links
-    neighbour = links[(links.index(session.current) + (1 if way == "next" else -1)) % len(links)]
-    link = next(iter(session.visited), session.current) if way == "last" else neighbour
-    if link is session.current or to_alert:
+    at, step = session.links.index(session.current), 1 if way == "next" else -1
+    others = (session.links[at + 1 :] + session.links[:at])[::step] if way != "last" else session.visited
+    if not (link := next((link for link in others if link.alerts or not to_alert), None)):
         raise TmuxError(f"no {way} window")
     arranging.select_window(context, session, link)
     context.current = Target.of(session)
@@ -103,9 +102,11 @@ async def resize_window(context: Context, call: Call) -> None:
     if way := next((flag for flag in "LRUD" if flag in call), None):
         rows += {"U": -step * (rows >= step), "D": step}.get(way, 0)
         cols += {"L": -step * (cols >= step), "R": step}.get(way, 0)
-    size = arranging.allowed_size(rows, cols)
+    size = sizing.allowed_size(rows, cols)
     if "A" in call or "a" in call:
-        size = arranging.size_for(context, target.session, "largest" if "A" in call else "smallest")
+        size = sizing.size_for(context.state, target.session, "largest" if "A" in call else "smallest")
     target.window.options.own["window-size"] = "manual"
-    await arranging.resize(context.state, target.window, size)
+    sizing.resize(target.window, size)
+    context.notify("window-layout-changed", target)
     context.notify("window-resized", target)
+    await context.settle(is_strict=True)
