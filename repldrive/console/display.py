@@ -11,13 +11,13 @@ from typing import Protocol
 
 from repldrive.api.calling import Caller
 from repldrive.console.keystrokes import Keystrokes, Mouse, Pasted
+from repldrive.console.scrollback import PAGE_UP, Scrollback
 from repldrive.console.streams import Console, Size
 from repldrive.console.window import Window
 from repldrive.errors import ExitedError, ReplDriveError
 from repldrive.formats import painting
-from repldrive.protocol.requests import Watch
 from repldrive.protocol.panes import CaptureRows
-from repldrive.console.scrollback import PAGE_UP, Scrollback
+from repldrive.protocol.requests import Watch
 from repldrive.protocol.results import Frame, Phase, SessionRef
 from repldrive.vt.modes import Mode
 
@@ -112,7 +112,9 @@ class Display:
         """With None the session gets the last row too, unless the display itself has something to say."""
         frame, (rows, cols), is_scrolling = self.frame, self.size, self._scrollback is not None
         bar = (self._own_line() or status_line) if rows > 1 else None
-        lines, cursor = self._window.show(frame, rows - (bar is not None), cols, self._scrollback and self._scrollback.lines())
+        lines, cursor = self._window.show(
+            frame, rows - (bar is not None), cols, self._scrollback.lines() if self._scrollback else None
+        )
         if bar is not None:
             text = _printable(bar)
             lines.append(f"\x1b[7m{painting.crop(' ' + text + ' ' * cols, 0, cols)}\x1b[0m")

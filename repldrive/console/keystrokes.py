@@ -11,7 +11,8 @@ from repldrive.vt.keys import PASTE_END, PASTE_START, encode_mouse
 
 _START, _END = PASTE_START.encode(), PASTE_END.encode()
 _KEY = re.compile(
-    rb"\x1b\[<(\d{1,4});(\d{1,5});(\d{1,5})([Mm])|\x1b(?:\[[0-?]*[ -/]*[@-~]|O.|[ -~])|[\xc0-\xff][\x80-\xbf]*|.", re.DOTALL
+    rb"\x1b\[<(\d{1,4});(\d{1,5});(\d{1,5})([Mm])|\x1b(?:\[[0-?]*[ -/]*[@-~]|O.|[ -~])|[\xc0-\xff][\x80-\xbf]*|.",
+    re.DOTALL,
 )
 # A lone Escape is a key, and cannot wait to see what follows. These can only be the start of something.
 _UNFINISHED = re.compile(rb"\x1b\[[0-?]{1,20}\Z")

@@ -1,4 +1,4 @@
-"""Scrolling back in `repldrive attach`: copy mode, with a pager's keys. It is the viewer's own, and no session knows."""
+"""Scrolling back in `repldrive attach`: copy mode, with a pager's keys. It is the viewer's own: no session knows."""
 
 from __future__ import annotations
 

@@ -16,7 +16,9 @@ class Window:
     def move(self, down: int, right: int = 0) -> None:
         self.top, self.left, self.is_pinned = self.top + down, self.left + right, True
 
-    def show(self, frame: Frame, rows: int, cols: int, scrollback: list[str] | None) -> tuple[list[str], tuple[int, int] | None]:
+    def show(
+        self, frame: Frame, rows: int, cols: int, scrollback: list[str] | None
+    ) -> tuple[list[str], tuple[int, int] | None]:
         """Exactly `rows` lines, and where the cursor is among them."""
         lines = frame.lines if scrollback is None else scrollback
         has_cursor = Mode.CURSOR_VISIBLE in frame.modes and scrollback is None

@@ -10,7 +10,6 @@ from repldrive.protocol.requests import Kill
 from repldrive.tmux import alerts
 from repldrive.tmux.context import Context
 from repldrive.tmux.interaction import PaneMode
-from repldrive.tmux.layout.tree import Cell
 from repldrive.tmux.model import Client, Link, Pane, Session, Target, Window
 from repldrive.tmux.state import State, in_background
 

@@ -29,7 +29,7 @@ TICK = 1.0
 
 
 class _Frames:
-    """The newest frame of each program in view. One more is asked for after each paint, so a slow client costs nothing."""
+    """The newest frame of each program in view. The next is asked for after a paint, so a slow client costs little."""
 
     def __init__(self, state: State, changed: asyncio.Event) -> None:
         self._state, self._changed = state, changed
@@ -52,7 +52,7 @@ class _Frames:
 
     async def _fetch(self, ref: SessionRef, before: Frame | None) -> None:
         try:
-            news: Frame | str = await self._state.engine.handle(Watch(ref, before and before.stamp))
+            news: Frame | str = await self._state.engine.handle(Watch(ref, before.stamp if before else None))
         except ReplDriveError as error:
             news = str(error.args[0])
         if isinstance(news, Frame) or news != self.latest.get(ref):
@@ -145,7 +145,9 @@ class Attachment:
         text = "\a" * bool(client.bells)
         text += f"\x1b]52;;{base64.b64encode(client.clipboard).decode()}\a" * bool(client.clipboard)
         client.bells, client.clipboard = 0, b""
-        title = styles.printable(self._status.expand(options["set-titles-string"])) if options.is_on("set-titles") else ""
+        title = (
+            styles.printable(self._status.expand(options["set-titles-string"])) if options.is_on("set-titles") else ""
+        )
         if title and title != self._title:
             text, self._title = f"{text}\x1b]2;{title}\a", title
         return text

@@ -11,13 +11,13 @@ from repldrive.console.streams import Console
 from repldrive.errors import ReplDriveError
 from repldrive.tmux import alerts, control_news, modes, registry, sizing, syntax, targets
 from repldrive.tmux.control_output import Control
-from repldrive.tmux.replies import Replies, Reply
 from repldrive.tmux.formats import Scope
 from repldrive.tmux.invocation import inherited_socket, socket_path
 from repldrive.tmux.model import Client, Happening, Pointer, Target, Variable
 from repldrive.tmux.modifiers import is_true
 from repldrive.tmux.options import Options
 from repldrive.tmux.registry import Call
+from repldrive.tmux.replies import Replies, Reply
 from repldrive.tmux.state import State, in_background
 from repldrive.tmux.text import TmuxError, decode, encode, unsupported
 
@@ -46,7 +46,9 @@ class _Runaway(Exception):
 
 
 class Context:
-    def __init__(self, state: State, console: Console | None = None, client: Client | None = None, control: Control | None = None) -> None:
+    def __init__(
+        self, state: State, console: Console | None = None, client: Client | None = None, control: Control | None = None
+    ) -> None:
         self.state = state
         self.console = console
         #: The attached client that this is, or that a command has made of it.

@@ -49,7 +49,8 @@ def _line(state: State, client: Client, happening: Happening) -> str | None:
         case "window-unlinked":
             return f"{prefix}window-close @{window.id}"
         case "window-renamed":
-            return f"{prefix}window-renamed @{window.id} {window.name if window.name.isprintable() else visible(window.name)}"
+            shown = window.name if window.name.isprintable() else visible(window.name)
+            return f"{prefix}window-renamed @{window.id} {shown}"
         case "window-pane-changed" if window.panes:
             return f"%window-pane-changed @{window.id} %{window.active.id}"
         case "window-layout-changed" if link:

@@ -128,4 +128,8 @@ class Control:
             return item.data
         if self.pause_after is None:
             return b"%%output %%%d %s\n" % (item.pane, escaped(item.data))
-        return b"%%extended-output %%%d %d : %s\n" % (item.pane, (time.monotonic() - item.at) * 1000, escaped(item.data))
+        return b"%%extended-output %%%d %d : %s\n" % (
+            item.pane,
+            (time.monotonic() - item.at) * 1000,
+            escaped(item.data),
+        )

@@ -135,14 +135,19 @@ def _copying(*, is_vi: bool) -> dict[str, str]:
     table[":" if is_vi else "g"] = _asking("goto line", "goto-line")
     for number in range(1, 10):
         table[f"{'' if is_vi else 'M-'}{number}"] = f'command-prompt -N -I {number} -p (repeat) {{ send-keys -N "%%" }}'
-    for way, word, vi_key, emacs_key, word_key in (("forward", "down", "/", "C-s", "*"), ("backward", "up", "?", "C-r", "#")):
+    for way, word, vi_key, emacs_key, word_key in (
+        ("forward", "down", "/", "C-s", "*"),
+        ("backward", "up", "?", "C-r", "#"),
+    ):
         if is_vi:
             table[vi_key] = _asking(f"search {word}", f"search-{way}", "-T search ")
             table[word_key] = f'send-keys -FX search-{way} "#{{copy_cursor_word}}"'
         else:
             table[emacs_key] = _asking(f"search {word}", f"search-{way}-incremental", "-i -T search ")
     table["MouseDown1Pane"] = "select-pane"
-    return table | {f"Wheel{way}Pane": f"select-pane ; send-keys -X -N 5 scroll-{way.lower()}" for way in ("Up", "Down")}
+    return table | {
+        f"Wheel{way}Pane": f"select-pane ; send-keys -X -N 5 scroll-{way.lower()}" for way in ("Up", "Down")
+    }
 
 
 def tables() -> dict[str, dict[str, Binding]]:

@@ -30,7 +30,12 @@ def for_program(state: State, session: Session | None, own: Mapping[str, str] | 
     env = {name: value for name, (value, is_hidden) in merged.items() if value is not None and not is_hidden}
     for name in (SESSION_MARKER, "TMUX_PANE"):
         env.pop(name, None)
-    env |= {"TERM": state.server_options["default-terminal"], "TERM_PROGRAM": "tmux", "TERM_PROGRAM_VERSION": VERSION, **(own or {})}
+    env |= {
+        "TERM": state.server_options["default-terminal"],
+        "TERM_PROGRAM": "tmux",
+        "TERM_PROGRAM_VERSION": VERSION,
+        **(own or {}),
+    }
     env["TMUX"] = f"{socket_path(state.host.address)},{os.getpid()},{session.id if session else -1}"
     if state.shim_folder:
         _offer_shim(env, state.shim_folder)

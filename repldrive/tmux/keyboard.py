@@ -11,10 +11,10 @@ from repldrive.protocol.panes import TimeToRefuse
 from repldrive.protocol.requests import Type
 from repldrive.tmux.context import Context
 from repldrive.tmux.model import Client, Pane, Pointer
-from repldrive.vt.keys import encode_mouse
-from repldrive.vt.modes import Mode
 from repldrive.tmux.state import State, in_background
 from repldrive.tmux.text import TmuxError
+from repldrive.vt.keys import encode_mouse
+from repldrive.vt.modes import Mode
 
 #: Bytes and writes that may wait for one program.
 MAX_UNSENT = 64 * 2**20
@@ -69,7 +69,13 @@ def pass_pointer(context: Context, pointer: Pointer) -> None:
     box, modes = pane.box, set(context.state.screen(pane).modes)
     is_motion, is_passing = mouse.button & _MOTION, mouse.button & _PASSING == _PASSING
     wanted = {Mode.MOUSE_MOTION} if is_passing else {Mode.MOUSE_MOTION, Mode.MOUSE_DRAG} if is_motion else modes
-    if box.left <= col < box.right and box.top <= row < box.bottom and modes & wanted and pane.takes_input and not pane.mode:
+    if (
+        box.left <= col < box.right
+        and box.top <= row < box.bottom
+        and modes & wanted
+        and pane.takes_input
+        and not pane.mode
+    ):
         data = encode_mouse(mouse.button, row - box.top, col - box.left, modes, mouse.is_release)
         deliver(context, [pane] * bool(data), lambda *_: data)
 

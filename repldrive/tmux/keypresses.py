@@ -66,9 +66,13 @@ class Keypresses:
         client.key_table = self._repeats_until = None
         if isinstance(key, Pasted):
             await self._type(key)
-        elif (table != "prefix" or was_repeating) and any(key in keys.codes(options[name]) for name in ("prefix", "prefix2")):
+        elif (table != "prefix" or was_repeating) and any(
+            key in keys.codes(options[name]) for name in ("prefix", "prefix2")
+        ):
             client.key_table = "prefix"
-        elif (binding := table and key_tables.lookup(self._state, table, key)) and (binding.repeats or not was_repeating):
+        elif (binding := table and key_tables.lookup(self._state, table, key)) and (
+            binding.repeats or not was_repeating
+        ):
             if binding.repeats:
                 client.key_table, self._repeats_until = table, time.monotonic() + int(options["repeat-time"]) / 1000
             await self._obey(binding, self._target)

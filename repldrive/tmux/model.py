@@ -57,8 +57,8 @@ class Pane:
     options: Options
     ref: SessionRef = field(init=False)
     #: Where its screen is in its window; and the size that its program was last given.
-    box: Box = Box(0, 0, 1, 1)
-    told_size: Size = Size(0, 0)
+    box: Box = field(init=False)
+    told_size: Size = field(init=False)
     command: list[str] = field(default_factory=list)
     folder: str = ""
     shell: str = ""
@@ -72,7 +72,7 @@ class Pane:
     #: The clients in control mode for which its output is kept.
     taps: set[str] = field(default_factory=set)
     #: As they were at the last look.
-    signs: Signs = Signs()
+    signs: Signs = field(default_factory=Signs)
     mode: PaneMode | None = None
     #: Its window was zoomed for the mode's sake.
     unzooms_after_mode: bool = False

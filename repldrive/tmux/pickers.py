@@ -60,7 +60,8 @@ class _List:
 class Chooser(PaneMode):
     def __init__(self, name: str, items: list[Item], highlight: Style, first: int) -> None:
         numbered = [
-            item._replace(label=f"{f'({n})' * (n < 10):3} {item.label}", key=str(n) * (n < 10)) for n, item in enumerate(items)
+            item._replace(label=f"{f'({n})' * (n < 10):3} {item.label}", key=str(n) * (n < 10))
+            for n, item in enumerate(items)
         ]
         self.name, self._list = name, _List(numbered, highlight, first)
 

@@ -49,7 +49,9 @@ class Prompt(Overlay):
         before = to_cells(styles.printable(self._questions[len(self._answers)].label) + self._editor.before)
         before = before[max(len(before) + 1 - canvas.cols, 0) :]
         row, style = self._client.message_row(canvas), styles.parse(self._client.session.options["message-style"])
-        canvas.lines[row] = styles.lay_out((to_text(before) + self._editor.after).replace("#", "##"), style, canvas.cols)[0]
+        canvas.lines[row] = styles.lay_out(
+            (to_text(before) + self._editor.after).replace("#", "##"), style, canvas.cols
+        )[0]
         canvas.place_cursor(row, len(before))
 
     def press(self, key: Key) -> Reaction:
@@ -95,7 +97,9 @@ class PaneNumbers(Overlay):
             colour = session.options[f"display-panes-{'active-' * (pane is pane.window.active)}colour"]
             label = f" {pane.index} "[-box.cols :]
             painted = styles.painted(label, styles.parse(f"bold,reverse,fg={colour}"))
-            canvas.put(top + box.top + box.rows // 2, left + box.left + (box.cols - len(label)) // 2, painted, len(label))
+            canvas.put(
+                top + box.top + box.rows // 2, left + box.left + (box.cols - len(label)) // 2, painted, len(label)
+            )
 
     def press(self, key: Key) -> Reaction:
         panes = self._client.session.current.window.panes

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from repldrive.tmux.syntax import Block
 from repldrive.tmux.text import TmuxError, quote
 
-_FLAG = re.compile(r"\[-(\w+)( [\w-]+)?\] ?")
+_FLAG = re.compile(r"\[-(\w+)( [\w:-]+)?\] ?")
 
 #: tmux's commands that parse, and then fail.
-_UNSUPPORTED = "customize-mode lock-client:lockc lock-server:lock lock-session:locks server-access suspend-client:suspendc"
+_UNSUPPORTED = (
+    "customize-mode lock-client:lockc lock-server:lock lock-session:locks server-access suspend-client:suspendc"
+)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import logging
 import os
 import weakref
@@ -17,10 +16,10 @@ from repldrive.protocol.requests import Origin
 from repldrive.tmux import arranging, commands, control_news, environment, shim, sourcing, syntax  # noqa: F401 (commands registers them)
 from repldrive.tmux.attachment import Attachment
 from repldrive.tmux.context import Context
-from repldrive.tmux.invocation import Invocation, no_server, socket_path
 from repldrive.tmux.control_mode import ControlMode
-from repldrive.tmux.socket_files import SocketFile
+from repldrive.tmux.invocation import Invocation, no_server, socket_path
 from repldrive.tmux.model import Client
+from repldrive.tmux.socket_files import SocketFile
 from repldrive.tmux.state import State, in_background
 from repldrive.tmux.text import encode
 

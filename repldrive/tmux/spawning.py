@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import os
 import sys
 
 from repldrive import checks
 from repldrive.console.streams import Size
 from repldrive.constants import SESSION_MARKER
-from repldrive.errors import NoSuchSessionError, ReplDriveError, SpawnError
+from repldrive.errors import NoSuchSessionError, SpawnError
 from repldrive.process import launch
 from repldrive.protocol import requests as r
 from repldrive.protocol.panes import SetTap, Signs
-from repldrive.protocol.results import SessionRef
 from repldrive.tmux import environment, pipes, sizing, watching
-from repldrive.tmux.layout.tree import Box
 from repldrive.tmux.context import Context
+from repldrive.tmux.layout.tree import Box
 from repldrive.tmux.model import Pane, Session, Target, Window
 from repldrive.tmux.options import Options
 from repldrive.tmux.registry import Call
-from repldrive.tmux.state import State, in_background
+from repldrive.tmux.state import State
 from repldrive.tmux.variables import program_name
 
 #: Characters of a session's name that leave room for a pane's id in the engine's.

@@ -18,9 +18,9 @@ from repldrive.errors import SealedError
 from repldrive.protocol.panes import InspectScreen, ScreenFacts
 from repldrive.protocol.requests import Actor, Origin, Request
 from repldrive.tmux import default_keys
-from repldrive.tmux.socket_files import SocketFile
 from repldrive.tmux.model import Buffer, Channel, Client, Happening, Pane, Session, Target, Variable, Window
 from repldrive.tmux.options import Options
+from repldrive.tmux.socket_files import SocketFile
 
 T = TypeVar("T")
 

@@ -37,7 +37,9 @@ class StatusLine:
             canvas.lines[row], ranges[row] = styles.lay_out(text, base, canvas.cols)
         if client.notice and time.monotonic() < client.notice_until:
             style = styles.parse(self.expand(options["message-style"]))
-            canvas.lines[client.message_row(canvas)] = styles.lay_out(client.notice.replace("#", "##"), style, canvas.cols)[0]
+            canvas.lines[client.message_row(canvas)] = styles.lay_out(
+                client.notice.replace("#", "##"), style, canvas.cols
+            )[0]
         return ranges
 
     def expand(self, text: str, link: Link | None = None) -> str:
@@ -61,7 +63,13 @@ class StatusLine:
     def _window(self, link: Link) -> str:
         session, options = self._client.session, link.window.options
         is_current, is_last = link is session.current, session.visited[:1] == [link]
-        kinds = ["", "current-" * is_current, "last-" * is_last, "activity-" * bool(link.alerts), "bell-" * ("bell" in link.alerts)]
+        kinds = [
+            "",
+            "current-" * is_current,
+            "last-" * is_last,
+            "activity-" * bool(link.alerts),
+            "bell-" * ("bell" in link.alerts),
+        ]
         chosen = [options[f"window-status-{kind}style"] for kind in dict.fromkeys(kinds)]
         style = ",".join(self.expand(each, link) for each in chosen if each != "default")
         text = self.expand(options[f"window-status-{'current-' * is_current}format"], link)

@@ -73,7 +73,9 @@ def spans(text: str, base: Style) -> Iterator[Span]:
         span = span._replace(style=parse(words, span.style, default))
         default = span.style if "push-default" in words else base if "pop-default" in words else default
         for name, value in re.findall(r"\b(align|range|norange)\b=?([\w|-]*)", words):
-            span = span._replace(align=value.removeprefix("absolute-")) if name == "align" else span._replace(range=value)
+            span = (
+                span._replace(align=value.removeprefix("absolute-")) if name == "align" else span._replace(range=value)
+            )
     yield span._replace(text=printable(text[at:]))
 
 

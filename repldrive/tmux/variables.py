@@ -10,12 +10,12 @@ import sys
 from collections.abc import Callable
 from functools import cached_property
 
+from repldrive.console.copying.mode import CopyMode
 from repldrive.protocol.panes import InspectJob, MeasureHistory, ScreenFacts
 from repldrive.tmux.invocation import VERSION
-from repldrive.console.copying.mode import CopyMode
 from repldrive.tmux.layout import notation
-from repldrive.tmux.modes import Copying
 from repldrive.tmux.model import Buffer, Client, Session, Target
+from repldrive.tmux.modes import Copying
 from repldrive.tmux.state import State
 from repldrive.tmux.text import decode, quote, visible
 from repldrive.vt.modes import MOUSE_TRACKING, Mode
@@ -106,7 +106,9 @@ def _client_flags(client: Client) -> str:
     if control:
         flags |= {"no-output": not control.takes_output, "wait-exit": control.waits_at_exit}
         flags[f"pause-after={control.pause_after or 0:g}"] = control.pause_after is not None
-    return ",".join(name for name, is_on in (flags | {"read-only": client.is_read_only, "UTF-8": True}).items() if is_on)
+    return ",".join(
+        name for name, is_on in (flags | {"read-only": client.is_read_only, "UTF-8": True}).items() if is_on
+    )
 
 
 def _names(things: list[Session] | list[Client]) -> str:

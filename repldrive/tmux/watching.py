@@ -28,7 +28,9 @@ def watch(state: State, pane: Pane) -> None:
 async def _follow_signs(state: State, pane: Pane, ref: SessionRef) -> None:
     async with state.turn:  # until the command that makes it has put it in its window
         pass
-    while pane.ref is ref and pane in pane.window.panes and await state.engine.handle(AwaitSigns(ref, pane.signs)):
+    while pane.ref is ref and pane in pane.window.panes:
+        if await state.engine.handle(AwaitSigns(ref, pane.signs)) is None:
+            return
         state.stirring.add(pane)
         async with (context := Context(state)).turn():
             alerts.look(state, pane, context.notify)

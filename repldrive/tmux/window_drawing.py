@@ -29,7 +29,7 @@ UP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 
 
 def draw(canvas: Canvas, scope: Scope, target: Target, frames: Frames) -> tuple[int, int]:
-    """A window that is too large shows the part with the cursor. Returns the rows and columns that are off the corner."""
+    """A window that is too large shows the part with the cursor. Returns how far down and right that part begins."""
     window, active = target.window, target.window.active
     scopes = {pane: scope.about(target._replace(pane=pane)) for pane in window.visible_boxes}
     views = {pane: _view(pane, frames.get(pane.ref, ""), scopes[pane]) for pane in scopes}
@@ -76,7 +76,10 @@ def _around(box: Box) -> Iterator[tuple[int, int]]:
 def _borders(target: Target, scopes: dict[Pane, Scope], canvas: Canvas) -> Iterator[tuple[int, int, str, int]]:
     """Each piece's row, column, styled text and width. A window that is too small has one at its edge too."""
     window, options = target.window, target.window.options
-    rows, cols = window.size.rows + (window.size.rows < canvas.rows), window.size.cols + (window.size.cols < canvas.cols)
+    rows, cols = (
+        window.size.rows + (window.size.rows < canvas.rows),
+        window.size.cols + (window.size.cols < canvas.cols),
+    )
     looks: dict[Pane, Style] = {}
     owners: dict[tuple[int, int], Pane] = {}
     for pane in sorted(scopes, key=lambda pane: pane is window.active):

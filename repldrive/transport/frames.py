@@ -23,7 +23,7 @@ CALL, CANCEL, RELEASE = b"Q", b"X", b"F"
 ORIGIN, COMMAND, DATA, END, KEYS, SIZE = b"O", b"C", b"D", b"Z", b"K", b"W"
 # To the library, and to either.
 REPLY, ERROR, ALIVE = b"A", b"E", b"."
-# To a command: its two outputs, a file to read, raw mode on and off, a call for its input as it comes, and its exit status.
+# To a command: its two outputs, a file to read, raw mode on and off, a call for its input, and its exit status.
 OUT, ERR, READ, RAW, COOKED, LISTEN, STATUS = b"1", b"2", b"R", b"T", b"t", b"L", b"S"
 
 _KINDS = frozenset(b"QXFOCDZKWAE.12RTtLS")

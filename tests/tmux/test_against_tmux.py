@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import re
 import shlex
 import signal
@@ -15,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import missing, need
+from tests.tmux import random_steps
 
 HERE = Path(__file__).parent
 #: What differs between any two runs: the time; and what each counts as memory.
@@ -53,18 +55,35 @@ def transcript(program, script, servers):
             done = running.result()
         finally:
             subprocess.run([wrapper, "kill-server"], env=env, capture_output=True)
+            Path(servers, "socket").unlink(missing_ok=True)  # real tmux leaves it
     text = (done.stdout + done.stderr).decode(errors="backslashreplace").replace(str(folder), "HOME")
     for pattern, name in VARYING:
         text = re.sub(pattern, name, text)
     return text.splitlines()
 
 
-@pytest.mark.parametrize("script", sorted((HERE / "scripts").glob("*.bash")), ids=lambda path: path.stem)
-def test_a_script_gives_what_it_gives_on_real_tmux(script, shared_servers, shim_folder):
+@pytest.fixture
+def compare(shared_servers, shim_folder):
     real = need("tmux")
     if not subprocess.run([real, "-V"], capture_output=True).stdout.startswith(b"tmux 3.3a"):
         missing("tmux 3.3a")
-    expected = transcript(real, script, shared_servers)
-    assert expected[-1] == "finished"
-    assert not [line for line in expected if line.startswith("never:")]
-    assert transcript(shim_folder / "tmux", script, shared_servers) == expected
+
+    def compare(script):
+        expected = transcript(real, script, shared_servers)
+        assert expected[-1] == "finished"
+        assert not [line for line in expected if line.startswith("never:")]
+        assert transcript(shim_folder / "tmux", script, shared_servers) == expected
+
+    return compare
+
+
+@pytest.mark.parametrize("script", sorted((HERE / "scripts").glob("*.bash")), ids=lambda path: path.stem)
+def test_a_script_gives_what_it_gives_on_real_tmux(script, compare):
+    compare(script)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("steps", [random_steps.on_layouts, random_steps.in_copy_mode])
+def test_random_steps_give_what_they_give_on_real_tmux(steps, seed, compare, tmp_path):
+    (tmp_path / "steps.bash").write_text("\n".join(steps(random.Random(seed))))
+    compare(tmp_path / "steps.bash")

@@ -124,7 +124,7 @@ def _jump_again(mode: CopyMode, *, reverses: bool = False) -> None:
 
 def _search(pattern: str, mode: CopyMode, *, is_forward: bool, is_regex: bool) -> None:
     mode.search = Search(pattern, is_regex=is_regex, is_forward=is_forward)
-    mode.find(is_forward=is_forward)
+    mode.find()
 
 
 def _search_as_typed(typed: str, mode: CopyMode, *, is_forward: bool) -> None:
@@ -173,9 +173,9 @@ _REPEATED: dict[str, Callable[[CopyMode], object]] = {
     "previous-matching-bracket": _motion(partial(motions.matching_bracket, is_forward=False)),
     "jump-again": _jump_again,
     "jump-reverse": partial(_jump_again, reverses=True),
-    "search-again": lambda mode: mode.search and mode.find(is_forward=mode.search.is_forward),
-    "search-reverse": lambda mode: mode.search and mode.find(is_forward=not mode.search.is_forward),
-    "other-end": lambda mode: mode.selection and mode.go(mode.selection.turn_round()),
+    "search-again": lambda mode: mode.find(),
+    "search-reverse": lambda mode: mode.find(reverses=True),
+    "other-end": lambda mode: mode.go(mode.selection.turn_round() if mode.selection else mode.cursor),
 }
 _ONCE: dict[str, Callable[[CopyMode], object]] = {
     "cancel": lambda mode: setattr(mode, "is_over", True),
@@ -188,7 +188,7 @@ _ONCE: dict[str, Callable[[CopyMode], object]] = {
     "history-top": lambda mode: mode.go(Point(0, 0)),
     "history-bottom": lambda mode: mode.go(Point(mode.text.last, mode.text.length(mode.text.last))),
     "begin-selection": lambda mode: setattr(mode, "selection", Selection(mode.cursor)),
-    "stop-selection": lambda mode: mode.selection and setattr(mode.selection, "follows_cursor", False),
+    "stop-selection": lambda mode: setattr(mode.selection, "follows_cursor", False) if mode.selection else None,
     "clear-selection": lambda mode: setattr(mode, "selection", None),
     "select-line": _select_line,
     "select-word": _select_word,

@@ -96,10 +96,10 @@ class CopyMode:
         extra = -self.top if self.top + rows < 0 else 0
         self.move_rows(rows + extra, rows, is_page=True)
 
-    def find(self, *, is_forward: bool) -> None:
+    def find(self, *, reverses: bool = False) -> None:
         if not (search := self.search):
             return
-        start, is_vi = self.cursor, self.manners.is_vi
+        start, is_vi, is_forward = self.cursor, self.manners.is_vi, search.is_forward != reverses
         if is_forward and is_vi:
             start = Point(start.row, start.col + 1)
         found = search.find(self.text, start, is_forward=is_forward, wraps=self.manners.wraps_search)

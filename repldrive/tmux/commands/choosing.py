@@ -59,15 +59,21 @@ def _offer_tree(context: Context, call: Call, is_wanted: Callable[[Scope], bool]
 
     sessions = [(each.name, f"${each.id}", scope_of(Target.of(each), "session")) for each in state.sessions]
     for entry in _sorted(call, sessions, orders):
-        session, branches = context.find(entry[1], "session").session, []
+        session, branches = context.find(entry[1], "session").session, list[Item]()
         for link in session.links:
             place, window = f"${session.id}:{link.index}", Target.of(session, link)
             scopes = {pane: scope_of(window._replace(pane=pane), "pane") for pane in link.window.panes}
-            panes = [(f"    {pane.index}", f"{place}.%{pane.id}", scope) for pane, scope in scopes.items() if is_wanted(scope)]
+            panes = [
+                (f"    {pane.index}", f"{place}.%{pane.id}", scope)
+                for pane, scope in scopes.items()
+                if is_wanted(scope)
+            ]
             if panes:
                 first = len(items) + len(branches) + ("s" not in call) if link is here.link else first
                 branches.append(_item(call, (f"  {link.index}", place, scope_of(window, "window")), "#W#F", template))
-                branches += [_item(call, each, _PANE, template) for each in panes if len(scopes) > 1 and "w" not in call]
+                branches += [
+                    _item(call, each, _PANE, template) for each in panes if len(scopes) > 1 and "w" not in call
+                ]
         first = len(items) if "s" in call and session is here.session else first
         items += [_item(call, entry, _SESSION, template), *branches * ("s" not in call)] * bool(branches)
     _offer(context, call, "tree-mode", items, first)
@@ -81,10 +87,15 @@ async def choose_tree(context: Context, call: Call) -> None:
 @command("find-window findw", "[-CiNrTZ] [-t target-pane] match-string")
 async def find_window(context: Context, call: Call) -> None:
     flags = "".join(flag for flag in "ir" if flag in call)
-    pattern, places = call.args[0] if "r" in call else f"*{call.args[0]}*", [flag for flag in "CNT" if flag in call] or "CNT"
+    pattern, places = (
+        call.args[0] if "r" in call else f"*{call.args[0]}*",
+        [flag for flag in "CNT" if flag in call] or "CNT",
+    )
 
     def is_wanted(scope: Scope) -> bool:
-        texts = (scope.lookup(name) or "" for flag, name in (("N", "window_name"), ("T", "pane_title")) if flag in places)
+        texts = (
+            scope.lookup(name) or "" for flag, name in (("N", "window_name"), ("T", "pane_title")) if flag in places
+        )
         is_shown = "C" in places and bool(scope.search(call.args[0], flags))
         return is_shown or any(modifiers.matches(pattern, text, flags) for text in texts)
 
@@ -97,7 +108,9 @@ async def choose_buffer(context: Context, call: Call) -> None:
     entries = [(each.name, each.name, Scope(state, None, buffer=each)) for each in reversed(state.buffers.values())]
     entries = _sorted(call, entries, {"time": "", "name": "#{buffer_name}", "size": "#{buffer_size}"})
     usual = "#{buffer_size} bytes: #{q/h:buffer_sample}"
-    _offer(context, call, "buffer-mode", [_item(call, each, usual, template) for each in entries if _passes(call, each[2])])
+    _offer(
+        context, call, "buffer-mode", [_item(call, each, usual, template) for each in entries if _passes(call, each[2])]
+    )
 
 
 @command("choose-client", f"[-NrZ] {_FLAGS}", refused="K:")

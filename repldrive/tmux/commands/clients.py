@@ -7,9 +7,9 @@ import time
 
 from repldrive import checks
 from repldrive.console.streams import Size
-from repldrive.tmux.control_output import Control
 from repldrive.tmux import arranging, environment
 from repldrive.tmux.context import Context, command
+from repldrive.tmux.control_output import Control
 from repldrive.tmux.model import Client, Session, Target
 from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, number, unsupported
@@ -148,7 +148,12 @@ async def refresh_client(context: Context, call: Call) -> None:
 def _set_flow(control: Control, word: str) -> None:
     if not (found := re.fullmatch(r"%([0-9]{1,9}):(on|off|continue|pause)", word)):
         raise TmuxError(f"invalid pane or state: {word}")
-    actions = {"on": control.muted.discard, "off": control.muted.add, "continue": control.resume, "pause": control.pause}
+    actions = {
+        "on": control.muted.discard,
+        "off": control.muted.add,
+        "continue": control.resume,
+        "pause": control.pause,
+    }
     actions[found[2]](int(found[1]))
 
 

@@ -86,7 +86,9 @@ def _move_borders(call: Call, pane: Pane) -> bool:
         if word is not None
     }
     for axis, length in lengths.items():
-        moves.append(resizing.set_length(layout, cell, axis, length + (axis is Axis.DOWN and layout.has_title_row(cell))))
+        moves.append(
+            resizing.set_length(layout, cell, axis, length + (axis is Axis.DOWN and layout.has_title_row(cell)))
+        )
     for axis, sign in [way for flag, way in _WAYS.items() if flag in call][:1]:
         moves.append(resizing.move_border(layout, cell, axis, sign * step))
     return any(moves)
@@ -95,7 +97,9 @@ def _move_borders(call: Call, pane: Pane) -> bool:
 def _start_drag(context: Context, target: Target) -> None:
     assert context.pointer
     window, pane, (col, row) = target.window, target.pane, context.pointer.start
-    axes = [axis for axis, is_on_it in zip(Axis, (col == pane.box.right, row == pane.box.bottom), strict=True) if is_on_it]
+    axes = [
+        axis for axis, is_on_it in zip(Axis, (col == pane.box.right, row == pane.box.bottom), strict=True) if is_on_it
+    ]
 
     def move(*point: int) -> None:
         for axis in axes if pane in window.panes and not window.is_zoomed else ():

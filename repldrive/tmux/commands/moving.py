@@ -68,7 +68,11 @@ async def swap_window(context: Context, call: Call) -> None:
 async def rotate_window(context: Context, call: Call) -> None:
     target = context.find(call.get("t"), "window")
     window, cut = target.window, -1 if "D" in call else 1
-    at, cells, was_zoomed = window.panes.index(window.active), [*map(window.layout.cell_of, window.panes)], window.is_zoomed
+    at, cells, was_zoomed = (
+        window.panes.index(window.active),
+        [*map(window.layout.cell_of, window.panes)],
+        window.is_zoomed,
+    )
     arranging.set_zoom(context, window, False)
     window.panes = window.panes[cut:] + window.panes[:cut]
     for cell, pane in zip(cells, window.panes, strict=True):

@@ -78,7 +78,9 @@ async def prompt_history(context: Context, call: Call) -> None:
         if call.command.name.startswith("clear"):
             history.clear()
         else:
-            context.print("\n".join([f"History for {kind}:\n", *(f"{n}: {line}" for n, line in enumerate(history, 1)), ""]))
+            context.print(
+                "\n".join([f"History for {kind}:\n", *(f"{n}: {line}" for n, line in enumerate(history, 1)), ""])
+            )
 
 
 @command("display-panes displayp", "[-bN] [-d duration] [-t target-client] [template]")
@@ -108,7 +110,11 @@ def placed(context: Context, call: Call, client: Client, target: Target, cols: i
     variables |= {"pane_top": top + pane.top + rows, "pane_bottom": top + pane.bottom}
     scope = context.scope(target, client, **{f"popup_{name}": value for name, value in variables.items()})
     named_x = {"C": centre[0], "R": variables["pane_right"], "P": variables["pane_left"], "W": 0}
-    named_y = {"C": centre[1], "P": variables["pane_bottom"], **dict.fromkeys("SW", rows + top if top > 0 else room.rows - 1)}
+    named_y = {
+        "C": centre[1],
+        "P": variables["pane_bottom"],
+        **dict.fromkeys("SW", rows + top if top > 0 else room.rows - 1),
+    }
     named_x["M"], named_y["M"] = (mouse.col - cols // 2, mouse.row + rows) if mouse else centre
     x, y = (
         named[word] if (word := call.get(flag) or "C") in named else integer(scope.expand(word)) or 0
@@ -135,7 +141,12 @@ async def display_menu(context: Context, call: Call) -> None:
     if not items:
         raise TmuxError("the menu has no items")
     title = scope.expand(call.get("T") or "")
-    widths = [sum(modifiers.width(span.text) for span in styles.spans(text, PLAIN)) for text in (title, *(item.label for item in items))]
+    widths = [
+        sum(modifiers.width(span.text) for span in styles.spans(text, PLAIN))
+        for text in (title, *(item.label for item in items))
+    ]
     outer = placed(context, call, client, target, max(widths) + 4, len(items) + 2)
     inner = Box(outer.left + 1, outer.top + 1, max(outer.cols - 2, 1), max(outer.rows - 2, 1))
-    await show(context, call, client, Menu(items, styles.parse(target.window.options["mode-style"]), title, inner), target)
+    await show(
+        context, call, client, Menu(items, styles.parse(target.window.options["mode-style"]), title, inner), target
+    )

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from repldrive.errors import ReplDriveError
 from repldrive.protocol.panes import SetTitle, Signs
 from repldrive.tmux import arranging, modes, spawning, targets
-from repldrive.tmux.layout import splitting
-from repldrive.tmux.layout.tree import Axis, Layout
 from repldrive.tmux.commands.windows import PANE_PLACE
 from repldrive.tmux.context import Context, command
+from repldrive.tmux.layout import splitting
+from repldrive.tmux.layout.tree import Axis, Layout
 from repldrive.tmux.model import Pane, Target
 from repldrive.tmux.registry import Call
 from repldrive.tmux.text import TmuxError, number
@@ -51,7 +51,9 @@ def divided(call: Call, target: Target, pane: Pane, length: int | None, refusal:
 async def split_window(context: Context, call: Call) -> None:
     target = context.find(call.get("t"))
     window, panes = target.window, target.window.panes
-    length = wanted_length(call, target, of_window="f" in call, errors=("lines", "percentage", "create pane failed: -p"))
+    length = wanted_length(
+        call, target, of_window="f" in call, errors=("lines", "percentage", "create pane failed: -p")
+    )
     arranging.set_zoom(context, window, False)
     pane = spawning.blank_pane(context, target.session, window)
     layout = divided(call, target, pane, length, "no space for new pane")

@@ -26,7 +26,9 @@ _HUNG_UP = 129
 
 
 class Popup(Overlay):
-    def __init__(self, state: State, client: Client, pane: Pane, title: str, lines: str, looks: tuple[Style, Style]) -> None:
+    def __init__(
+        self, state: State, client: Client, pane: Pane, title: str, lines: str, looks: tuple[Style, Style]
+    ) -> None:
         """`looks` is the style of the inside, and that of the border."""
         super().__init__()
         self._state, self._client, self._pane, self.ref = state, client, pane, pane.ref

@@ -8,16 +8,16 @@ from collections.abc import Callable
 from functools import partial
 
 from repldrive import checks
+from repldrive.console.keystrokes import Keystrokes, Mouse
 from repldrive.protocol.panes import ResetScreen
 from repldrive.tmux import key_tables, keyboard, keys
 from repldrive.tmux.commands import copying
-from repldrive.tmux.model import Pane, Target
-from repldrive.tmux.modes import Copying
-from repldrive.console.keystrokes import Keystrokes, Mouse
 from repldrive.tmux.commands.buffers import find_buffer
 from repldrive.tmux.context import Context, command
+from repldrive.tmux.model import Pane, Target
+from repldrive.tmux.modes import Copying
 from repldrive.tmux.registry import Call
-from repldrive.tmux.text import TmuxError, encode, number, unsupported
+from repldrive.tmux.text import TmuxError, encode, number
 from repldrive.vt.keys import PASTE_END, PASTE_START
 from repldrive.vt.modes import Mode
 
@@ -48,7 +48,9 @@ def _encoded(call: Call, words: list[str], pane: Pane, modes: frozenset[int]) ->
     return [keys.for_terminal(encode(keys.encode(word, modes)), pane.term) for word in words]
 
 
-async def _send(context: Context, target: Target, parts: Callable[[Pane, frozenset[int]], list[bytes]], count: int) -> None:
+async def _send(
+    context: Context, target: Target, parts: Callable[[Pane, frozenset[int]], list[bytes]], count: int
+) -> None:
     """As in tmux, a pane that is in a mode gives its keys to that."""
 
     def typed(pane: Pane, modes: frozenset[int]) -> bytes:
@@ -59,7 +61,9 @@ async def _send(context: Context, target: Target, parts: Callable[[Pane, frozens
     if not target.pane.mode:
         return keyboard.deliver(context, keyboard.listeners(target.pane), typed)
     if len(typed(target.pane, frozenset())) > MAX_KEYS_IN_MODE:
-        raise TmuxError(f"pane %{target.pane.id} is in a mode, which takes at most {MAX_KEYS_IN_MODE:,} keys; nothing was sent")
+        raise TmuxError(
+            f"pane %{target.pane.id} is in a mode, which takes at most {MAX_KEYS_IN_MODE:,} keys; nothing was sent"
+        )
     pressed = deque(key for part in parts(target.pane, frozenset()) * count for key in Keystrokes().split(part))
     while pressed and target.pane.mode and context.state.has(target):
         await key_tables.press_in_mode(context, target, pressed.popleft())

@@ -8,13 +8,13 @@ import re
 
 from repldrive.protocol.panes import SetHabits
 from repldrive.tmux import environment, spawning, watching
-from repldrive.tmux.state import State
 from repldrive.tmux import options as o
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Environment, Target, Variable
 from repldrive.tmux.option_table import OPTIONS, Option
 from repldrive.tmux.options import Options
 from repldrive.tmux.registry import Call
+from repldrive.tmux.state import State
 from repldrive.tmux.text import TmuxError, quote
 
 

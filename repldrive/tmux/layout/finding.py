@@ -23,7 +23,7 @@ def point_of(position: str, layout: Layout[P]) -> tuple[int, int]:
 
 
 def beside(layout: Layout[P], boxes: Mapping[P, Box], pane: P, way: str) -> list[P]:
-    """Those that touch it on that side: "left", "right", "up" or "down". Past the window's edge comes the other edge."""
+    """Those that touch it on that side: "left", "right", "up" or "down". Past one edge comes the other."""
     is_across = way in ("left", "right")
     first, last = (0, layout.root.size[0]) if is_across else _usable_rows(layout)
 

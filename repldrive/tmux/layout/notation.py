@@ -10,7 +10,7 @@ from repldrive.tmux.layout.tree import Axis, Cell, Layout, P
 #: Cells within cells, in a string that is read.
 MAX_DEPTH = 100
 
-_BRACKETS = {Axis.ACROSS: "{}", Axis.DOWN: "[]"}
+_BRACKETS = {Axis.ACROSS: ("{", "}"), Axis.DOWN: ("[", "]")}
 # A pane's id is optional, and is told from the next cell's width by the "x" after that.
 _CELL = re.compile(r"([0-9]{1,9})x([0-9]{1,9}),[0-9]+,[0-9]+(?:,[0-9]++(?!x))?")
 

@@ -7,8 +7,7 @@ from repldrive.tmux.layout.tree import Axis, Cell, Layout, P
 
 def _line_of(layout: Layout[P], cell: Cell[P], axis: Axis) -> tuple[list[Cell[P]], int] | None:
     """The nearest cells that lie along the axis, and which of them holds this one."""
-    path = layout.root.path_to(cell)
-    pairs = reversed(list(zip(path, path[1:], strict=False)))
+    pairs = layout.steps_up(cell)
     return next(((up.parts, up.parts.index(down)) for up, down in pairs if up.axis is axis), None)
 
 
@@ -66,7 +65,6 @@ def spread_around(layout: Layout[P], cell: Cell[P]) -> None:
 
 def drag_edge(layout: Layout[P], cell: Cell[P], axis: Axis, to: int) -> None:
     """Moves the border after the cell to that column or row. It may be that of a cell which holds this one."""
-    path, box = layout.root.path_to(cell), dict(layout.root.placed())[cell]
-    pairs = reversed(list(zip(path, path[1:], strict=False)))
+    pairs, box = layout.steps_up(cell), dict(layout.root.placed())[cell]
     if owner := next((down for up, down in pairs if up.axis is axis and up.parts[-1] is not down), None):
         move_border(layout, owner, axis, to - (box.right, box.bottom)[axis])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 P = TypeVar("P")
@@ -82,6 +83,10 @@ class Layout(Generic[P]):
     def cell_of(self, pane: P) -> Cell[P]:
         return next(cell for cell in self.root.leaves() if cell.pane is pane)
 
+    def steps_up(self, cell: Cell[P]) -> list[tuple[Cell[P], Cell[P]]]:
+        """Each cell that holds it, the nearest first, with the part of that which it is in."""
+        return list(pairwise(self.root.path_to(cell)))[::-1]
+
     def boxes(self) -> dict[P, Box]:
         """Where each pane's own screen is."""
         found = {}
@@ -95,8 +100,8 @@ class Layout(Generic[P]):
     def has_title_row(self, cell: Cell[P]) -> bool:
         if self.titles == "off":
             return False
-        path, edge = self.root.path_to(cell), 0 if self.titles == "top" else -1
-        return all(up.axis is not Axis.DOWN or up.parts[edge] is down for up, down in zip(path, path[1:], strict=False))
+        edge = 0 if self.titles == "top" else -1
+        return all(up.axis is not Axis.DOWN or up.parts[edge] is down for up, down in self.steps_up(cell))
 
     def slack(self, cell: Cell[P], axis: Axis) -> int:
         """By how much it can shrink."""
