@@ -109,15 +109,16 @@ def unlink_window(context: Context, session: Session, link: Link) -> None:
     """A window that is left in no session is killed, and so is a session that is left with no window."""
     state, links = context.state, session.links
     at = links.index(link)
-    context.notify("window-unlinked", Target.of(session, link))
     del links[at]
-    for member in [other for other in state.sessions if other.links is links]:
+    group = [other for other in state.sessions if other.links is links]
+    for member in group:
         member.visited = [each for each in member.visited if each is not link]
-        if not links:
-            remove_session(context, member)
-        elif member.current is link:
+        if links and member.current is link:
             member.current = member.visited.pop(0) if member.visited else links[at - 1]
             context.notify("session-window-changed", Target.of(member))
+    context.notify("window-unlinked", Target.of(session, link))
+    for member in () if links else group:
+        remove_session(context, member)
     _end_if_unlinked(context, link.window)
 
 
@@ -164,6 +165,7 @@ def remove_session(context: Context, session: Session) -> None:
         else:
             detach(context, client, "exited")
     for link in session.links:
+        context.notify("window-unlinked", Target.of(session, link))
         _end_if_unlinked(context, link.window)
 
 

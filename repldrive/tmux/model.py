@@ -104,6 +104,8 @@ class Window:
     panes: list[Pane] = field(default_factory=list)
     active: Pane = field(init=False)
     last: Pane | None = None
+    #: What it keeps to while window-size is "manual".
+    manual_size: Size = field(init=False)
     #: The active pane fills it.
     is_zoomed: bool = False
     #: The last named layout that it was given, and how it was before the last select-layout.
@@ -115,6 +117,7 @@ class Window:
 
     def fill_with(self, pane: Pane, size: Size) -> None:
         self.panes, self.active, self.layout = [pane], pane, Layout(Cell([size.cols, size.rows], pane))
+        self.manual_size = size
         self.arrange()
 
     @property

@@ -36,7 +36,9 @@ def _offer(client: Client, window: Window | None) -> Size | None:
 
 def _wanted(clients: list[Client], policy: str, window: Window | None) -> Size | None:
     clients = sorted([each for each in clients if not each.ignores_size] or clients, key=lambda each: each.active_at)
-    if not (sizes := [size for client in clients if (size := _offer(client, window))]) or policy == "manual":
+    if policy == "manual":
+        return window.manual_size if window else None
+    if not (sizes := [size for client in clients if (size := _offer(client, window))]):
         return None
     pick = {"largest": max, "smallest": min}.get(policy)
     return Size(*map(pick, zip(*sizes, strict=True))) if pick else sizes[-1]
@@ -59,11 +61,11 @@ def resize(window: Window, size: Size) -> bool:
 
 def fit_to_clients(state: State) -> list[Window]:
     """Returns those that changed."""
-    viewers: dict[Window, list[Client]] = {}
+    viewers: dict[Window, list[Client]] = {window: [] for window in state.windows()}
     for client in state.clients:
         for link in client.session.links:
             if link is client.session.current or not link.window.options.is_on("aggressive-resize"):
-                viewers.setdefault(link.window, []).append(client)
+                viewers[link.window].append(client)
     sizes = ((window, _wanted(clients, window.options["window-size"], window)) for window, clients in viewers.items())
     return [window for window, size in sizes if size and size != window.size and resize(window, size)]
 

@@ -25,10 +25,10 @@ def on_layouts(random):
         return pick([random.randrange(3, 50), f"{random.randrange(10, 90)}%"])
 
     def split():
-        return f"{pick(['-h', '-v'])} {flags('bdf')} {pick(['', '', f'-l {length()}', f'-p {random.randrange(10, 90)}'])}"
+        return f"{pick(['-h', '-v'])} {flags('bf')} {pick(['', '', f'-l {length()}', f'-p {random.randrange(10, 90)}'])}"
 
     steps = [
-        *[lambda: f"split-window {split()} {flags('Z')} -t {pane()} cat"] * 5,
+        *[lambda: f"split-window {split()} {pick(['', '-d', '-Z'])} -t {pane()} cat"] * 5,
         *[lambda: f"kill-pane -t {pane()}"] * 2,
         lambda: f"resize-pane -t {pane()} -{pick('LRUD')} {random.randrange(1, 20)}",
         lambda: f"resize-pane -t {pane()} -{pick('xy')} {length()}",
@@ -38,14 +38,18 @@ def on_layouts(random):
         lambda: "select-layout \"$(tmux display -p -t :- '#{window_layout}')\"",
         lambda: f"select-pane {flags('Z')} {pick(['-L', '-R', '-U', '-D', '-l', f'-t {pane()}'])}",
         lambda: f"swap-pane {flags('dZ')} {pick(['-U', '-D', f'-s {pane()}', '-s :+.0'])} -t {pane()}",
-        lambda: f"join-pane {split()} -s {pick([':+.0', ':-.0', pane()])} -t {pane()}",
+        lambda: f"join-pane {split()} {flags('d')} -s {pick([':+.0', ':-.0', pane()])} -t {pane()}",
         lambda: f"break-pane {flags('d')} -s {pane()}",
+        lambda: f"set -w pane-border-status {pick(['off', 'top', 'bottom'])}",
         lambda: f"rotate-window {flags('DZ')}",
         lambda: pick(["next-window", f"set -w {pick(['main', 'other'])}-pane-{pick(['width', 'height'])} {length()}"]),
     ]
     yield f"tmux new -d -x {random.randrange(100, 200)} -y {random.randrange(40, 70)} cat \\; neww -d cat"
     for _ in range(STEPS):
-        yield f"t {pick(steps)()}"
+        step = pick(steps)()
+        if "-of" in step or "border" in step:  # in a zoomed window tmux does these with the wrong geometry
+            yield "tmux if -F '#{window_zoomed_flag}' 'resize-pane -Z'"
+        yield f"t {step}"
         yield f"tmux lsp -aF '{GEOMETRY}' \\; lsw -F '#{{window_layout}} #{{window_visible_layout}}'"
         yield "tmux has -t :1 2>/dev/null || tmux neww -d -t :1 cat"  # or the last pane might be killed
 
@@ -78,7 +82,7 @@ def in_copy_mode(random):
 
     yield f"printf '%s\\n' {shlex.join(lines)} >text"
     yield f"tmux new -d -x 40 -y 10 'cat text; printf end; cat' \\; set mode-keys {pick(['vi', 'emacs'])}"
-    yield "eventually shows : '^end'; tmux copy-mode"
+    yield "eventually shows : '^end'; tmux copy-mode -H"
     for _ in range(STEPS // 4):
         yield from (send(motion()) for _ in range(2))
         yield send(pick(["begin-selection", "begin-selection", "select-line"]))

@@ -61,7 +61,8 @@ def _copy(mode: CopyMode, count: int, purpose: str, what: str | None, then: str 
     copied = Copied(mode.selected_text(), purpose)
     mode.is_over |= then == "-and-cancel"
     if then != "-no-clear":
-        mode.selection, mode.shows_matches = None, False
+        mode.clear_selection()
+        mode.shows_matches = False
     return copied
 
 
@@ -87,13 +88,17 @@ def _end_of_line(mode: CopyMode) -> None:
     mode.go(end._replace(col=mode.text.cols) if mode.selects_rectangle else end)
 
 
-def _select(mode: CopyMode, unit: Callable[[Point], tuple[Point, Point]]) -> None:
-    mode.selection, mode.is_rectangle = Selection(mode.cursor, unit), False
-    mode.go(mode.selection.head)
+def _select(mode: CopyMode, selection: Selection) -> None:
+    mode.selection, mode.is_rectangle = selection, False
+    mode.go(selection.head)
 
 
 def _select_line(mode: CopyMode) -> None:
-    _select(mode, lambda at: (motions.start_of_line(mode.text, at), motions.end_of_line(mode.text, at)))
+    """As in tmux, it grows by rows, even where a line has several."""
+    text, at = mode.text, mode.cursor
+    line = motions.start_of_line(text, at), motions.end_of_line(text, at)
+    mode.go(line[0])
+    _select(mode, Selection(at, lambda to: (Point(to.row, 0), Point(to.row, text.length(to.row))), line))
 
 
 def _select_word(mode: CopyMode) -> None:
@@ -101,7 +106,7 @@ def _select_word(mode: CopyMode) -> None:
         first, last = motions.word_around(mode.text, at, mode.manners.separators)
         return first, last._replace(col=last.col + (not mode.manners.is_vi))
 
-    _select(mode, word)
+    _select(mode, Selection(mode.cursor, word))
     if not mode.manners.is_vi and mode.selection:  # the cursor is now past the word, and must not take the next
         mode.selection.head = mode.cursor
 
@@ -189,7 +194,7 @@ _ONCE: dict[str, Callable[[CopyMode], object]] = {
     "history-bottom": lambda mode: mode.go(Point(mode.text.last, mode.text.length(mode.text.last))),
     "begin-selection": lambda mode: setattr(mode, "selection", Selection(mode.cursor)),
     "stop-selection": lambda mode: setattr(mode.selection, "follows_cursor", False) if mode.selection else None,
-    "clear-selection": lambda mode: setattr(mode, "selection", None),
+    "clear-selection": CopyMode.clear_selection,
     "select-line": _select_line,
     "select-word": _select_word,
     "rectangle-on": partial(_set_rectangle, True),

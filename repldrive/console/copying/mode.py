@@ -107,7 +107,12 @@ class CopyMode:
         if found:
             self.leap(found.start)
             if is_forward and not is_vi:
-                self.go(found.end)
+                self.cursor = found.end  # as in tmux, a selection stops at the start of the match
+
+    def clear_selection(self) -> None:
+        self.selection = None
+        if not self.is_rectangle:
+            self.cursor = min(self.cursor, Point(self.cursor.row, self.text.length(self.cursor.row)))
 
     def matches_in(self, y: int) -> list[Match]:
         return self.search.in_line(self.text, self.text.line(y)) if self.search and self.shows_matches else []

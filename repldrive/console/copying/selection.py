@@ -7,14 +7,15 @@ from collections.abc import Callable
 from repldrive.console.copying.text import Point, Text
 from repldrive.vt.cells import to_text
 
-#: The first and last place of the word or line at a place.
+#: The first and last place of the word or row at a place.
 Unit = Callable[[Point], tuple[Point, Point]]
 
 
 class Selection:
-    def __init__(self, at: Point, unit: Unit = lambda at: (at, at)) -> None:
-        self._unit = unit
-        self._first = unit(at)
+    def __init__(self, at: Point, unit: Unit = lambda at: (at, at), first: tuple[Point, Point] | None = None) -> None:
+        """It begins as `first`, or else as the unit at that place, and grows by units."""
+        self._unit, self._origin = unit, unit(at)[0]
+        self._first = first or unit(at)
         #: Where it was begun, and the end that the cursor moves.
         self.anchor, self.head = self._first
         self.follows_cursor = True
@@ -22,12 +23,13 @@ class Selection:
     def extend(self, cursor: Point) -> None:
         if self.follows_cursor:
             (start, end), (first_start, first_end) = self._unit(cursor), self._first
-            self.anchor, self.head = (first_end, start) if start < first_start else (first_start, end)
+            self.anchor, self.head = (first_end, start) if start < self._origin else (first_start, max(end, first_end))
 
     def turn_round(self) -> Point:
         """Returns where the cursor is to go."""
         self.anchor, self.head, self.follows_cursor = self.head, self.anchor, True
         self._first = self._unit(self.anchor)
+        self._origin = self._first[0]
         return self.head
 
     @property
@@ -49,6 +51,8 @@ class Selection:
             columns, cells = self.columns(text, y, is_rectangle=is_rectangle, is_vi=is_vi), text.row(y).cells
             length = len(cells) if text.wraps(y) else text.length(y)
             goes_on = text.wraps(y) and columns.stop >= length
+            if columns.start > columns.stop:
+                continue
             ends_line = not goes_on and (y < self.rows[-1] or (is_vi and columns.stop > text.length(y)))
             parts.append(to_text(cells[columns.start : min(columns.stop, length)]) + "\n" * ends_line)
         return "".join(parts)

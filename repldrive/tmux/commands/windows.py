@@ -106,6 +106,7 @@ async def resize_window(context: Context, call: Call) -> None:
     if "A" in call or "a" in call:
         size = sizing.size_for(context.state, target.session, "largest" if "A" in call else "smallest")
     target.window.options.own["window-size"] = "manual"
+    target.window.manual_size = size
     sizing.resize(target.window, size)
     context.notify("window-layout-changed", target)
     context.notify("window-resized", target)
