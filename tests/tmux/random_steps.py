@@ -25,7 +25,9 @@ def on_layouts(random):
         return pick([random.randrange(3, 50), f"{random.randrange(10, 90)}%"])
 
     def split():
-        return f"{pick(['-h', '-v'])} {flags('bf')} {pick(['', '', f'-l {length()}', f'-p {random.randrange(10, 90)}'])}"
+        return (
+            f"{pick(['-h', '-v'])} {flags('bf')} {pick(['', '', f'-l {length()}', f'-p {random.randrange(10, 90)}'])}"
+        )
 
     steps = [
         *[lambda: f"split-window {split()} {pick(['', '-d', '-Z'])} -t {pane()} cat"] * 5,

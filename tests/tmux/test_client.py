@@ -24,7 +24,7 @@ def test_it_says_its_version_and_that_there_is_no_server_without_starting_one(tm
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["-CC", "attach"], "repldrive-tmux does not support -C (control mode)"),
+        (["-CC", "attach"], "tcgetattr failed: Inappropriate ioctl for device"),
         (["-z"], "tmux: unknown option -- z"),
         (["-uL"], "tmux: option requires an argument -- L"),
     ],

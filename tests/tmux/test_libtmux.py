@@ -1,4 +1,4 @@
-"""The real libtmux, as a client. `scripts/libtmux_suite.py` runs its own suite."""
+"""The real libtmux, as a client. `scripts/tmux_clients.py` runs its own suite."""
 
 import json
 import os

@@ -163,24 +163,26 @@ def test_a_tmux_conf_is_obeyed_and_what_we_lack_does_no_harm(tmux, tmp_path):
         b"bind -n M-Left select-pane -L\n"
         b"bind x confirm-before -p 'kill? (y/n)' kill-pane\n"
         b"set -g status-utf8 on\n"
-        b"display-popup hello\n"
+        b"lock-server\n"
         b"run 'tmux set -g @plugin loaded'\n"
         b"run ~/.tmux/plugins/tpm/tpm\n"
         b"setw -g pane-base-index \\\r\n 2\n"
     )
     assert tmux("new", "-dPF", "#I.#P #{@plugin}", "echo $TERM; cat") == "1.2 loaded"
-    assert tmux.wait_for("xterm-256color")
+    assert tmux.wait_for("screen-256color")
     assert tmux("show-messages").splitlines() == [
         f"{tmp_path}/.tmux.conf:6: invalid option: status-utf8",
-        f"{tmp_path}/.tmux.conf:7: repldrive-tmux does not support display-popup",
+        f"{tmp_path}/.tmux.conf:7: repldrive-tmux does not support lock-server",
     ]
 
 
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["display-popup", "-E", "top"], "repldrive-tmux does not support display-popup"),
-        (["copy-mode"], "repldrive-tmux does not support copy-mode"),
+        (["display-popup", "-E", "top"], "no current client"),
+        (["customize-mode"], "repldrive-tmux does not support customize-mode"),
+        (["copy-mode", ";", "send", "-X", "fly"], "unknown copy mode command: fly"),
+        (["copy-mode", ";", "send", "-X", "search-forward", "("], "invalid pattern '('"),
         (["capturep", "-pP"], "repldrive-tmux does not support capture-pane -P"),
         (["selectl", "nope"], "invalid layout: nope"),
         (["send", "-t"], "command send-keys: -t expects an argument"),
