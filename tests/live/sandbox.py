@@ -11,6 +11,8 @@ from pathlib import Path
 
 FAKE_KEY = "sk-ant-api03-not-a-real-key-00000000000000000000"
 NOBODY = 65534
+#: What goes before a command, so that it does not run as root.
+UNPRIVILEGED = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"] * (os.geteuid() == 0)
 
 
 def has_only_loopback():
@@ -33,9 +35,9 @@ class Installation:
         self.root.chmod(0o755)
         copy = shutil.copytree(folder, self.root / "copy", symlinks=True, copy_function=_link)
         entry = min(copy.glob(self.entry), key=lambda path: ("musl" in str(path), len(str(path))))
-        drop = f"setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups " if os.geteuid() == 0 else ""
         runner = shutil.which(self.interpreter, path=f"{copy}/env/bin:{os.environ['PATH']}") or ""
-        self.program = self._script(self.name, f'exec {drop}{runner} {entry} "$@"')
+        self.command = [*filter(None, [runner]), str(entry)]
+        self.program = self._script(self.name, f'exec {shlex.join([*UNPRIVILEGED, *self.command])} "$@"')
         self.launchers = {
             "direct": [str(self.program)],
             "sh -c": ["sh", "-c", f"{shlex.quote(str(self.program))}; exit $?"],

@@ -1,4 +1,7 @@
 import subprocess
+import sys
+
+import pytest
 
 import repldrive as rd
 
@@ -26,3 +29,14 @@ class Tmux:
         """tmux has no way to wait for a screen, but the library has."""
         with rd.connect() as server:
             return server.get(self.show("#{repldrive_name}", target)).wait_for(text, anywhere=True)
+
+
+@pytest.fixture
+def servers(shared_servers, monkeypatch):
+    """Starting a server is most of a test's time, so these share one, and leave it empty."""
+    monkeypatch.setenv("REPLDRIVE_DIR", str(shared_servers))
+    yield shared_servers
+    with rd.connect() as server:
+        subprocess.run([sys.executable, "-m", "repldrive.cli.tmux", "kill-server"], capture_output=True)
+        for info in server.list_sessions():
+            server.kill(info.name)

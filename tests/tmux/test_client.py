@@ -69,8 +69,12 @@ def test_someone_elses_socket_is_never_opened(tmux, servers, monkeypatch):
         assert tmux.show("#S") == "b"  # and not that of our own pane %0
         assert tmux.error("-S", path, "ls") == f"error connecting to {path} (No such file or directory)"
         assert tmux("-S", path, "new", "-dPF", "#{socket_path} #S", "cat") == f"{path} 0"
+        tmux("-S", path, "kill-server")
         with pytest.raises(BlockingIOError):
             theirs.accept()
+        with socket.socket(socket.AF_UNIX) as caller:  # it is still theirs
+            caller.connect(path)
+            theirs.accept()[0].close()
 
 
 def test_names_paths_and_folders_each_choose_a_server(servers, monkeypatch):
@@ -117,3 +121,21 @@ def test_the_shim_works_when_pythons_path_has_a_space(tmp_path, monkeypatch):
     (tmp_path / "my python").symlink_to(sys.executable)
     monkeypatch.setattr(sys, "executable", str(tmp_path / "my python"))
     assert subprocess.check_output([shim.write(tmp_path)[0], "-V"]) == b"tmux 3.3\n"
+
+
+def test_there_is_a_socket_where_scripts_look_for_one_while_the_server_runs(tmux, servers):
+    path = servers / "own"
+    tmux(
+        "-S",
+        path,
+        "new",
+        "-d",
+        'test -S "${TMUX%%,*}"; tmux set -g @found $? \\; wait -S told; cat',
+        ";",
+        "wait",
+        "told",
+    )
+    assert (path.is_socket(), tmux("-S", path, "show", "-gv", "@found")) == (True, "0")
+    tmux("-S", path, "kill-server")
+    assert not path.exists()
+    assert tmux.error("-S", servers / "absent" / "own", "new", "-d").startswith("error creating ")

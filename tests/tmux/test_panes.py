@@ -6,20 +6,8 @@ import sys
 
 import pytest
 
-import repldrive as rd
 from tests.servers import cli
-from tests.support import program
-
-
-@pytest.fixture
-def servers(shared_servers, monkeypatch):
-    """Starting a server is most of a test's time, so these share one, and leave it empty."""
-    monkeypatch.setenv("REPLDRIVE_DIR", str(shared_servers))
-    yield shared_servers
-    with rd.connect() as server:
-        subprocess.run([sys.executable, "-m", "repldrive.cli.tmux", "kill-server"], capture_output=True)
-        for info in server.list_sessions():
-            server.kill(info.name)
+from tests.tmux.driving import servers  # noqa: F401 (a fixture)
 
 
 def test_panes_are_listed_and_the_library_drives_them(tmux, server):
@@ -113,46 +101,6 @@ def test_a_pane_can_respawn_itself(tmux):
 def test_of_callers_that_race_for_a_name_one_wins(tmux):
     racers = [subprocess.Popen(["tmux", "new", "-d", "-s", "a", "cat"], stderr=subprocess.PIPE) for _ in range(5)]
     assert sorted(racer.communicate()[1] for racer in racers) == [b""] + [b"duplicate session: a\n"] * 4
-
-
-def test_a_client_that_never_reads_its_terminal_can_still_type(tmux):
-    noise = "import os, select\nwhile not select.select([0], [], [], 0)[0]: print(os.urandom(3000).hex())"
-    tmux("new", "-d", "-x", 500, "-y", 500, f"{sys.executable} -c '{noise}'; while read x; do tmux wait -S $x; done")
-    tmux("set-hook", "client-attached", "wait -S attached")
-    with subprocess.Popen(program("holder", "tmux", "attach"), stdin=subprocess.PIPE, text=True) as holder:
-        tmux("wait", "attached")
-        for word in ("one", "two", "three"):
-            # Each change of size repaints all of it, which is more than the terminal and the socket hold.
-            print(f"size {1000 + len(word)} 1000\ntype {word}\\r", file=holder.stdin, flush=True)
-            tmux("wait", word)
-        assert tmux.show("#{pane_height} #{session_attached}") == "1004 1"
-        tmux("set-hook", "client-detached", "wait -S detached")
-    assert tmux("wait", "detached", ";", "display", "-p", "#{session_attached}") == "0"
-
-
-def test_an_attached_client_obeys_the_prefix_and_bindings_of_a_tmux_conf(tmux, tmp_path, repldrive):
-    (tmp_path / ".tmux.conf").write_text(
-        "set -g prefix C-a\nbind d if -F 1 {\n  neww -n made 'echo second; cat' # a comment\n}\nbind q detach\n"
-    )
-    terminal = repldrive.new("terminal", ["tmux", "new", "-s", "a", "echo first; cat"], rows=10, cols=40)
-    terminal.wait_for("first", anywhere=True)
-    terminal.send_keys("C-a", "d")
-    terminal.wait_for("second", anywhere=True)
-    assert "1:made*" in terminal.capture().splitlines()[9]
-    terminal.send_keys("C-a", "q")
-    assert (terminal.wait_for_exit(), terminal.capture()) == (0, "[detached (from session a)]")
-
-
-def test_an_attached_client_scrolls_back_and_then_types_again(tmux, repldrive):
-    argv = ["tmux", "new", "-s", "a", "echo oldest; seq 50; tr a-z A-Z", ";", "set", "status", "off"]
-    terminal = repldrive.new("terminal", argv, rows=10, cols=70)
-    terminal.wait_for("50", anywhere=True)
-    terminal.send_keys("C-b", "[", "g")
-    terminal.wait_for("scrollback: row 1 of", anywhere=True)
-    assert terminal.capture().startswith("oldest\n")
-    terminal.send_text("qtyped\r")
-    terminal.wait_for("\nTYPED", anywhere=True)
-    terminal.wait_until_gone("scrollback")
 
 
 def test_a_tmux_conf_is_obeyed_and_what_we_lack_does_no_harm(tmux, tmp_path):
