@@ -7,7 +7,7 @@ import itertools
 import time
 
 from repldrive.protocol.requests import Kill
-from repldrive.tmux import alerts
+from repldrive.tmux import alerts, jobs
 from repldrive.tmux.context import Context
 from repldrive.tmux.interaction import PaneMode
 from repldrive.tmux.model import Client, Link, Pane, Session, Target, Window
@@ -213,3 +213,16 @@ def detach(context: Context, client: Client, farewell: str | None = None) -> Non
         context.notify("client-detached", Target.of(session), client)
         if session in state.sessions and session.options.is_on("destroy-unattached") and not state.clients_of(session):
             remove_session(context, session)
+        if state.server_options.is_on("exit-unattached") and not state.clients:
+            end_server(context)
+
+
+def end_server(context: Context) -> None:
+    """Our own server stays, since it may have sessions that were not made through tmux."""
+    state = context.state
+    state.is_over = True
+    while state.clients:
+        detach(context, state.clients[0], "server exited")
+    while state.sessions:
+        remove_session(context, state.sessions[0])
+    jobs.end_all(state)

@@ -280,12 +280,20 @@ class Context:
                 self._replies.end_command()
 
     async def settle(self, *, is_strict: bool = False) -> None:
-        """Gives windows and programs the sizes that they should now have."""
+        """Gives windows and programs the sizes that they should now have, and sees which panes have the focus."""
         for window in sizing.fit_to_clients(self.state):
             self.notify("window-layout-changed", self.state.locate(window))
             self.notify("window-resized", self.state.locate(window))
+        self._follow_focus()
         if (problem := await sizing.resize_programs(self.state)) and is_strict:
             raise TmuxError(problem)
+
+    def _follow_focus(self) -> None:
+        state = self.state
+        before, state.focused = state.focused, {client.session.current.window.active for client in state.clients}
+        for hook, panes in (("pane-focus-out", before - state.focused), ("pane-focus-in", state.focused - before)):
+            for pane in (pane for pane in panes if pane in pane.window.panes):
+                self.notify(hook, state.locate(pane.window, pane))
 
     async def _perform(self, call: Call) -> None:
         command = call.command

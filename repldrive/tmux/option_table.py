@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from repldrive.process.environment import TERM
+from repldrive.tmux import status_format
 from repldrive.tmux.text import MAX_INT
 
 #: A pane's option can also be set for its window.
@@ -180,3 +181,12 @@ OPTIONS = {
     for level, rows in _ROWS.items()
     for name, *rest in (row.split(" ", 2) for row in rows.splitlines() if row)
 } | {name: Option(level, "hook", "") for level, names in _HOOKS.items() for name in names.split()}
+OPTIONS["status-format"] = Option("session", "words", "\n".join(status_format.ROWS))
+
+#: They can be set and shown, as a tmux.conf expects, and have no effect. A server's messages say so.
+INERT = frozenset(
+    "allow-passthrough allow-rename assume-paste-time backspace client-active client-focus-in client-focus-out "
+    "cursor-colour cursor-style escape-time extended-keys fill-character focus-events history-file lock-after-time "
+    "lock-command message-command-style message-limit pane-border-indicators pane-colours status-keys "
+    "terminal-features terminal-overrides user-keys xterm-keys".split()
+)

@@ -61,7 +61,9 @@ class Options:
 
 
 def default(option: Option) -> Value:
-    return dict(enumerate(split(option, option.default))) if option.kind in SEPARATORS else option.default
+    if option.kind not in SEPARATORS:
+        return option.default
+    return dict(enumerate(option.default.split("\n") if "\n" in option.default else split(option, option.default)))
 
 
 def split(option: Option, text: str) -> list[str]:

@@ -62,7 +62,8 @@ async def _run(console: Console, path: str, invocation: Invocation, mode: Contro
             context.abandon(job)
             raise
         finally:
-            job.add_done_callback(lambda _, context=context: _let_go(context))  # type: ignore[misc]
+            if mode or context.client or not job.done():
+                in_background(_let_go(context, job))
 
 
 async def _run_commands(context: Context, invocation: Invocation, is_first: bool) -> bool:
@@ -124,13 +125,12 @@ async def _attach(state: State, client: Client) -> None:
     await client.console.write(f"[{client.farewell}]\n")
 
 
-def _let_go(context: Context) -> None:
-    async def leave(context: Context) -> None:
-        assert client
-        arranging.detach(context, client)
-        await context.settle()
-
-    if context.control:
-        control_news.forget(context.state, context.control)
-    if client := context.client:
-        context.later(leave)
+async def _let_go(context: Context, job: asyncio.Task[bool]) -> None:
+    """However its client has gone."""
+    await asyncio.wait([job])
+    async with (last := Context(context.state)).turn():
+        if context.control:
+            control_news.forget(context.state, context.control)
+        if context.client:
+            arranging.detach(last, context.client)
+            await last.settle()

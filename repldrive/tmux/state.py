@@ -50,6 +50,8 @@ class State:
         self.messages: deque[str] = deque(maxlen=KEPT_MESSAGES)
         self.sessions: list[Session] = []
         self.clients: list[Client] = []
+        #: Those that a client's keys would go to.
+        self.focused: set[Pane] = set()
         self.marked: Pane | None = None
         #: The oldest first.
         self.buffers: dict[str, Buffer] = {}

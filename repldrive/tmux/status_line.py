@@ -7,10 +7,10 @@ import time
 
 from repldrive.console.canvas import Canvas
 from repldrive.errors import ReplDriveError
-from repldrive.tmux import modifiers, styles
+from repldrive.tmux import styles
 from repldrive.tmux.context import Context
 from repldrive.tmux.jobs import Job
-from repldrive.tmux.model import Client, Link, Target
+from repldrive.tmux.model import Client, Target
 from repldrive.tmux.state import State, in_background
 from repldrive.tmux.text import decode
 
@@ -32,8 +32,7 @@ class StatusLine:
         base = styles.parse(",".join(colours), styles.parse(self.expand(options["status-style"])))
         given = options.find("status-format")
         for number, row in enumerate(rows):
-            own = given.get(number) if isinstance(given, dict) else None
-            text = self.expand(own) if own else "" if number else self._usual()
+            text = self.expand(given.get(number, "")) if isinstance(given, dict) else ""
             canvas.lines[row], ranges[row] = styles.lay_out(text, base, canvas.cols)
         if client.notice and time.monotonic() < client.notice_until:
             style = styles.parse(self.expand(options["message-style"]))
@@ -42,38 +41,10 @@ class StatusLine:
             )[0]
         return ranges
 
-    def expand(self, text: str, link: Link | None = None) -> str:
-        scope = Context(self._state).scope(Target.of(self._client.session, link), self._client)
+    def expand(self, text: str) -> str:
+        scope = Context(self._state).scope(Target.of(self._client.session), self._client)
         scope.run_shell = self._result_of
         return scope.expand_or_explain(text, dated=True)
-
-    def _usual(self) -> str:
-        session = self._client.session
-        options, separator = session.options, session.current.window.options["window-status-separator"]
-        left, right = (
-            _part(side, self.expand(options[f"status-{side}-style"]), self._side(side)) for side in ("left", "right")
-        )
-        windows = separator.join(map(self._window, session.links))
-        return f"{left}#[align={options['status-justify']}]{windows}#[align=right]{right}"
-
-    def _side(self, side: str) -> str:
-        options = self._client.session.options
-        return modifiers.trim(self.expand(options[f"status-{side}"]), options[f"status-{side}-length"])
-
-    def _window(self, link: Link) -> str:
-        session, options = self._client.session, link.window.options
-        is_current, is_last = link is session.current, session.visited[:1] == [link]
-        kinds = [
-            "",
-            "current-" * is_current,
-            "last-" * is_last,
-            "activity-" * bool(link.alerts),
-            "bell-" * ("bell" in link.alerts),
-        ]
-        chosen = [options[f"window-status-{kind}style"] for kind in dict.fromkeys(kinds)]
-        style = ",".join(self.expand(each, link) for each in chosen if each != "default")
-        text = self.expand(options[f"window-status-{'current-' * is_current}format"], link)
-        return _part(f"window|{link.index}", style, text)
 
     def _result_of(self, command: str) -> str:
         """As in tmux, what it printed last time; it runs again every status-interval."""
@@ -97,7 +68,3 @@ class StatusLine:
         except ReplDriveError as error:
             line = error.args[0]
         self._results[command] = line * bool(output), time.monotonic()
-
-
-def _part(meaning: str, style: str, text: str) -> str:
-    return f"#[range={meaning} {style}]#[push-default]{text}#[pop-default]#[norange default]"

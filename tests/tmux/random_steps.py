@@ -8,7 +8,7 @@ PRESETS = "even-horizontal even-vertical main-horizontal main-vertical tiled".sp
 PLACES = "top bottom left right top-left top-right bottom-left bottom-right up-of down-of left-of right-of".split()
 GEOMETRY = (
     "#I.#P #D #{pane_width}x#{pane_height}+#{pane_left}+#{pane_top} #{pane_right},#{pane_bottom} "
-    "#{pane_at_left}#{pane_at_right}#{pane_at_top}#{pane_at_bottom} #{pane_active}#{pane_last} #F"
+    "#{pane_at_left}#{pane_at_right}#{pane_at_top}#{pane_at_bottom} #{pane_active}#{pane_last} #F #{pane-border-status}"
 )
 
 
@@ -52,7 +52,9 @@ def on_layouts(random):
         if "-of" in step or "border" in step:  # in a zoomed window tmux does these with the wrong geometry
             yield "tmux if -F '#{window_zoomed_flag}' 'resize-pane -Z'"
         yield f"t {step}"
-        yield f"tmux lsp -aF '{GEOMETRY}' \\; lsw -F '#{{window_layout}} #{{window_visible_layout}}'"
+        yield f"state=$(tmux lsp -aF '{GEOMETRY}' \\; lsw -F '#{{window_layout}} #{{window_visible_layout}}')"
+        # A title can leave a pane of tmux's with no rows at all. Ours keeps one.
+        yield r"""grep -qE 'x[01]\+.* (top|bottom)$' <<<"$state" && return; echo "$state" """
         yield "tmux has -t :1 2>/dev/null || tmux neww -d -t :1 cat"  # or the last pane might be killed
 
 
@@ -62,7 +64,7 @@ cursor-left cursor-right cursor-up cursor-down scroll-up scroll-down page-up pag
 next-word next-word-end previous-word next-space next-space-end previous-space next-paragraph previous-paragraph
 start-of-line end-of-line back-to-indentation top-line middle-line bottom-line history-top history-bottom
 """.split()
-PLACE_IN_COPY = "#{pane_in_mode} #{scroll_position} #{copy_cursor_x},#{copy_cursor_y} [#{copy_cursor_line}]"
+PLACE_IN_COPY = "#{pane_in_mode} #{scroll_position} #{copy_cursor_x},#{copy_cursor_y} [#{=30:copy_cursor_line}]"
 
 
 def in_copy_mode(random):
@@ -80,7 +82,7 @@ def in_copy_mode(random):
         )
 
     def send(step):
-        return f"tmux send -X {step} \\; display -p {shlex.quote(f'{step}: {PLACE_IN_COPY}')}"
+        return f"tmux send -X {step} \\; display -p -- {shlex.quote(f'{step}: {PLACE_IN_COPY}')}"
 
     yield f"printf '%s\\n' {shlex.join(lines)} >text"
     yield f"tmux new -d -x 40 -y 10 'cat text; printf end; cat' \\; set mode-keys {pick(['vi', 'emacs'])}"

@@ -55,7 +55,6 @@ def transcript(program, script, servers):
             done = running.result()
         finally:
             subprocess.run([wrapper, "kill-server"], env=env, capture_output=True)
-            Path(servers, "socket").unlink(missing_ok=True)  # real tmux leaves it
     text = (done.stdout + done.stderr).decode(errors="backslashreplace").replace(str(folder), "HOME")
     for pattern, name in VARYING:
         text = re.sub(pattern, name, text)

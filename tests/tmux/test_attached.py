@@ -200,3 +200,25 @@ def test_an_attached_client_obeys_the_prefix_and_bindings_of_a_tmux_conf(tmux, t
     assert "1:made*" in terminal.capture().splitlines()[9]
     terminal.send_keys("C-a", "q")
     assert (terminal.wait_for_exit(), terminal.capture()) == (0, "[detached (from session a)]")
+
+
+def test_the_status_line_follows_its_options(tmux, attach):
+    terminal = attach(cols=50)
+    tmux("neww", "-d", "-n", "v", "cat", ";", "set", "-g", "window-status-current-style", "fg=red,bold")
+    tmux(
+        "set", "status-left", "a long, long name", ";", "set", "status", "2", ";", "set", "status-right", "#(echo ran)"
+    )
+    sees(terminal, "ran")
+    assert terminal.capture().splitlines()[7:] == [f"{'a long, lo0:w* 1:v':47}ran", f"{'0[50x7]':>28}"]
+    cells = [terminal.snapshot().cell(7, col) for col in (0, 10, 15)]
+    assert [(cell.fg, cell.bold) for cell in cells] == [(0, False), (1, True), (0, False)]
+
+
+def test_hooks_follow_the_focus_and_the_server_can_end_with_its_last_client(tmux, team):
+    tmux("set-hook", "-g", "pane-focus-out", "set -gF @left '#D'", ";", "set", "exit-unattached", "on")
+    tmux("set-hook", "-g", "pane-focus-in", "set -gF @entered '#D'; wait -S moved")
+    team.send_keys("C-b", "Left")
+    assert tmux("wait", "moved", ";", "display", "-p", "#{@left} #{@entered}") == "%2 %0"
+    team.send_keys("C-b", "d")
+    team.wait_for_exit()
+    assert tmux.error("ls").startswith("no server running")

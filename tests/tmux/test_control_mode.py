@@ -86,3 +86,10 @@ def test_on_a_terminal_it_is_one_control_string_and_the_terminal_is_put_back(tmu
     assert (terminal.wait_for_exit(), terminal.capture()) == (0, " icanon")
     said = (tmp_path / "said").read_bytes()
     assert re.fullmatch(rb"(?s)\x1bP1000p%begin .*%output %0 hello.*\r\n%exit\r\n\x1b\\", said)
+
+
+def test_one_that_is_killed_is_detached(tmux, client):
+    tmux("new", "-d", "cat", ";", "set-hook", "-g", "client-detached", "wait -S gone")
+    until(killed := client("attach"), b"%session-changed")
+    killed.kill()
+    assert tmux("wait", "gone", ";", "lsc") == ""

@@ -112,6 +112,7 @@ def test_a_tmux_conf_is_obeyed_and_what_we_lack_does_no_harm(tmux, tmp_path):
         b"bind x confirm-before -p 'kill? (y/n)' kill-pane\n"
         b"set -g status-utf8 on\n"
         b"lock-server\n"
+        b"set -s escape-time 0\n"
         b"run 'tmux set -g @plugin loaded'\n"
         b"run ~/.tmux/plugins/tpm/tpm\n"
         b"setw -g pane-base-index \\\r\n 2\n"
@@ -121,6 +122,7 @@ def test_a_tmux_conf_is_obeyed_and_what_we_lack_does_no_harm(tmux, tmp_path):
     assert tmux("show-messages").splitlines() == [
         f"{tmp_path}/.tmux.conf:6: invalid option: status-utf8",
         f"{tmp_path}/.tmux.conf:7: repldrive-tmux does not support lock-server",
+        "escape-time is stored, and has no effect in repldrive-tmux",
     ]
 
 

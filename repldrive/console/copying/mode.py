@@ -79,11 +79,16 @@ class CopyMode:
             self._goal = col, text.length(row)
         self.top = max(min(self.top + scroll, self.history_size), 0)
         row = max(min(row + down, text.last), 0)
-        if not self.selects_rectangle:
-            col, length_then = self._goal
-            if col > text.length(row) or (col >= length_then and col != text.length(row)):
-                row, col = motions.end_of_line(text, Point(row, col)) if is_page else (row, text.length(row))
-        self.go(Point(row, col))
+        col, length_then = (col, 0) if self.selects_rectangle else self._goal
+        if not is_page and self.selection and self.selection.is_of_lines:
+            self.go(Point(row, 0))
+            self.go(Point(row, text.length(row) * (self.selection.head >= self.selection.anchor)))
+        elif not self.selects_rectangle and (col > text.length(row) or (length_then <= col != text.length(row))):
+            self.go(motions.end_of_line(text, Point(row, col)) if is_page else Point(row, text.length(row)))
+        elif row != self.cursor.row or is_page:
+            self.go(Point(row, col))
+        else:
+            self.cursor = Point(row, col)
         self.is_over |= self.leaves_at_bottom and scroll > 0 and not self.scrolled
 
     def scroll(self, step: int) -> None:
@@ -92,8 +97,9 @@ class CopyMode:
 
     def page(self, way: int, *, is_half: bool) -> None:
         rows = way * (1 if self.rows <= 2 else self.rows // 2 if is_half else self.rows - 2)
-        # At the top tmux moves the cursor a whole page, besides what there was left to scroll.
-        extra = -self.top if self.top + rows < 0 else 0
+        # At either end tmux moves the cursor a whole page, besides what there was left to scroll.
+        left = self.scrolled if way > 0 else self.top
+        extra = way * left * (left < abs(rows))
         self.move_rows(rows + extra, rows, is_page=True)
 
     def find(self, *, reverses: bool = False) -> None:
@@ -107,7 +113,10 @@ class CopyMode:
         if found:
             self.leap(found.start)
             if is_forward and not is_vi:
-                self.cursor = found.end  # as in tmux, a selection stops at the start of the match
+                # As in tmux, a selection stops at the start of the match.
+                is_at_wrap = found.end.col >= self.text.cols and self.text.wraps(found.end.row)
+                self.cursor = Point(found.end.row + 1, 0) if is_at_wrap else found.end
+                self.top = max(self.top, self.cursor.row - self.rows + 1)
 
     def clear_selection(self) -> None:
         self.selection = None

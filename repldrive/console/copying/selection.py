@@ -12,10 +12,11 @@ Unit = Callable[[Point], tuple[Point, Point]]
 
 
 class Selection:
-    def __init__(self, at: Point, unit: Unit = lambda at: (at, at), first: tuple[Point, Point] | None = None) -> None:
-        """It begins as `first`, or else as the unit at that place, and grows by units."""
+    def __init__(self, at: Point, unit: Unit = lambda at: (at, at), line: tuple[Point, Point] | None = None) -> None:
+        """It begins as that line, or else as the unit at that place, and grows by units."""
+        self.is_of_lines = line is not None
         self._unit, self._origin = unit, unit(at)[0]
-        self._first = first or unit(at)
+        self._first = line or unit(at)
         #: Where it was begun, and the end that the cursor moves.
         self.anchor, self.head = self._first
         self.follows_cursor = True

@@ -37,6 +37,8 @@ async def bind_key(context: Context, call: Call) -> None:
     key, words = _key(call.args[0]), call.args[1:]
     calls = context.parse(words[0]) if len(words) == 1 else context.parse_words(syntax.split_words(words))
     table = context.state.bindings.setdefault(_table(call), {})
+    if key.rpartition("-")[2].startswith(("SecondClick", "DoubleClick", "TripleClick", "User")):
+        context.state.messages.append(f"{key} is bound, and repldrive-tmux never reads that key")
     if words or key in table:
         table[key] = Binding([*map(str, calls)] if words else table[key].commands, "r" in call, call.get("N") or "")
 

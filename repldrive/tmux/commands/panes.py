@@ -66,6 +66,8 @@ async def split_window(context: Context, call: Call) -> None:
         context.current = made
     arranging.rearranged(context, window)
     arranging.set_zoom(context, window, "Z" in call)
+    if window.is_zoomed:  # as in tmux, a pane that starts out hidden has the window's size until it is shown
+        pane.box = window.active.box
     await context.settle()
     if "P" in call:
         context.print(context.expand(call.get("F") or PANE_PLACE, made))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from repldrive import checks
-from repldrive.tmux import arranging, environment, jobs, sizing, spawning
+from repldrive.tmux import arranging, environment, sizing, spawning
 from repldrive.tmux.commands import clients
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Link, Session, Target, Variable
@@ -120,11 +120,4 @@ async def start_server(context: Context, call: Call) -> None:
 
 @command("kill-server")
 async def kill_server(context: Context, call: Call) -> None:
-    """Our server itself stays, since it may have sessions that were not made through tmux."""
-    state = context.state
-    state.is_over = True
-    for client in list(state.clients):
-        arranging.detach(context, client, "server exited")
-    for session in list(state.sessions):
-        arranging.remove_session(context, session)
-    jobs.end_all(state)
+    arranging.end_server(context)

@@ -11,7 +11,7 @@ from repldrive.tmux import environment, spawning, watching
 from repldrive.tmux import options as o
 from repldrive.tmux.context import Context, command
 from repldrive.tmux.model import Environment, Target, Variable
-from repldrive.tmux.option_table import OPTIONS, Option
+from repldrive.tmux.option_table import INERT, OPTIONS, Option
 from repldrive.tmux.options import Options
 from repldrive.tmux.registry import Call
 from repldrive.tmux.state import State
@@ -92,6 +92,8 @@ async def set_option(context: Context, call: Call) -> None:
 
 def _take_effect(state: State, name: str) -> None:
     """Most options are simply read when they are needed."""
+    if name in INERT:
+        state.messages.append(f"{name} is stored, and has no effect in repldrive-tmux")
     for window in state.windows():
         if name == "pane-border-status":
             window.arrange()

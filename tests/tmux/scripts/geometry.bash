@@ -21,6 +21,7 @@ t select-layout "$saved" \; lsw
 t display -p -t '{top-right}' '#D' \; display -p -t '{left}' '#D'
 t select-layout "0000${saved:4}"
 t select-layout 'b25d,80x24,0,0,0'
+t splitw -d -Z cat \; lsp -F '#D #{pane_height} #F' \; kill-pane -t %3
 t resize-pane -x wide
 t resize-pane -L 0
 t splitw -l many cat
