@@ -41,4 +41,4 @@ ask "refresh-client -B 'named::#S'"
 until_line '%subscription-changed *'
 echo >&3
 until_line '%exit*'
-tmux -C lsw -F '#W' </dev/null | cut -d' ' -f1,4
+tmux -C lsw -F "#W" <>requests | cut -d' ' -f1,4
