@@ -355,12 +355,16 @@ class Context:
         """In a turn of its own, with no client."""
         context = Context(self.state)
         context.current, context.hook = self.current, self.hook
+        context.start(step)
+
+    def start(self, step: Callable[[Context], Awaitable[None]]) -> asyncio.Task[None]:
+        """It takes its turn in the background."""
 
         async def run() -> None:
-            async with context.turn():
+            async with self.turn():
                 try:
-                    await step(context)
+                    await step(self)
                 except ReplDriveError as error:
-                    context.fail(error.args[0])
+                    self.fail(error.args[0])
 
-        in_background(run())
+        return in_background(run())

@@ -7,14 +7,13 @@ import time
 from collections.abc import Awaitable, Callable
 
 from repldrive.console.keystrokes import Keystrokes, Mouse, Pasted
-from repldrive.errors import ReplDriveError
 from repldrive.tmux import arranging, key_tables, keyboard, keys
 from repldrive.tmux.context import Context
 from repldrive.tmux.interaction import Key
 from repldrive.tmux.model import Binding, Client, Pointer, Target
 from repldrive.tmux.modes import Copying
 from repldrive.tmux.mouse import Gestures
-from repldrive.tmux.state import State, in_background
+from repldrive.tmux.state import State
 
 _FOR_READERS = ("detach-client", "switch-client")
 
@@ -134,15 +133,7 @@ class Keypresses:
         self._send_typed()
         client, context = self._client, Context(self._state, client=self._client)
         context.pointer, overlay = pointer, client.overlay
-
-        async def run() -> None:
-            async with context.turn():
-                try:
-                    await step(context)
-                except ReplDriveError as error:
-                    context.fail(error.args[0])
-
-        job = in_background(run())
+        job = context.start(step)
         while not job.done() and client.overlay in (None, overlay):
             client.has_new_overlay.clear()
             opening = asyncio.create_task(client.has_new_overlay.wait())
