@@ -29,6 +29,9 @@ class PaneMode:
         """Lines of styled text, and the cursor."""
         raise NotImplementedError
 
+    def knows(self, key: bytes) -> bool:
+        return True
+
     def press(self, key: Key) -> Reaction:
         """For a key that has no binding."""
         return Reaction()

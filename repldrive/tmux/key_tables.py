@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from repldrive.tmux import arranging, keys
 from repldrive.tmux.context import Context
-from repldrive.tmux.interaction import Key
+from repldrive.tmux.interaction import Key, PaneMode
 from repldrive.tmux.model import Binding, Target
 from repldrive.tmux.modes import Copying
 from repldrive.tmux.state import State
@@ -21,6 +21,12 @@ def lookup(state: State, table: str, key: bytes | str) -> Binding | None:
 async def run(context: Context, target: Target, commands: str) -> None:
     context.current = target
     await context.execute(context.parse(commands))
+
+
+def means_something(state: State, mode: PaneMode, key: Key) -> bool:
+    if not isinstance(key, bytes):
+        return False
+    return bool(lookup(state, mode.key_table, key)) if isinstance(mode, Copying) else mode.knows(key)
 
 
 async def press_in_mode(context: Context, target: Target, key: Key) -> None:

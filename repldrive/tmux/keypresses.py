@@ -29,7 +29,8 @@ class Keypresses:
 
     async def take(self, data: bytes) -> None:
         client = self._client
-        client.tell("")
+        if not client.notice_outlasts_keys:
+            client.tell("")
         for key in self._keystrokes.split(data):
             if client.has_left.is_set():
                 break

@@ -236,6 +236,7 @@ class Client:
     changed: asyncio.Event = field(default_factory=asyncio.Event)
     notice: str = ""
     notice_until: float = 0.0
+    notice_outlasts_keys: bool = False
     bells: int = 0
     clipboard: bytes = b""
     #: The terminal's row and column at which the window's corner was last drawn.
@@ -251,10 +252,11 @@ class Client:
             return self.control.sizes.get(None, USUAL_SIZE)
         return self.console.size if all(self.console.size) else USUAL_SIZE
 
-    def tell(self, notice: str, milliseconds: int | None = None) -> None:
+    def tell(self, notice: str, milliseconds: int | None = None, *, outlasts_keys: bool = False) -> None:
         """On the status line. With 0 it stays until a key."""
         milliseconds = int(self.session.options["display-time"]) if milliseconds is None else milliseconds
         self.notice, self.notice_until = notice, time.monotonic() + (milliseconds / 1000 or math.inf)
+        self.notice_outlasts_keys = outlasts_keys and bool(milliseconds)
         self.changed.set()
 
     def message_row(self, canvas: Canvas) -> int:

@@ -68,6 +68,9 @@ class Chooser(PaneMode):
     def draw(self, rows: int, cols: int) -> tuple[list[str], tuple[int, int] | None]:
         return self._list.lines(rows, cols), None
 
+    def knows(self, key: bytes) -> bool:
+        return key.isdigit() or any(key in keys.codes(name) for name in (*_STEPS, *_LEAVING, "Enter"))
+
     def press(self, key: Key) -> Reaction:
         return self._list.press(key)
 

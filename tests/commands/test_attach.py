@@ -117,6 +117,10 @@ def test_scrollback(shared, attach):
     sees(viewer, "$ seq 1000 1500\n1000")
     viewer.scroll(1)
     sees(viewer, "row 4 of")
+    viewer.send_text("/12.4\r")
+    sees(viewer, "1204")
+    viewer.send_text("nn")
+    sees(viewer, "1224")
     viewer.send_text("q")
     sees(viewer, "1500\n$")
     assert session.info().keyboard == "agent"

@@ -222,3 +222,18 @@ def test_hooks_follow_the_focus_and_the_server_can_end_with_its_last_client(tmux
     team.send_keys("C-b", "d")
     team.wait_for_exit()
     assert tmux.error("ls").startswith("no server running")
+
+
+def test_a_message_can_outlast_keys(tmux, attach):
+    terminal = attach()
+    tmux("display", "-N", "-d", "600000", "it stays")
+    terminal.send_text("key\r")
+    sees(terminal, "a:key")
+    assert terminal.capture().endswith("it stays")
+
+
+def test_a_pane_is_picked_by_its_number_and_a_dead_one_says_so(tmux, team):
+    tmux("set", "remain-on-exit", "on", ";", "set", "display-panes-time", "600000")
+    team.send_text("\x02q0picked\r\x04")
+    sees(team, "a:picked", "Pane is dead")
+    assert "dead" not in tmux("capturep", "-p")

@@ -166,3 +166,20 @@ def test_a_panes_shell_saves_its_history_as_under_tmux(tmux, tmp_path):
     tmux("new", "-d", "-s", "stays", "cat", ";", "new", "-d", "-s", "shell")
     tmux("send", "-t", "shell", "echo kept; exit", "Enter", ";", "wait", "left")
     assert "echo kept" in (tmp_path / ".bash_history").read_text()
+
+
+@pytest.mark.parametrize(
+    ("mode", "text", "message"),
+    [
+        ("copy-mode", "echo quit", "pane %0 is in copy-mode, which has no use for these keys"),
+        ("choose-tree", "echo quit", "pane %0 is in tree-mode, which has no use for these keys"),
+        ("copy-mode", "qq", "not in a mode after 1 of these keys"),
+        ("clock-mode", "echo", "not in a mode after 1 of these keys"),
+    ],
+)
+def test_a_text_for_a_pane_in_a_mode_fails_and_its_program_gets_no_part_of_it(tmux, mode, text, message):
+    tmux("new", "-d", "cat", ";", mode)
+    assert tmux.error("send", text).startswith(message)
+    tmux("copy-mode", "-q", ";", "send", "next")
+    tmux.wait_for("next")
+    assert tmux("capturep", "-p").strip() == "next"

@@ -117,4 +117,5 @@ async def display_message(context: Context, call: Call) -> None:
     if "p" in call or (context.control and client is context.client):
         context.print(message)
     elif client:
-        client.tell(message, None if (delay := call.get("d")) is None else number("delay", delay))
+        delay = None if (word := call.get("d")) is None else number("delay", word)
+        client.tell(message, delay, outlasts_keys="N" in call)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 
 from repldrive import checks
-from repldrive.console.keystrokes import Keystrokes, Mouse
+from repldrive.console.keystrokes import Keystrokes
 from repldrive.protocol.panes import ResetScreen
 from repldrive.tmux import key_tables, keyboard, keys
 from repldrive.tmux.commands import copying
@@ -51,7 +50,7 @@ def _encoded(call: Call, words: list[str], pane: Pane, modes: frozenset[int]) ->
 async def _send(
     context: Context, target: Target, parts: Callable[[Pane, frozenset[int]], list[bytes]], count: int
 ) -> None:
-    """As in tmux, a pane that is in a mode gives its keys to that."""
+    """As in tmux, a pane that is in a mode gives its keys to that. A text that was meant for its program is refused."""
 
     def typed(pane: Pane, modes: frozenset[int]) -> bytes:
         if len(data := b"".join(parts(pane, modes))) * count > checks.MAX_TEXT:
@@ -60,15 +59,17 @@ async def _send(
 
     if not target.pane.mode:
         return keyboard.deliver(context, keyboard.listeners(target.pane), typed)
+    where = f"pane %{target.pane.id} is in {target.pane.mode.name}"
     if len(typed(target.pane, frozenset())) > MAX_KEYS_IN_MODE:
-        raise TmuxError(
-            f"pane %{target.pane.id} is in a mode, which takes at most {MAX_KEYS_IN_MODE:,} keys; nothing was sent"
-        )
-    pressed = deque(key for part in parts(target.pane, frozenset()) * count for key in Keystrokes().split(part))
-    while pressed and target.pane.mode and context.state.has(target):
-        await key_tables.press_in_mode(context, target, pressed.popleft())
-    rest = b"".join(key if isinstance(key, bytes) else key.data for key in pressed if not isinstance(key, Mouse))
-    return keyboard.deliver(context, keyboard.listeners(target.pane) * bool(rest), lambda *_: rest)
+        raise TmuxError(f"{where}, which takes at most {MAX_KEYS_IN_MODE:,} keys; nothing was sent")
+    pressed = [key for part in parts(target.pane, frozenset()) * count for key in Keystrokes().split(part)]
+    if not all(key_tables.means_something(context.state, target.pane.mode, key) for key in pressed):
+        raise TmuxError(f"{where}, which has no use for these keys; nothing was sent. copy-mode -q leaves it")
+    for done, key in enumerate(pressed):
+        if not (target.pane.mode and context.state.has(target)):  # the program must not get the end of a text
+            raise TmuxError(f"not in a mode after {done} of these keys; the rest were not sent")
+        await key_tables.press_in_mode(context, target, key)
+    return None
 
 
 @command("send-prefix", "[-2] [-t target-pane]")

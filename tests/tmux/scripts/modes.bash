@@ -16,7 +16,7 @@ t set mode-keys vi \; copy-mode \; send g j w v l Space l l Enter \; show-buffer
 t copy-mode \; send -X -N 2 cursor-up \; send -X next-word \; send -X cursor-right \; send -X select-word \; send -X append-selection-and-cancel \; show-buffer
 t copy-mode \; send -X -N 2 cursor-up \; send -X copy-line \; show-buffer \; copy-mode -q; state
 t copy-mode -e \; send -X scroll-up \; send -X scroll-down; state
-t copy-mode \; send z q
+t copy-mode \; send k q
 t send typed Enter
 eventually shows : typed
 t capture-pane -p
