@@ -38,6 +38,14 @@ def in_tools(message: str) -> str:
     return "".join(part if isinstance(part, str) else part.tool for part in Message(message).parts)
 
 
+def left_out(message: str) -> str:
+    """For a person at the panel, who makes no calls: the sentences before the first that gives advice."""
+    parts = Message(message).parts
+    first = next((at for at, part in enumerate(parts) if isinstance(part, Advice)), None)
+    text = "".join(map(str, parts[:first]))
+    return text if first is None else text[: text.rfind(". ") + 1] or str(message)
+
+
 FINISH = Advice("finish()", "`finish {}`", "terminal_wait")
 INTERRUPT = Advice("interrupt()", "`interrupt {}`", "terminal_key C-c")
 CANCEL = Advice("cancel()", "`cancel {} TURN`")

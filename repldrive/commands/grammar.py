@@ -213,8 +213,10 @@ def _looking(command: Any) -> None:
     capture.add_argument("--join", action="store_true", help="undo soft wraps")
     capture.add_argument("--format", choices=("text", "debug", "json", "ansi", "html", "svg"), default="text")
 
-    ls = command("ls", "List the sessions. A ! marks each one that needs someone.", "ls", "ls --json")
-    ls.add_argument("--json", action="store_true", help="print the sessions' facts as a JSON list")
+    ls = command("ls", "List the sessions. A ! marks each one that needs someone.", "ls", "ls --json", "ls --watch")
+    form = ls.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print the sessions' facts as a JSON list")
+    form.add_argument("-w", "--watch", action="store_true", help="show them live, and answer or attach to them")
     _on_session(command("has", "Exit with 0 if a session is running, and otherwise 1.", "has py && echo running"))
 
     events = command(

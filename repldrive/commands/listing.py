@@ -7,12 +7,12 @@ import shlex
 import time
 from argparse import Namespace
 
-from wcwidth import wcswidth
-
 from repldrive.commands.output import report, warn
-from repldrive.console import status
+from repldrive.console import layout, status
 from repldrive.console.streams import Console
+from repldrive.console.watchlist import Watchlist
 from repldrive.constants import VERSION
+from repldrive.errors import ServerError
 from repldrive.protocol.results import Info, Phase
 from repldrive.transport import frames
 
@@ -23,13 +23,25 @@ _NEEDS = {Phase.DIALOG: "needs an answer", Phase.PASSWORD: "needs a password", P
 
 
 async def ls(console: Console, arguments: Namespace) -> None:
+    await (_watch(console) if arguments.watch else _list(console, arguments))
+
+
+async def _watch(console: Console) -> None:
+    if console.host.kind == "none":
+        raise ServerError(f"{console.host.address} is not running; `repldrive new NAME` starts it")
+    await Watchlist(console).run()
+
+
+async def _list(console: Console, arguments: Namespace) -> None:
     infos = await console.table().list_sessions()
     if arguments.json:
         await report(console, arguments, infos)
     elif infos:
         rows = [["", "NAME", "PHASE", "QUIET", "SIZE", "COMMAND", ""], *map(_row, infos)]
         is_coloured = console.writes_to_terminal and not console.origin.env.get("NO_COLOR")
-        lines = (f"\x1b[1;33m{line}\x1b[0m" if is_coloured and line[0] == "!" else line for line in _aligned(rows))
+        lines = (
+            f"\x1b[1;33m{line}\x1b[0m" if is_coloured and line[0] == "!" else line for line in layout.aligned(rows)
+        )
         await console.write("".join(line + "\n" for line in lines))
     elif console.writes_to_terminal:
         await warn(console, "there are no sessions; `repldrive new NAME` starts one")
@@ -55,22 +67,11 @@ def _row(info: Info) -> list[str]:
         "!" * (info.phase in _NEEDS),
         info.name,
         info.phase,
-        "-" if info.last_output_at is None else _span(time.time() - info.last_output_at),
+        "-" if info.last_output_at is None else layout.span(time.time() - info.last_output_at),
         f"{info.rows}x{info.cols}",
         command if len(command) <= COMMAND_WIDTH else command[: COMMAND_WIDTH - 1] + "…",
         "; ".join(str(note) for note in notes if note),
     ]
-
-
-def _aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(1, *map(wcswidth, column)) for column in zip(*rows, strict=True)]
-    padded = ([cell + " " * (width - wcswidth(cell)) for cell, width in zip(row, widths, strict=True)] for row in rows)
-    return [f"{mark} {'  '.join(cells)}".rstrip() for mark, *cells in padded]
-
-
-def _span(seconds: float) -> str:
-    unit, length = next((unit for unit in (("d", 86400), ("h", 3600), ("m", 60)) if seconds >= unit[1]), ("s", 1))
-    return f"{max(int(seconds // length), 0)}{unit}"
 
 
 async def server(console: Console, arguments: Namespace) -> int:

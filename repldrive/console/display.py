@@ -6,10 +6,11 @@ What those keys then do, and which session is shown for how long, is up to a `Co
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Iterable
-from typing import Protocol
+from collections.abc import Awaitable, Coroutine, Iterable
+from typing import Any, Protocol
 
 from repldrive.api.calling import Caller
+from repldrive.console import layout
 from repldrive.console.keystrokes import Keystrokes, Mouse, Pasted
 from repldrive.console.scrollback import PAGE_UP, Scrollback
 from repldrive.console.streams import Console, Size
@@ -85,14 +86,7 @@ class Display:
         """After `first_frame`. Returns when `follow` does, at `close`, or when the terminal hangs up."""
         with self._console.raw(painting.EPILOGUE):
             await self._console.write(painting.PROLOGUE)
-            jobs = [asyncio.create_task(controller.follow()), asyncio.create_task(self._listen(controller))]
-            try:
-                done, _ = await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
-            finally:
-                for job in jobs:
-                    job.cancel()
-                await asyncio.gather(*jobs, return_exceptions=True)
-        done.pop().result()
+            await race(controller.follow(), self._listen(controller))
 
     def close(self) -> None:
         """For a command: no key after it is taken."""
@@ -116,7 +110,7 @@ class Display:
             frame, rows - (bar is not None), cols, self._scrollback.lines() if self._scrollback else None
         )
         if bar is not None:
-            text = _printable(bar)
+            text = layout.one_line(bar)
             lines.append(f"\x1b[7m{painting.crop(' ' + text + ' ' * cols, 0, cols)}\x1b[0m")
         modes = [Mode.MOUSE_CLICK] if is_scrolling else [] if self._read_only else frame.modes
         await self._console.write(self._painter.paint(lines, cursor, modes, frame.cursor_shape))
@@ -131,6 +125,12 @@ class Display:
         rows = await self._call(CaptureRows(self.ref, -SCROLLBACK, None, True))
         self._scrollback = Scrollback(rows, self.frame.cols, max(self.size.rows - 1, 1))
         self._scrollback.press(key)
+
+    def show_text(self, text: str) -> None:
+        """In the place of the scrollback, from its start."""
+        cols = min(self.frame.cols, self.size.cols)
+        self._scrollback = Scrollback([*layout.wrapped(text, cols)], cols, max(self.size.rows - 1, 1))
+        self._scrollback.press(b"g")
 
     def pan(self, down: int, right: int) -> None:
         """By half screens."""
@@ -196,5 +196,13 @@ class Display:
             self._scrollback, self._window = None, Window()
 
 
-def _printable(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)
+async def race(*steps: Coroutine[Any, Any, None]) -> None:
+    """Until one of them ends."""
+    jobs = [*map(asyncio.create_task, steps)]
+    try:
+        done, _ = await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for job in jobs:
+            job.cancel()
+        await asyncio.gather(*jobs, return_exceptions=True)
+    done.pop().result()

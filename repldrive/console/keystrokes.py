@@ -26,7 +26,7 @@ class Mouse(NamedTuple):
 
     def encode(self, frame: Frame) -> bytes:
         """For the program. A pointer that only passes over it does not take the keyboard."""
-        is_passing = self.button & 0b1100011 == 0b0100011 and frame.stamp.status.keyboard != "human"
+        is_passing = self.button & 0b1100011 == 0b0100011 and not frame.stamp.status.hold
         if is_passing or not (0 <= self.row < len(frame.lines) and 0 <= self.col < frame.cols):
             return b""
         return encode_mouse(self.button, self.row, self.col, set(frame.modes), self.is_release)
@@ -36,6 +36,10 @@ class Pasted(NamedTuple):
     """A piece of a paste, markers included. Nothing in it is a command."""
 
     data: bytes
+
+    @property
+    def text(self) -> str:
+        return self.data.removeprefix(_START).removesuffix(_END).decode(errors="ignore")
 
 
 class Keystrokes:

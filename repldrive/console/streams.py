@@ -47,6 +47,7 @@ class Console:
     def __init__(self, line: Line, host: Host, origin: Origin, fields: list[str]) -> None:
         self._line = line
         self._input: asyncio.Queue[tuple[bytes, bytes]] = asyncio.Queue()
+        self._is_raw = False
         self.host = host
         self.origin = origin
         self.dialect, pid, terminal, writes_to_terminal, rows, cols, *self.argv = fields
@@ -90,11 +91,14 @@ class Console:
     @contextlib.contextmanager
     def raw(self, epilogue: str) -> Iterator[None]:
         """The client's terminal is raw meanwhile. The client writes `epilogue` at the end, even if we are killed."""
-        self._line.send(frames.RAW, epilogue.encode())
+        is_inner, self._is_raw = self._is_raw, True
+        if not is_inner:
+            self._line.send(frames.RAW, epilogue.encode())
         try:
             yield
         finally:
-            self._line.send(frames.COOKED)
+            self._is_raw = is_inner
+            self._line.send(*(frames.OUT, epilogue.encode()) if is_inner else (frames.COOKED, b""))
 
     def listen(self) -> None:
         """Has standard input come as `events`, with no change to a terminal."""

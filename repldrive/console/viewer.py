@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import TypeVar, get_args
 
 from repldrive import checks
 from repldrive.api.calling import Caller
@@ -15,6 +15,8 @@ from repldrive.protocol import requests as r
 from repldrive.protocol.results import Access, SessionRef, Status
 from repldrive.vt.keys import encode_key
 
+T = TypeVar("T")
+
 #: Seconds that keys wait for a program that is not reading.
 TYPING_TIMEOUT = 10.0
 #: Seconds that the viewer's own keys wait behind those, and the bytes that may gather meanwhile.
@@ -22,7 +24,13 @@ TYPING_PATIENCE = 0.5
 MAX_WAITING_KEYS = 16 * 2**20
 
 #: What each key does after the prefix.
-HELP = "d detach  [ scroll  r fit  arrows pan  h hand back  c cancel queued  a access"
+HELP = "d detach  [ scroll  r fit  arrows pan  h hand back  q read queue  c cancel queued  a access"
+
+_HOLDS: dict[str | None, str] = {
+    "kept": "a person keeps the keyboard",
+    "lease": "a person has the keyboard",
+    "line": "a person's line is unfinished",
+}
 
 
 @dataclass(frozen=True)
@@ -97,7 +105,13 @@ class Viewer:
         elif key == b"r":
             await self._fit()
         elif key == b"h":
-            await self._change(r.HandBack(ref))
+            outcome = await self._change(r.HandBack(ref))
+            display.notice = outcome or ""
+        elif key == b"q" and status.queued:
+            queue = await self._call(r.ListQueued(ref))
+            display.show_text(
+                "\n\n".join(f"Queued write {n}, {each.action}:\n{each.text}" for n, each in enumerate(queue, 1))
+            )
         elif key == b"c" and status.queued:
             await self._change(r.CancelQueued(ref, status.queued[0].id))
         elif key == b"a":
@@ -119,9 +133,9 @@ class Viewer:
             status.phase,
             "read-only" * self._options.read_only,
             status.access * (status.access != "collaborate"),
-            "a person has the keyboard" * (status.keyboard == "human"),
+            _HOLDS.get(status.hold, ""),
             f"{len(status.queued)} queued: {status.queued[0].text[:30]}" if status.queued else "",
-            f"{prefix} d detaches",
+            f"{prefix} q shows them" if status.queued else f"{prefix} d detaches",
             f"{len(frame.lines)}x{frame.cols}: {prefix} r fits" * (is_cut and not self._options.read_only),
         ]
         return " | ".join(filter(None, parts))
@@ -136,10 +150,10 @@ class Viewer:
             self._display.notice = "" if isinstance(error, ExitedError) else error.args[0]
             await self.repaint()
 
-    async def _change(self, request: r.Request[Any]) -> None:
+    async def _change(self, request: r.Request[T]) -> T:
         if self._options.read_only:
             raise InputError(f"read-only: nothing was sent. {self._options.prefix} d detaches")
-        await self._call(request)
+        return await self._call(request)
 
     async def _fit(self) -> None:
         rows, cols = (min(length, checks.MAX_SIZE) for length in self._display.size)

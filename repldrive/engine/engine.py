@@ -17,6 +17,7 @@ from repldrive.engine.operations import (
     following,
     interrupting,
     jobs,
+    needs,
     offering,
     panes,
     piping,
@@ -26,6 +27,7 @@ from repldrive.engine.operations import (
     secrets,
     sending,
     settling,
+    surveying,
     viewing,
     waits,
 )
@@ -43,6 +45,7 @@ from repldrive.protocol import requests as r
 from repldrive.protocol import turns
 from repldrive.protocol.conversation import Offer, Quote, Say, Settle
 from repldrive.protocol.events import AllEvents, SessionEvents
+from repldrive.protocol.overview import Respond, Survey
 from repldrive.protocol.panes import AwaitSigns
 from repldrive.protocol.results import Chunk, Dialog, Info, SessionRef
 
@@ -131,6 +134,8 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     r.HandBack: access.hand_back,
     r.SetAccess: access.set_access,
     r.ListQueued: access.queued,
+    r.ReadQueued: access.read_queued,
+    Respond: needs.respond,
     r.CancelQueued: access.cancel_queued,
     **panes.HANDLERS,
 }
@@ -167,6 +172,8 @@ class Engine:
                 return await self._new(request, actor)
             case AllEvents():
                 return await following.of_all(table.events, table.sessions, request, actor)
+            case Survey():
+                return await surveying.survey(table.board, table.entries, request, actor)
             case r.Find():
                 return table.get(request.session)[0]
             case r.IsRunning():

@@ -10,7 +10,9 @@ from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.sharing import calls
 from repldrive.engine.sharing.queue import open_question
+from repldrive.engine.sharing.readers import is_inside_command
 from repldrive.errors import BlockedError, HumanRequiredError, IncompleteError, NotReadyError, NotSubmittedError
+from repldrive.protocol.requests import Actor
 from repldrive.protocol.results import Dialog, Phase, how_it_ended
 
 #: Characters of a question that an error quotes.
@@ -40,13 +42,37 @@ def question_in(verdict: Verdict) -> Dialog | None:
 
 
 def check_still_meant(session: Session, verdict: Verdict) -> None:
-    """An answer that has waited for a person must not go to a question that has come since."""
-    if calls.current().question_when_queued not in (None, open_question(verdict)):
+    """An answer that names its question, or has waited for a person, must not go to one that has come since."""
+    call = calls.current()
+    if call.meant_for and not call.has_written:
+        if not ((asked := verdict.dialog or question_in(verdict)) and asked.id == call.meant_for):
+            raise session.error(NotSubmittedError, f"{session.name!r} is no longer asking that. Nothing was written.")
+    if call.question_when_queued not in (None, open_question(verdict)):
         raise session.error(
             NotSubmittedError,
             f"while this was queued, what {session.name!r} is asking changed; its phase is {verdict.phase}."
             " Nothing was written.",
         )
+
+
+def check_not_persons_program(session: Session, verdict: Verdict, *, is_deliberate: bool = False) -> None:
+    """`is_deliberate` says that the caller means whatever is reading. If it had to queue, it cannot know what is."""
+    call, sharing, turn = calls.current(), session.sharing, session.turns.current
+    was_queued = call.question_when_queued is not None
+    if call.is_human or not sharing.line.is_theirs or (is_deliberate and not was_queued):
+        return
+    has_seen_it = call.actor is Actor.MODEL and not call.readers
+    is_invited = (sharing.known_readers.is_handed_back or has_seen_it) and not was_queued
+    if turn and turn.is_persons and is_inside_command(verdict) and not is_invited:
+        problem = f"a person's command is reading the terminal of {session.name!r}. Nothing was written."
+        way_on = Message("Wait until they leave it or hand the keyboard back. To type into it, use ", advice.KEYS, ".")
+    elif sharing.has_other_reader(call, verdict):
+        problem = f"a person has started or left a program in {session.name!r}. Nothing was written."
+        way_on = Message("Look at the screen before you send this again.")
+    else:
+        return
+    sharing.known_readers.agent_is_up_to_date()
+    raise session.error(NotSubmittedError, sentences(problem, way_on))
 
 
 def not_ready(

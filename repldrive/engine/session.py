@@ -9,7 +9,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from repldrive.engine.detect.boundaries import Boundaries, Boundary, Kind, Shell
 from repldrive.engine.detect.tracker import Tracker
@@ -44,7 +44,7 @@ from repldrive.process.windows import paths
 from repldrive.programs.roles import Reader, Role
 from repldrive.programs.starting import Start
 from repldrive.protocol.requests import New
-from repldrive.protocol.results import Access, Dialog, Info, Phase
+from repldrive.protocol.results import Access, Dialog, Info, Phase, Queued, Status
 from repldrive.vt.emulator import Emulator
 
 T = TypeVar("T")
@@ -75,7 +75,7 @@ class Session:
         all_events: EventLog | None = None,
     ) -> None:
         self.name = request.name
-        self._argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
+        self.argv, self._cwd, self._scrubbed = request.launch.argv, request.launch.cwd, request.launch.scrubbed
         self.start, self.programs = start, start.programs
         self.tracer, self._recorder = tracer, recorder
         self._held_input: bytes | None = None
@@ -109,6 +109,8 @@ class Session:
         self.turns, self.jobs = Turns(self.screen, self.log, self.events), Jobs()
         #: As its event has it.
         self.last_dialog: Dialog | None = None
+        #: Called at each look of the task that follows the session, if it has one.
+        self.on_look: Callable[[Session, Verdict], Awaitable[None]] | None = None
         emulator.on_text = self.turns.note_text if start.nonce else None
         #: The foreground process group in which a shell was last offered a hook, until some shell marks a prompt.
         self.greeted_in_vain: int | None = None
@@ -121,7 +123,7 @@ class Session:
         self.echo_lag = 0.0
         self._killing: asyncio.Task[None] | None = None
         self._record(Recorder.begin, request.rows, request.cols, request.launch.env.get("TERM"))
-        self.events.note_phase(Phase.STARTING)
+        self.events.add("phase", phase=Phase.STARTING)
         process.start(self.censor.receive, self._process_ended)
 
     # From the program
@@ -200,10 +202,6 @@ class Session:
     @property
     def access(self) -> Access:
         return self.sharing.arbiter.access
-
-    @property
-    def keyboard_holder(self) -> Literal["agent", "human"]:
-        return "human" if self.sharing.is_held_back() else "agent"
 
     def _record(self, event: Callable[..., None], *arguments: object) -> None:
         if self._recorder:
@@ -375,15 +373,23 @@ class Session:
         is_msys_own = folder.startswith("/") and not self.start.hook.has_foreign_paths
         return None if is_msys_own else folder  # the system knows where MSYS's /tmp is
 
+    def folder(self, verdict: Verdict) -> str:
+        shells = None if verdict.seen.shell_is_running else self._shells_folder()
+        return shells or self.process.cwd() or self.screen.directory or self._cwd
+
+    def status(self, phase: Phase) -> Status:
+        sharing, hold = self.sharing, None if self.exited else self.sharing.hold()
+        queued = [
+            Queued(call.ticket.id, call.action, call.preview, call.preview != call.text) for call in sharing.queued()
+        ]
+        return Status(phase, self.exit_code, self.access, hold, queued)
+
     def info(self, verdict: Verdict) -> Info:
         return Info(
             name=self.name,
-            argv=list(self._argv),
+            argv=list(self.argv),
             pid=self.process.pid,
-            cwd=(not verdict.seen.shell_is_running and self._shells_folder())
-            or self.process.cwd()
-            or self.screen.directory
-            or self._cwd,
+            cwd=self.folder(verdict),
             rows=self.screen.lines,
             cols=self.screen.columns,
             phase=verdict.phase,
@@ -395,7 +401,7 @@ class Session:
             access=self.access,
             scrubbed=list(self._scrubbed),
             last_output_at=self.last_output_at,
-            keyboard=self.keyboard_holder,
+            keyboard="human" if self.sharing.is_held_back() else "agent",
             queued=len(self.sharing.queued()),
             conversation_id=self.log.conversation,
         )

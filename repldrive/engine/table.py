@@ -12,6 +12,7 @@ from repldrive.engine.io.trace_file import open_trace, trace_header
 from repldrive.engine.io.tracer import FileTracer, Tracer
 from repldrive.engine.runtime.log import log
 from repldrive.engine.session import Session
+from repldrive.engine.turns.board import Board
 from repldrive.engine.turns.events import KEPT_FOR_TABLE, EventLog
 from repldrive.errors import LimitError, NoSuchSessionError, SessionExistsError
 from repldrive.formats.asciicast import Recorder
@@ -40,6 +41,7 @@ class SessionTable:
         self._reaped: dict[str, float] = {}
         self._cleanups: set[asyncio.Task[None]] = set()
         self.events = EventLog(KEPT_FOR_TABLE)
+        self.board = Board()
 
     def __len__(self) -> int:
         return len(self._named) + len(self._starting)
@@ -64,6 +66,9 @@ class SessionTable:
         raise NoSuchSessionError(
             f"there is no session {target!r}; " + (f"there is {names}" if names else "there are none"), name=target
         )
+
+    def entries(self) -> list[tuple[SessionRef, Session]]:
+        return list(self._named.values())
 
     def sessions(self) -> list[Session]:
         return [session for _, session in self._named.values()]
@@ -117,9 +122,11 @@ class SessionTable:
             session = Session(request, start, process, recorder, tracer or Tracer(), self.events)
             ref = SessionRef(os.urandom(8).hex(), request.name, process.pid)
             self._sessions[ref] = session
-            self._named.pop(request.name, None)
+            if old := self._named.get(request.name):
+                self._forget(old[0])
             self._reaped.pop(request.name, None)
             self._named[request.name] = ref, session
+            self.board.add(ref.id)
         except BaseException:
             for writer in (recorder, tracer):
                 if writer:
@@ -145,6 +152,7 @@ class SessionTable:
     def _forget(self, ref: SessionRef) -> None:
         if (named := self._named.get(ref.name)) and named[0] == ref:
             del self._named[ref.name]
+            self.board.remove(ref.id)
 
     async def kill_all(self) -> None:
         outcomes = await asyncio.gather(*map(self.kill, {*self._named, *self._starting}), return_exceptions=True)

@@ -486,6 +486,8 @@ class SetLease(PersonsRequest[None], frozen=True):
 class TakeOver(PersonsRequest[None], frozen=True):
     #: In place of the session's, until the keyboard has returned.
     lease: float | None = None
+    #: No lease ends it, for as long as a KeepKeyboard is pending.
+    keep: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -493,11 +495,11 @@ class TakeOver(PersonsRequest[None], frozen=True):
 
 
 class KeepKeyboard(PersonsRequest[None], frozen=True):
-    """Holds it until this is cancelled, so a viewer that dies does not lock the agent out."""
+    """Returns when a kept keyboard is handed back. A viewer that dies thus locks the agent out only for a while."""
 
 
-class HandBack(PersonsRequest[None], frozen=True):
-    pass
+class HandBack(PersonsRequest[str | None], frozen=True):
+    """Returns what came of it, in words for the person."""
 
 
 class SetAccess(PersonsRequest[None], frozen=True):
@@ -510,6 +512,12 @@ class SetAccess(PersonsRequest[None], frozen=True):
 
 class ListQueued(PersonsRequest[list[Queued]], frozen=True):
     pass
+
+
+class ReadQueued(PersonsRequest[str | None], frozen=True):
+    """The whole text of one. None if it has left the queue."""
+
+    id: int
 
 
 class CancelQueued(PersonsRequest[bool], frozen=True):

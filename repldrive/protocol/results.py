@@ -78,12 +78,14 @@ class Queued(Struct, frozen=True):
 
     id: For `cancel_queued`.
     action: The call, such as "run" or "send_keys".
-    text: The start of its text.
+    text: What it would write.
     """
 
     id: int
     action: str
     text: str
+    #: In a `Status`, a long text is only begun.
+    truncated: bool = False
 
 
 class Status(Struct, frozen=True):
@@ -92,7 +94,8 @@ class Status(Struct, frozen=True):
     phase: Phase
     exit_code: int | None
     access: Access
-    keyboard: Literal["agent", "human"]
+    #: Why the agent's writes wait: a person keeps the keyboard, has typed just now, or has left a line unfinished.
+    hold: Literal["kept", "lease", "line"] | None
     queued: list[Queued]
 
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import asyncio
+import itertools
+import json
 import logging
 from collections.abc import Callable, Coroutine
 from typing import Any
 
 import msgspec
 
-from repldrive.errors import ExitedError, ReplDriveError
+from repldrive import advice
+from repldrive.errors import ExitedError, ReplDriveError, parts_of
 from repldrive.web.settings import Settings
 
 
@@ -18,13 +21,15 @@ class Browser:
         self.settings = settings
         self._run_method = run_method
         self._shown: dict[str, object] = {}
-        self._paintings = 0
-        self._is_painted = asyncio.Event()
+        self._numbers = itertools.count()
+        self._receipts: dict[int, asyncio.Event] = {}
         self.tasks: set[asyncio.Task[None]] = set()
 
     def call(self, method: str, argument: object = None) -> None:
         """A method of `static/panel.js`."""
-        self._run_method(method, msgspec.to_builtins(argument))
+        # A path or a prompt may hold bytes that are not UTF-8, which the socket's JSON cannot carry.
+        text = json.dumps(msgspec.to_builtins(argument), ensure_ascii=False)
+        self._run_method(method, json.loads(text.encode(errors="replace")))
 
     def show(self, **state: object) -> None:
         """Sends what differs from the last time."""
@@ -38,16 +43,22 @@ class Browser:
     def tell(self, text: str) -> None:
         self.call("tell", text)
 
-    async def paint(self, text: str, reset_to: tuple[int, int] | None = None) -> None:
-        """Returns when the page has taken it in, so that nothing piles up for one that is stalled."""
-        self._paintings += 1
-        self._is_painted.clear()
-        self.call("paint", {"number": self._paintings, "text": text, "resetTo": reset_to})
-        await self._is_painted.wait()
+    def tell_of(self, error: ReplDriveError) -> None:
+        self.tell(advice.left_out(parts_of(error)))
 
-    def painted(self, number: int) -> None:
-        if number == self._paintings:
-            self._is_painted.set()
+    async def deliver(self, method: str, content: object) -> None:
+        """Returns when the page has taken it in, so that nothing piles up for one that is stalled."""
+        number = next(self._numbers)
+        receipt = self._receipts[number] = asyncio.Event()
+        try:
+            self.call(method, {"number": number, "content": content})
+            await receipt.wait()
+        finally:
+            del self._receipts[number]
+
+    def note_receipt(self, number: int) -> None:
+        if receipt := self._receipts.get(number):
+            receipt.set()
 
     def start(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Runs it in the background, and tells the person if it fails."""
@@ -60,8 +71,8 @@ class Browser:
         self.tasks.discard(task)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, ReplDriveError):
-            if not isinstance(error, ExitedError):  # the next frame says so
-                self.tell(error.args[0])
+            if not isinstance(error, ExitedError):  # the overview says so
+                self.tell_of(error)
         elif error:
             logging.getLogger("repldrive").error("a fault in the panel", exc_info=error)
             self.tell(f"a fault in the panel (its terminal has more): {type(error).__name__}")

@@ -8,7 +8,6 @@ import itertools
 from repldrive.api.connection import AsyncConnection
 from repldrive.api.table import AsyncTable
 from repldrive.protocol import requests as r
-from repldrive.protocol.results import Info
 from repldrive.transport.address import Address
 from repldrive.transport.dialing import dial
 
@@ -19,16 +18,17 @@ class Link:
         self.call = AsyncConnection(address.name)._call.acting_as(r.Actor.HUMAN)
         self._has_met_server = False
 
-    async def sessions(self) -> list[Info]:
+    async def has_server(self) -> bool:
         """Looking starts no server: a pipeline that is about to call `serve` needs the name to be free."""
         if not self._has_met_server:
             if not (dialed := await asyncio.to_thread(dial, self.address, r.Actor.HUMAN)):
-                return []
+                return False
             dialed.socket.close()
             self._has_met_server = True
-        return await self.call(r.List())
+        return True
 
-    async def new_shell(self, taken: set[str], rows: int, cols: int) -> str:
+    async def new_shell(self, rows: int, cols: int) -> str:
+        taken = {info.name for info in await self.call(r.List())} if await self.has_server() else set()
         name = next(name for number in itertools.count(1) if (name := f"shell-{number}") not in taken)
         await AsyncTable._using(self.call).new(name, rows=rows, cols=cols)
         return name

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from repldrive.errors import InputError
+from repldrive.protocol.overview import Way
 from repldrive.protocol.results import Access
 
 
@@ -17,15 +18,8 @@ class Message(Struct, frozen=True, tag=True):
 
 
 class Show(Message, frozen=True):
-    """A name may pass to another program, so a tab is known by both."""
-
-    name: str
-    pid: int
-
-
-class Close(Message, frozen=True):
-    name: str
-    pid: int
+    #: None for the overview.
+    session: str | None
 
 
 class New(Message, frozen=True):
@@ -41,46 +35,61 @@ class Set(Message, frozen=True):
     value: Any
 
 
-class Painted(Message, frozen=True):
+class Taken(Message, frozen=True):
+    """The receipt for `Browser.deliver`."""
+
     number: int
 
 
-# For the session that is shown
+class Addressed(Message, frozen=True):
+    #: Its id, since a name may pass to another program.
+    session: str
 
 
-class Keys(Message, frozen=True):
+class Close(Addressed, frozen=True):
+    pass
+
+
+class Keys(Addressed, frozen=True):
     text: str
 
 
-class Secret(Message, frozen=True):
-    text: str
+class Answer(Addressed, frozen=True):
+    need: str
+    how: Way
+    labels: list[str]
+    text: str | None
 
 
-class Choose(Message, frozen=True):
-    label: str
+class TakeOver(Addressed, frozen=True):
+    pass
 
 
-class Hold(Message, frozen=True):
-    """Takes the keyboard and keeps it, or hands it back."""
-
-    is_held: bool
+class HandBack(Addressed, frozen=True):
+    pass
 
 
-class Allow(Message, frozen=True):
+class Allow(Addressed, frozen=True):
     level: Access
 
 
-class Cancel(Message, frozen=True):
+class Cancel(Addressed, frozen=True):
     id: int
 
 
-class Fit(Message, frozen=True):
+class Read(Addressed, frozen=True):
+    """Asks for the whole text of a queued write."""
+
+    id: int
+
+
+class Fit(Addressed, frozen=True):
     rows: int
     cols: int
 
 
-ForSession = Keys | Secret | Choose | Hold | Allow | Cancel | Fit
-ForPage = Show | Close | New | Set | Painted
+ForSession = Keys | Answer | TakeOver | HandBack | Allow | Cancel | Read | Fit
+ForPage = Show | Close | New | Set | Taken
 
 
 def parse(plain: object) -> ForPage | ForSession:

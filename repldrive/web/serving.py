@@ -49,6 +49,7 @@ def serve(address: Address, port: int, announce: Callable[[str], None]) -> None:
         mount_path=f"/{token}",
         title="repldrive",
         favicon=(_STATIC / "icon.svg").read_text(encoding="utf-8"),
+        viewport="width=device-width, initial-scale=1, interactive-widget=resizes-content",  # a phone's keyboard
         dark=None,
         tailwind=False,
         binding_refresh_interval=None,

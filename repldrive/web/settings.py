@@ -39,6 +39,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     #: Rows. At the limit, 200 columns take 120 MB in the browser.
     scrollback: Annotated[int, Meta(ge=0, le=50_000)] = 5000
     bell: Literal["flash", "sound", "off"] = "flash"
+    notifications: bool = False
     copy_on_select: bool = False
     right_click_pastes: bool = False
     confirm_paste: bool = True
@@ -49,6 +50,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     key_next: Shortcut = "Alt+Shift+ArrowRight"
     key_previous: Shortcut = "Alt+Shift+ArrowLeft"
     key_first_tab: Shortcut = "Alt+Shift+1"
+    key_overview: Shortcut = "Alt+Shift+O"
+    key_next_need: Shortcut = "Alt+Shift+J"
+    key_leave: Shortcut = "Alt+Shift+L"
     key_keyboard: Shortcut = "Alt+Shift+K"
     key_fit: Shortcut = "Alt+Shift+F"
     key_settings: Shortcut = "Alt+Shift+S"
@@ -56,13 +60,35 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     key_paste: Shortcut = "Ctrl+Shift+V"
 
 
+class BadValueError(InputError):
+    def __init__(self, setting: str, value: object) -> None:
+        #: For the page, which puts the setting's label before it.
+        self.complaint = f"cannot be {json.dumps(value)[:40]}; it takes {_wanted(setting)}"
+        super().__init__(f"the setting {setting} {self.complaint}")
+
+
 def changed(settings: Settings, name: str, value: object) -> Settings:
+    """A shortcut is taken from any other action that has it."""
     if name not in Settings.__struct_fields__:
         raise InputError(f"there is no setting {name[:40]!r}")
     try:
-        return msgspec.convert(msgspec.structs.asdict(settings) | {name: value}, Settings)
+        changes = dict.fromkeys(rivals(settings, name, value), "") | {name: value}
+        return msgspec.convert(msgspec.structs.asdict(settings) | changes, Settings)
     except (msgspec.ValidationError, UnicodeError):
-        raise InputError(f"the setting {name} cannot be {json.dumps(value)[:40]}; it takes {_wanted(name)}") from None
+        raise BadValueError(name, value) from None
+
+
+def rivals(settings: Settings, name: str, value: object) -> list[str]:
+    """The other shortcuts that answer to the keys which `name` would."""
+    others = msgspec.structs.asdict(settings).items()
+    return [other for other, keys in others if other != name and _keys(other, keys) & _keys(name, value)]
+
+
+def _keys(name: str, value: object) -> set[str]:
+    if not (name.startswith("key_") and value and isinstance(value, str)):
+        return set()
+    is_for_digits = name == "key_first_tab" and value.endswith("+1")
+    return {value[:-1] + digit for digit in "123456789"} if is_for_digits else {value}
 
 
 def _wanted(name: str) -> str:
@@ -91,9 +117,11 @@ def load(path: Path) -> tuple[Settings, list[str]]:
         return settings, [str(error)]
     if (version := stored.pop("version", VERSION)) != VERSION:
         faults.append(f"{path}: its version is {json.dumps(version)[:40]}, and this repldrive knows {VERSION}")
-    for name, value in stored.items():
+    for name, value in reversed(stored.items()):  # of two with one shortcut, the first keeps it
         try:
+            losers = [other for other in rivals(settings, name, value) if stored.get(other) == getattr(settings, other)]
             settings = changed(settings, name, value)
+            faults += [f"{path}: {other} has the keys of {name}, and is turned off" for other in losers]
         except InputError as error:
             faults.append(f"{path}: {error}")
     return settings, faults[:MAX_FAULTS]

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import time
 
 from repldrive.api.calling import Caller
+from repldrive.errors import NoSuchSessionError, ServerError
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import Frame, Phase, SessionRef
-from repldrive.vt.styled import plain
 from repldrive.web.browser import Browser
 from repldrive.web.canvas import Canvas
 
@@ -22,51 +23,46 @@ class Watcher:
     def __init__(self, call: Caller, browser: Browser, ref: SessionRef) -> None:
         self._call = call
         self._browser = browser
-        self._ref = ref
+        self.ref = ref
         self.frame: Frame | None = None
+        self.stop = browser.start(self._run()).cancel
 
-    async def run(self) -> None:
+    async def _run(self) -> None:
         """Until the program exits."""
-        while await self._paint_from_scratch():
-            pass
+        with contextlib.suppress(ServerError, NoSuchSessionError):  # the overview says what has happened
+            while await self._paint_from_scratch():
+                pass
 
     async def _paint_from_scratch(self) -> bool:
         """Paints everything, and then each change. True if it has to be done again."""
         canvas, refill_at = Canvas(), None
-        frame = await self._call(r.Watch(self._ref, None, self._browser.settings.scrollback))
-        await self._describe(frame)
-        await self._browser.paint(canvas.paint(frame), reset_to=_size(frame))
+        frame = await self._call(r.Watch(self.ref, None, self._browser.settings.scrollback))
+        self._note(frame)
+        await self._paint(canvas.paint(frame), reset_to=_size(frame))
         while (before := frame).stamp.status.phase is not Phase.EXITED:
             try:
                 async with asyncio.timeout(refill_at and refill_at - time.monotonic()):
-                    frame = await self._call(r.Watch(self._ref, before.stamp, 0 if refill_at else FLOOD_LINES))
+                    frame = await self._call(r.Watch(self.ref, before.stamp, 0 if refill_at else FLOOD_LINES))
             except TimeoutError:
                 return True
             if _size(frame) != _size(before):
                 return True
             scrolled = frame.stamp.history_end - before.stamp.history_end
             has_gap = not 0 <= scrolled <= FLOOD_LINES
-            await self._describe(frame)
+            self._note(frame)
             if text := canvas.paint(frame, has_gap=has_gap):
-                await self._browser.paint(text)
+                await self._paint(text)
             if has_gap:
                 refill_at = time.monotonic() + REFILL_DELAY
         return refill_at is not None
 
-    async def _describe(self, frame: Frame) -> None:
-        status, before, self.frame = frame.stamp.status, self.frame, frame
-        if before and frame.bells > before.bells:
+    async def _paint(self, text: str, reset_to: tuple[int, int] | None = None) -> None:
+        await self._browser.deliver("paint", {"session": self.ref.id, "text": text, "resetTo": reset_to})
+
+    def _note(self, frame: Frame) -> None:
+        if self.frame and frame.bells > self.frame.bells:
             self._browser.call("ring")
-        self._browser.show(
-            session={
-                "name": self._ref.name,
-                "pid": self._ref.pid,
-                "size": _size(frame),
-                "status": status,
-                "dialog": await self._call(r.GetDialog(self._ref)) if status.phase is Phase.DIALOG else None,
-                "prompt": plain(frame.lines[frame.cursor[0]]) if status.phase is Phase.PASSWORD else "",
-            }
-        )
+        self.frame = frame
 
 
 def _size(frame: Frame) -> tuple[int, int]:

@@ -213,6 +213,13 @@ def shows_draft(seen: Observation) -> bool:
     return bool(tail) and squash(seen.page.line_before_cursor).endswith(tail)
 
 
+def is_scripts_question(seen: Observation) -> bool:
+    """Of what has passed for a prompt: a script that is all questions is ready at each of them."""
+    row = seen.page.before_cursor
+    is_usual = search(seen.profile.prompt, row) or matches_profile_ready(seen)
+    return seen.box is None and is_at_question(seen) and not (is_usual or (seen.typed and seen.typed.prompt == row))
+
+
 def shows_edited_line(seen: Observation, is_marked: bool) -> bool:
     """What keys such as Up and Backspace have left, only the screen can tell."""
     page = seen.page

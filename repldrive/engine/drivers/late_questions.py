@@ -49,13 +49,9 @@ class CallersView:
 
 
 def _asks(verdict: Verdict) -> bool:
-    seen, row = verdict.seen, verdict.seen.page.before_cursor
+    seen = verdict.seen
     if seen.entered_version < 0 and not (seen.has_hook or seen.has_had_input):
         return False  # whoever starts a program knows its first question
     if verdict.wants is not Wants.COMMAND:
         return verdict.wants is Wants.ANSWER
-    if verdict.is_marked or seen.box is not None or seen.entered_version < 0:
-        return False
-    # A script that is all questions is ready at each of them.
-    is_usual = search(seen.profile.prompt, row) or prompts.matches_profile_ready(seen)
-    return prompts.is_at_question(seen) and not (is_usual or (seen.typed and seen.typed.prompt == row))
+    return seen.entered_version >= 0 and not verdict.is_marked and prompts.is_scripts_question(seen)

@@ -8,7 +8,7 @@ from repldrive.engine.detect import key_screens, prompts
 from repldrive.engine.detect.rules import CTRL_C_PUT_OFF
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.late_questions import CallersView
-from repldrive.engine.refusals import blocked, not_ready
+from repldrive.engine.refusals import blocked, check_not_persons_program, check_still_meant, not_ready
 from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
@@ -74,6 +74,8 @@ class ReaderSearch:
             raise StillStartingError
         if verdict.phase is Phase.EXITED:
             raise session.failure("it to take a command; nothing was written", self._deadline)
+        if self._call.meant_for:
+            check_still_meant(session, verdict)
         is_callers_key = verdict.wants is Wants.KEYS and self._question is not None
         if (verdict.refuses_text and not is_callers_key) or (self._turn and verdict.wants is Wants.ANSWER):
             raise blocked(session, verdict, "Nothing was written.")
@@ -86,9 +88,7 @@ class ReaderSearch:
             raise not_ready(session, verdict, self._deadline, Message("Nothing was written.", or_else))
         if self._callers_view and self._callers_view.has_missed_question(verdict):
             raise blocked(session, verdict, "That began after this call. Nothing was written.")
-        if session.sharing.has_other_reader(self._call, verdict):
-            message = f"while this was queued, a person started or left a program in {session.name!r}"
-            raise session.error(NotSubmittedError, f"{message}. Nothing was written.")
+        check_not_persons_program(session, verdict, is_deliberate=self._type_ahead or self._question is not None)
         if self._question not in (None, verdict.seen.page.before_cursor) and session.sharing.line.is_theirs:
             raise session.error(NotSubmittedError, f"a person has answered {session.name!r}. Nothing was written.")
 

@@ -64,15 +64,25 @@ async def set_lease(session: Session, request: r.SetLease) -> None:
 
 
 async def take_over(session: Session, request: r.TakeOver) -> None:
-    session.sharing.take_over(request.lease)
+    session.sharing.take_over(request.lease, keep=request.keep)
 
 
 async def keep_keyboard(session: Session, _: r.KeepKeyboard) -> None:
     await session.sharing.keep_keyboard()
 
 
-async def hand_back(session: Session, _: r.HandBack) -> None:
-    session.sharing.hand_back()
+async def hand_back(session: Session, _: r.HandBack) -> str:
+    sharing = session.sharing
+    was_held, count = sharing.hold(), len(sharing.queued())
+    sharing.hand_back()
+    if sharing.hold() == "line":
+        return "The agent still waits, because your line is unfinished. Enter it, or discard it with Ctrl-C."
+    if sharing.hold():
+        return "The agent still waits, because your keys are being written."
+    if not was_held:
+        return "The agent had the keyboard already."
+    queue = f" Its {'queued write goes' if count == 1 else f'{count} queued writes go'} on." if count else ""
+    return f"The agent has the keyboard again.{queue}"
 
 
 async def set_access(session: Session, request: r.SetAccess) -> None:
@@ -81,7 +91,11 @@ async def set_access(session: Session, request: r.SetAccess) -> None:
 
 
 async def queued(session: Session, _: r.ListQueued) -> list[Queued]:
-    return session.sharing.queued()
+    return [Queued(call.ticket.id, call.action, call.text) for call in session.sharing.queued()]
+
+
+async def read_queued(session: Session, request: r.ReadQueued) -> str | None:
+    return next((call.text for call in session.sharing.queued() if call.ticket.id == request.id), None)
 
 
 async def cancel_queued(session: Session, request: r.CancelQueued) -> bool:

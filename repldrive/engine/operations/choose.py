@@ -15,16 +15,17 @@ from repldrive.protocol.requests import Choose
 from repldrive.protocol.results import Phase
 
 
-async def choose(session: Session, request: Choose) -> int:
-    """Where a refusal ends an agent's turn, its text is the next prompt, and the turn goes on with that."""
-    mark, turn = await _choose(session, request), session.turns.current
+async def choose(session: Session, request: Choose, *, is_all_ticks: bool = False) -> int:
+    """With `is_all_ticks`, even one label is a whole list of checkboxes, to be submitted."""
+    mark, turn = await _choose(session, request, is_all_ticks), session.turns.current
+    # Where a refusal ends an agent's turn, its text is the next prompt, and the turn goes on with that.
     if request.text and turn and turn.pending and turn.profile.kind == "agent":
         if not (turn.is_attended or turn.number in session.jobs.open):
             await Runner(session, request.timeout, {}).enter_the_rest(turn)
     return mark
 
 
-async def _choose(session: Session, request: Choose) -> int:
+async def _choose(session: Session, request: Choose, is_all_ticks: bool) -> int:
     deadline, what = Deadline(request.timeout), ", ".join(map(repr, request.labels)) or "an option"
     with await session.lock_keyboard(deadline):
         verdict = await session.until(_has_shown_itself, deadline)
@@ -48,7 +49,7 @@ async def _choose(session: Session, request: Choose) -> int:
         send = session.typing.note(None, verdict.seen.terminal, enter=False, repaints=verdict.seen.is_agent)
         chooser = Chooser(session, verdict, deadline)
         if request.text is None:
-            await chooser.choose(request.labels[0] if len(request.labels) == 1 else request.labels)
+            await chooser.choose(request.labels[0] if len(request.labels) == 1 and not is_all_ticks else request.labels)
         elif not await free_text.choose(session, chooser, verdict, request.labels, request.text):
             return send.mark.encode()
     if request.text is not None:

@@ -69,6 +69,7 @@ class _Follower:
                 if turn and is_open:
                     await self._follow_turn(turn, verdict)
                 await self._tell_question(verdict)
+            await self._tell_overview(verdict)
             await session.watchers.pause(Deadline(INTERVAL))
             # Only time and the system's view change a verdict with no event, and neither does so at rest.
             is_at_rest = verdict.has_stopped and verdict.seen.quiet_for > timing.LONG_SILENCE
@@ -78,9 +79,15 @@ class _Follower:
                 else max(min(verdict.seen.quiet_for / 4, timing.LONG_PAUSE), session.least_interval())
             )
             await session.watchers.until(lambda then=then: self._state() != then, Deadline(patience))  # type: ignore[misc]
+        await self._tell_overview(await session.verdict())
+
+    async def _tell_overview(self, verdict: Verdict) -> None:
+        if self._session.on_look:
+            await self._session.on_look(self._session, verdict)
 
     def _state(self) -> object:
-        return self._session.screen.version, self._session.typing.written_at
+        session = self._session
+        return session.screen.version, session.typing.written_at, session.sharing.version
 
     async def _tell_question(self, verdict: Verdict) -> None:
         """A question's text may change while it waits, as a program that it is read off goes on drawing."""

@@ -7,7 +7,7 @@ from repldrive.engine.detect.rules import CTRL_C_PUT_OFF, PAGER
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.selection import driver_for
 from repldrive.engine.operations import paging
-from repldrive.engine.refusals import blocked
+from repldrive.engine.refusals import blocked, check_not_persons_program
 from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
@@ -21,6 +21,7 @@ async def interrupt(session: Session, request: Interrupt) -> None:
         verdict = await session.until(lambda now: not (now.phase is Phase.STARTING or now.may_predate_keys), deadline)
         if verdict is None or session.exited:
             raise session.failure("it to start", deadline, session.phase_in_words())
+        check_not_persons_program(session, verdict, is_deliberate=True)
         seen, is_ready = verdict.seen, verdict.phase is Phase.READY
         if turn and turn.result is None and (turn.pending or not is_ready):
             turn.pending.clear()

@@ -24,6 +24,8 @@ def names_in(menu: Menu) -> dict[str, list[str]]:
 
 
 def exactly(label: str, names: Names) -> list[str]:
+    if label in names:  # another may differ from it only by case
+        return [label]
     wanted = comparable(label)
     return [option for option in names if comparable(option) == wanted] or [
         option for option, others in names.items() if wanted and wanted in map(comparable, others)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from repldrive.engine.detect.verdict import Verdict
+from repldrive.engine.io.keyboard import CLEAR_LINE
 from repldrive.engine.operations.highlight import Highlight
 from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
@@ -25,8 +26,23 @@ def may_want_number(verdict: Verdict, label: str) -> bool:
     return page.cursor_visible and page.cursor_y > menu.bottom and not (page.full_screen or has_checkboxes or is_known)
 
 
+async def _without_draft(session: Session, highlight: Highlight, verdict: Verdict) -> Verdict:
+    """Erases what has been typed and not entered, which the number would be joined to."""
+    page, bare = verdict.seen.page, session.typing.bare_prompt
+    row = page.lines[page.cursor_y].rstrip()
+    if bare is None or row == bare.rstrip() or not row.startswith(bare):
+        return verdict
+    is_line = verdict.seen.terminal.canonical
+    await highlight.type(CLEAR_LINE if is_line else "\x7f" * (len(page.before_cursor) - len(bare)))
+    erased = await highlight.reaction(lambda now: now.seen.page.lines[now.seen.page.cursor_y].rstrip() == bare.rstrip())
+    if erased is None:
+        raise highlight.refusal("what was typed before it cannot be erased")
+    return erased
+
+
 async def try_number(session: Session, highlight: Highlight, before: Verdict, label: str, deadline: Deadline) -> bool:
     """False if the menu took no notice, and so wants arrow keys. Behind ssh, the modes do not tell."""
+    before = await _without_draft(session, highlight, before)
     menu, terminal = highlight.menu, before.seen.terminal
     number = menu.numbers[menu.options.index(label)]
     await highlight.type(number)

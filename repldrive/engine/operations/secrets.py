@@ -15,6 +15,7 @@ from repldrive.engine.detect import prompts
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.limits import room_for
 from repldrive.engine.io.keyboard import CLEAR_LINE
+from repldrive.engine.refusals import check_still_meant
 from repldrive.engine.runtime import clock
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
@@ -43,6 +44,8 @@ async def give(session: Session, secret: str, deadline: Deadline) -> int:
         raise InputError("the secret has a control character, such as a final newline. Nothing was written.")
     with await session.lock_keyboard(deadline) as lock:
         verdict = await _password_prompt(session, deadline)
+        if calls.current().meant_for:
+            check_still_meant(session, verdict)
         terminal = await room_for(session, secret.encode() + b"\r", Deadline(0))
         delivery = _Delivery(session, secret, verdict, deadline)
         steps = delivery.as_line() if terminal.canonical else delivery.as_keys()

@@ -8,7 +8,7 @@ from functools import partial
 from repldrive import checks
 from repldrive.engine.drivers.limits import room_for
 from repldrive.engine.drivers.selection import close_overtaken
-from repldrive.engine.refusals import blocked, check_still_meant
+from repldrive.engine.refusals import blocked, check_not_persons_program, check_still_meant
 from repldrive.engine.runtime import timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
@@ -82,8 +82,7 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
     await session.pump.catch_up()
     if session.exited:
         raise session.failure("it to take input; nothing was written", deadline)
-    if calls.current().actor is Actor.MODEL:
-        await _check_for_model(session)
+    await _check_reader(session)
     terminal = await room_for(session, encode(screen.mode), deadline.within(timing.SILENCE))
     data = encode(screen.mode)
     if calls.current().is_human and not (data := await _unless_hidden(session, data, terminal)):
@@ -139,9 +138,14 @@ async def _until_reader_shows(session: Session, hidden: TerminalView) -> bool:
     return terminal.modes == hidden.modes and terminal.activity is not Activity.WORKING
 
 
-async def _check_for_model(session: Session) -> None:
-    if not calls.current().ticket.clears_line:
+async def _check_reader(session: Session) -> None:
+    """Only for a model, for a key that names its question, and for one that has waited for a person."""
+    call = calls.current()
+    is_models = call.actor is Actor.MODEL and not call.ticket.clears_line
+    if is_models or call.meant_for or call.question_when_queued is not None:
         verdict = await session.verdict()
-        if verdict.phase is Phase.PASSWORD:
+        if is_models and verdict.phase is Phase.PASSWORD:
             raise blocked(session, verdict, "Nothing was written.")
-        check_still_meant(session, verdict)
+        if is_models or call.meant_for:
+            check_still_meant(session, verdict)
+        check_not_persons_program(session, verdict, is_deliberate=True)

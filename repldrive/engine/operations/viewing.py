@@ -27,10 +27,10 @@ async def watch(session: Session, request: Watch) -> Frame:
         if session.pump.mid_frame or session.pump.is_mid_step:
             return None
         verdict = session.monitor.settled_verdict()
-        status = _status(session, verdict.phase if verdict else phase)
+        status = session.status(verdict.phase if verdict else phase)
         return status if after is None or (screen.version, status) != (after.version, after.status) else None
 
-    status = await session.watchers.until(news, Deadline(None), poll=True) or _status(session, Phase.EXITED)
+    status = await session.watchers.until(news, Deadline(None), poll=True) or session.status(Phase.EXITED)
     history, cursor = screen.history, screen.cursor
     scrolled = history.end - (after.history_end if after else history.first)
     interval = INTERVAL
@@ -48,8 +48,3 @@ async def watch(session: Session, request: Watch) -> Frame:
         bells=screen.bells,
         scrolled=history.last(min(scrolled, request.history)),
     )
-
-
-def _status(session: Session, phase: Phase) -> Status:
-    sharing = session.sharing
-    return Status(phase, session.exit_code, session.access, session.keyboard_holder, sharing.queued())

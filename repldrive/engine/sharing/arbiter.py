@@ -15,6 +15,8 @@ from repldrive.protocol.results import Access
 
 #: Seconds after a person's last keystroke at which the keyboard returns to the agent.
 LEASE = 3.0
+#: Seconds for which a kept keyboard outlasts its viewer: time to reload a page, or for a network to come back.
+GRACE = 60.0
 
 Refusal = Literal["cancelled", "overtaken", "observe", "sealed"]
 
@@ -42,8 +44,11 @@ class Arbiter:
         self.access = access
         self.usual_lease = self.lease = LEASE
         self.lease_ends_at = -math.inf
-        #: Writes of people that are under way, and people who are keeping the keyboard.
+        #: Writes of people that are under way.
         self.people_writing = 0
+        #: Until when a person keeps the keyboard, whatever the lease; and the viewers who prolong that.
+        self.kept_until = -math.inf
+        self.keepers = 0
         self.line_is_unfinished = False
         self.holder: Ticket | None = None
         self._queue: list[Ticket] = []
@@ -53,7 +58,13 @@ class Arbiter:
     # The person
 
     def person_has_keyboard(self, now: float) -> bool:
-        return self.people_writing > 0 or now < self.lease_ends_at
+        return self.people_writing > 0 or now < self.lease_ends_at or self.is_kept(now)
+
+    def is_kept(self, now: float) -> bool:
+        return now < self.kept_until or (self.keepers > 0 and self.kept_until > -math.inf)
+
+    def keep(self, now: float) -> None:
+        self.kept_until = now + GRACE
 
     def take(self, now: float, lease: float | None = None) -> None:
         if lease is not None:
@@ -63,7 +74,7 @@ class Arbiter:
         self.lease_ends_at = now + self.lease
 
     def hand_back(self) -> None:
-        self.lease_ends_at = -math.inf
+        self.lease_ends_at = self.kept_until = -math.inf
 
     def person_may_write(self) -> bool:
         return not (self.holder and self.holder.is_firm)

@@ -11,13 +11,14 @@ from contextvars import ContextVar
 from typing import Any
 
 from repldrive.engine.sharing.arbiter import Ticket
+from repldrive.engine.sharing.readers import Readers
 from repldrive.protocol import requests as r
-from repldrive.protocol.conversation import Say
+from repldrive.protocol.conversation import Quote, Say
 from repldrive.protocol.events import SessionEvents
 from repldrive.protocol.turns import AwaitOutcome, AwaitStop, Work
 from repldrive.vt.keys import encode_key
 
-#: Characters of a text that the queue and the audit log show.
+#: Characters of a text that a viewer's status and the audit log show.
 PREVIEW = 500
 
 _ids = itertools.count(1)
@@ -49,8 +50,10 @@ class Call:
         self.is_holding = self.is_writing = self.has_written = False
         #: What the program was asking when this had to wait for a person; None if it has not had to.
         self.question_when_queued: tuple[object, ...] | None = None
-        #: The programs that it can then have been meant for.
-        self.readers: set[object] = set()
+        #: The programs that it can have been meant for, if a person may have started another.
+        self.readers: Readers = frozenset()
+        #: The id of the question or dialog that it answers, if it names one.
+        self.meant_for: str | None = None
         #: It was made at a password prompt, so its text may be the password.
         self.hides_text = isinstance(request, r.SendSecret)
         #: Called when it first has to wait for a person, and when it first writes.
@@ -81,13 +84,21 @@ class Call:
         return _ACTIONS.get(type(request), "type")
 
     @property
-    def preview(self) -> str:
+    def text(self) -> str:
         request = self.request
         if self.hides_text:
             return "(a secret)"
         text = " ".join(request.keys) if isinstance(request, r.SendKeys) else getattr(request, "text", "")
-        text = ", ".join(filter(None, [*getattr(request, "labels", ()), text]))
+        return ", ".join(filter(None, [*getattr(request, "labels", ()), text]))
+
+    @property
+    def preview(self) -> str:
+        text = self.text
         return text[:PREVIEW] + "…" * (len(text) > PREVIEW)
+
+    @property
+    def shows_screen(self) -> bool:
+        return isinstance(self.request, r.Capture | r.TakeSnapshot | r.Read | r.WaitFor | r.WaitForChange | Quote)
 
     async def shielded(self, steps: Coroutine[Any, Any, None], afterwards: Callable[[], None]) -> None:
         """Only `break_off` stops these steps, and no cancellation of the call."""

@@ -7,7 +7,7 @@ import contextlib
 import math
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from repldrive import advice
 from repldrive.advice import Message
@@ -22,8 +22,9 @@ from repldrive.engine.sharing.arbiter import Arbiter, Ticket
 from repldrive.engine.sharing.calls import Call
 from repldrive.engine.sharing.hidden_line import HiddenLine
 from repldrive.engine.sharing.persons_line import PersonsLine
+from repldrive.engine.sharing.readers import KnownReaders, possible_readers, reader_of
 from repldrive.errors import LimitError, NotSubmittedError, ReadOnlyError, ReplDriveError, SealedError
-from repldrive.protocol.results import Access, Phase, Queued
+from repldrive.protocol.results import Access, Phase
 
 T = TypeVar("T")
 
@@ -58,17 +59,21 @@ class Sharing:
         self.arbiter = Arbiter(access)
         self.line = PersonsLine()
         self.hidden_line = HiddenLine()
+        self.known_readers = KnownReaders()
+        #: It rises when the keyboard, the queue or the access may have changed.
+        self.version = 0
         self.calls: dict[int, Call] = {}
         self.last_used_at = clock.now()
         self._person_waits = Watchers()
         self._is_change_due = False
         self._people = Turnstile()
-        self._lease_timer: asyncio.TimerHandle | None = None
+        self._hold_timer: asyncio.TimerHandle | None = None
 
     async def serve(self, call: Call, handle: Callable[[], Awaitable[T]]) -> T:
         calls.make_current(call)
         self.calls[call.ticket.id] = call
         task = call.task = asyncio.current_task()
+        call.readers = frozenset() if call.is_human else self.known_readers.before_person
         assert task
         try:
             result = await handle()
@@ -85,6 +90,8 @@ class Sharing:
                 self._leave(call)
         if call.ticket.refusal == "sealed":
             raise self.refusal(call)
+        if self.known_readers.before_person and call.shows_screen and not call.is_human:
+            self.known_readers.agent_is_up_to_date()
         return result
 
     def refusal(self, call: Call) -> ReplDriveError:
@@ -185,7 +192,7 @@ class Sharing:
         if call.ticket.was_held and call.question_when_queued is None:
             verdict = self._monitor.verdict()
             call.question_when_queued = open_question(verdict)
-            call.readers = _readers(verdict)
+            call.readers = call.readers or possible_readers(verdict)
             call.hides_text |= verdict.phase is Phase.PASSWORD and not call.ticket.clears_line
             audit(self._name, call.actor, "queued", id=call.ticket.id)
             self._changed()
@@ -212,9 +219,8 @@ class Sharing:
         return self._failures.failure(f"{awaited}; nothing was written", deadline, way_on, written=0)
 
     def has_other_reader(self, call: Call, verdict: Verdict) -> bool:
-        """A person has started or left a program since `call` was queued."""
-        reader = verdict.seen.terminal.foreground or verdict.seen.profile.name
-        return bool(call.readers) and self.line.is_theirs and reader not in call.readers
+        """A person has started or left a program since the caller last knew what had the terminal."""
+        return bool(call.readers) and self.line.is_theirs and reader_of(verdict) not in call.readers
 
     def is_held_back(self, known: Verdict | None = None) -> bool:
         """`known` is the verdict that the caller is about to act on. By now the screen may be in mid-repaint."""
@@ -237,6 +243,7 @@ class Sharing:
         if call.is_human:
             verdict, keys = self._monitor.verdict(), data.decode(errors="replace")
             is_secret |= verdict.phase is Phase.PASSWORD or self.line.is_secret
+            self.known_readers.person_writes(verdict)
             if self.line.typed(keys, verdict, self._tracker.typing.usual_prompt, is_secret=is_secret):
                 self.hidden_line.forget()
                 audit(self._name, call.actor, "entered a secret" if is_secret else "entered a line")
@@ -248,6 +255,7 @@ class Sharing:
         if not call.is_human:
             self.line.forget()
             self.hidden_line.forget()
+            self.known_readers.agent_is_up_to_date()
             self.arbiter.line_is_unfinished = False
         call.is_writing = True
         if not call.has_written:
@@ -281,29 +289,47 @@ class Sharing:
             self.arbiter.overtake()
             self._break_off_refused()
 
-    def take_over(self, lease: float | None = None) -> None:
+    def take_over(self, lease: float | None = None, *, keep: bool = False) -> None:
         now = clock.now()
         if not self.arbiter.person_has_keyboard(now):
             audit(self._name, "human", "took the keyboard")
-            self._changed()
         self.arbiter.take(now, lease)
-        if self._lease_timer:
-            self._lease_timer.cancel()
-        self._lease_timer = asyncio.get_running_loop().call_later(self.arbiter.lease, self._changed)
+        if keep:
+            self.arbiter.keep(now)
+        self._hold_changed()
 
     async def keep_keyboard(self) -> None:
-        self.take_over()
-        self.arbiter.people_writing += 1
+        arbiter = self.arbiter
+        if not arbiter.is_kept(clock.now()):
+            return
+        arbiter.keepers += 1
         try:
-            await self._watchers.pause(Deadline(None))
+            await self._watchers.until(lambda: not arbiter.is_kept(clock.now()), Deadline(None))
         finally:
-            self.arbiter.people_writing -= 1
-            self._changed()
+            if arbiter.is_kept(clock.now()):
+                arbiter.keep(clock.now())
+                self._hold_changed()
+            arbiter.keepers -= 1
+
+    def _hold_changed(self) -> None:
+        if self._hold_timer:
+            self._hold_timer.cancel()
+        now, ends = clock.now(), (self.arbiter.lease_ends_at, self.arbiter.kept_until)
+        if lefts := [end - now for end in ends if end > now]:
+            self._hold_timer = asyncio.get_running_loop().call_later(min(lefts), self._hold_changed)
+        self._changed()
+
+    def hold(self) -> Literal["kept", "lease", "line"] | None:
+        now = clock.now()
+        if self.arbiter.person_has_keyboard(now):
+            return "kept" if self.arbiter.is_kept(now) else "lease"
+        return "line" if self.is_held_back() else None
 
     def hand_back(self) -> None:
         if self.arbiter.person_has_keyboard(clock.now()):
             audit(self._name, "human", "handed the keyboard back")
         self.arbiter.hand_back()
+        self.known_readers.hand_back()
         self._changed()
 
     async def set_access(self, access: Access) -> None:
@@ -316,9 +342,8 @@ class Sharing:
         audit(self._name, "human", "set_access", level=access)
         self._break_off_refused()
 
-    def queued(self) -> list[Queued]:
-        waiting = (self.calls.get(ticket.id) for ticket in self.arbiter.queued(clock.now()))
-        return [Queued(call.ticket.id, call.action, call.preview) for call in waiting if call]
+    def queued(self) -> list[Call]:
+        return [self.calls[ticket.id] for ticket in self.arbiter.queued(clock.now()) if ticket.id in self.calls]
 
     def cancel(self, ticket_id: int) -> bool:
         if was_queued := self.arbiter.cancel(ticket_id, clock.now()):
@@ -339,6 +364,7 @@ class Sharing:
 
     def wake_all(self) -> None:
         self._is_change_due = False
+        self.version += 1
         self._nudge(call.ticket for call in self.calls.values())
         self._watchers.notify()
 
@@ -346,14 +372,6 @@ class Sharing:
         for ticket in tickets:
             if (call := self.calls.get(ticket.id)) and call.nudge:
                 call.nudge.set()
-
-
-def _readers(verdict: Verdict) -> set[object]:
-    """Whatever has the terminal, and the program whose prompt was the last."""
-    seen = verdict.seen
-    if seen.last_prompt is None:
-        return set()
-    return {seen.terminal.foreground or seen.profile.name, seen.last_prompt.foreground or seen.profile.name}
 
 
 def open_question(verdict: Verdict) -> tuple[object, ...]:

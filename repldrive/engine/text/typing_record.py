@@ -95,7 +95,7 @@ class TypingRecord:
         send = Send(mark, typed, shown)
         self.sends.append(send)
         self.last_mark = mark
-        self.bare_prompt = self.bare_prompt or prompt
+        self.bare_prompt = prompt if self.bare_prompt is None else self.bare_prompt
         self.has_unsent_text = self.is_mid_secret = False
         if enter:
             self.note_enter(send, line)

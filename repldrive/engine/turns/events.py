@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from repldrive.engine.detect.verdict import Verdict, Wants
+from repldrive.engine.runtime import clock
 from repldrive.engine.runtime.waiter import Deadline, Watchers
 from repldrive.errors import InputError
 from repldrive.protocol.agents import Message, ToolCall
@@ -73,17 +74,20 @@ class Events:
         self.table = table or EventLog(0)
         self.log = EventLog(KEPT_FOR_SESSION, self.table.latest)
         self.is_sealed = self.is_followed = False
-        self._phase: Phase | None = None
+        #: As last told, and since when.
+        self.phase, self.phase_since = Phase.STARTING, clock.now()
 
     def note_verdict(self, verdict: Verdict) -> None:
         """A menu or a prompt that is still being drawn is not yet a phase. The exit is told with its code."""
-        if verdict.phase is not self._phase and verdict.wants is not Wants.EXITED:
+        if verdict.phase is not self.phase and verdict.wants is not Wants.EXITED:
             if verdict.has_stopped or verdict.phase in (Phase.BUSY, Phase.UNKNOWN):
-                self.note_phase(verdict.phase)
+                seen = verdict.seen  # if nobody was looking, it began at the last output or input
+                began = seen.now - seen.quiet_for if verdict.has_stopped else seen.input_at
+                self.note_phase(verdict.phase, None if self.is_followed else began)
 
-    def note_phase(self, phase: Phase) -> None:
-        if phase is not self._phase and not self.log.readers.closed:
-            self._phase = phase
+    def note_phase(self, phase: Phase, since: float | None = None) -> None:
+        if phase is not self.phase and not self.log.readers.closed:
+            self.phase, self.phase_since = phase, since or clock.now()
             self.add("phase", phase=phase)
 
     def note_exit(self, code: int | None) -> None:

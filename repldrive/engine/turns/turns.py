@@ -16,6 +16,7 @@ from repldrive.engine.text.typing_record import Send
 from repldrive.engine.turns.agent_log import AgentLog
 from repldrive.engine.turns.events import Events
 from repldrive.engine.turns.turn import MAX_FOLLOWERS, Command, Turn
+from repldrive.protocol.agents import Usage
 from repldrive.protocol.results import Result, how_it_ended
 from repldrive.vt.screen import Screen
 
@@ -32,6 +33,8 @@ class Turns:
         self._overtaken: deque[Turn] = deque(maxlen=MAX_FOLLOWERS)
         self._attended = 0
         self._exit: tuple[int | None] | None = None
+        #: Of all that have ended, if the program tells it.
+        self.usage: Usage | None = None
         #: The exit code that the shell gave when it was last asked.
         self.probed_status = 0
         #: The last commands that may have started a job in the background.
@@ -128,6 +131,8 @@ class Turns:
     def end(self, turn: Turn, result: Result) -> None:
         self.announce(turn)
         turn.result = result
+        if result.usage:
+            self.usage = (self.usage or Usage()) + result.usage
         self._events.add_result(turn.number or 0, result)
 
     def drop(self, turn: Turn, why: str) -> None:

@@ -1,33 +1,45 @@
-// The tabs above the terminal, and the status bar below it.
+// The tabs above the terminal, and the bars below it.
 
-export const needsPerson = (phase) => phase === "dialog" || phase === "password";
+import { ACCESS, clock, ending, Phase } from "./facts.js";
+import { steady } from "./steady.js";
 
-const ACCESS = {
-  collaborate: { icon: "group", meaning: "The agent reads and writes" },
-  observe: { icon: "visibility", meaning: "The agent reads, and cannot write" },
-  sealed: { icon: "lock", meaning: "The agent neither reads nor writes" },
+/** With more tabs than this, each shows only a dot for its phase. */
+const ROOMY = 6;
+
+const Tab = {
+  components: { Phase },
+  directives: { steady },
+  props: ["session", "number", "isCurrent"],
+  emits: ["select", "close"],
+  template: `
+    <div class="tab" :class="{ calling: session.need }" role="tab" tabindex="0" :aria-selected="isCurrent"
+         :title="[session.name, session.status.phase, session.command].join('\\n')"
+         @click="$emit('select', session)" @keydown.enter.self.prevent="$emit('select', session)"
+         @mouseup.middle.prevent @auxclick.prevent="$event.button === 1 && $emit('close', session)">
+      <span v-if="number < 10" class="number">{{ number }}</span>
+      <bdi class="name">{{ session.name }}</bdi>
+      <q-icon v-if="session.status.access !== 'collaborate'" :name="ACCESS[session.status.access].icon" />
+      <Phase :status="session.status" />
+      <span v-if="session.status.queued.length" class="count" title="Queued writes">
+        {{ session.status.queued.length }}
+      </span>
+      <button v-if="isCurrent" v-steady class="icon small" :aria-label="'Close ' + session.name"
+              @click.stop="$emit('close', session)"><q-icon name="close" /></button>
+    </div>`,
+  setup: () => ({ ACCESS }),
 };
 
 export const Tabs = {
-  props: ["tabs", "current"],
+  components: { Tab },
+  props: ["sessions", "current"],
   emits: ["select", "close"],
   template: `
-    <div class="tabs" role="tablist" aria-label="Sessions" @wheel.passive="$el.scrollLeft += $event.deltaY">
-      <div v-for="(tab, index) in tabs" :key="tab.name" class="tab" :class="{ calling: needsPerson(tab.phase) }"
-           role="tab" tabindex="0" :aria-selected="tab.name === current" :title="tab.name + '\\n' + tab.command"
-           @click="$emit('select', tab)" @keydown.enter.self.prevent="$emit('select', tab)"
-           @mousedown.middle.prevent @mouseup.middle.prevent @auxclick.prevent="$event.button === 1 && $emit('close', tab)">
-        <span class="number">{{ index + 1 }}</span>
-        <bdi class="name">{{ tab.name }}</bdi>
-        <q-icon v-if="tab.access !== 'collaborate'" :name="ACCESS[tab.access].icon" />
-        <span class="phase" :data-phase="tab.phase" :class="{ failed: tab.exit_code }">{{ tab.phase }}</span>
-        <span v-if="tab.queued" class="count" title="Queued writes">{{ tab.queued }}</span>
-        <button class="icon small" :aria-label="'Close ' + tab.name" @click.stop="$emit('close', tab)">
-          <q-icon name="close" />
-        </button>
-      </div>
+    <div class="tabs" :class="{ many: sessions.length > ROOMY }" role="tablist" aria-label="Sessions"
+         @wheel.passive="$el.scrollLeft += $event.deltaY">
+      <Tab v-for="(session, index) in sessions" :key="session.id" :session="session" :number="index + 1"
+           :isCurrent="session.id === current" @select="select" @close="close" />
     </div>`,
-  setup: () => ({ ACCESS, needsPerson }),
+  setup: () => ({ ROOMY }),
   watch: {
     current: {
       flush: "post",
@@ -36,54 +48,96 @@ export const Tabs = {
       },
     },
   },
+  methods: {
+    select(session) {
+      this.$emit("select", session);
+    },
+    close(session) {
+      this.$emit("close", session);
+    },
+  },
 };
 
 export const StatusBar = {
-  props: ["tab", "session"],
-  emits: ["act", "keyboard", "fit"],
+  props: ["session", "size"],
+  emits: ["act", "fit"],
   template: `
     <footer class="status">
-      <template v-if="session && session.status.phase === 'exited'">
-        <span class="holder" :class="{ failed: session.status.exit_code }" role="status">
-          <q-icon name="stop_circle" />{{ ending }}
+      <template v-if="status?.phase === 'exited'">
+        <span class="holder" :class="{ failed: status.exit_code }" role="status">
+          <q-icon name="stop_circle" />{{ ending(status) }}
         </span>
       </template>
-      <template v-else-if="session">
-        <span class="holder" :class="{ mine: isMine }" role="status">
-          <q-icon :name="isMine || !isShared ? 'person' : 'smart_toy'" /><span class="words">{{ holder }}</span>
+      <template v-else-if="status">
+        <template v-if="isShared">
+          <button :disabled="status.hold === 'kept'" @click="$emit('act', 'TakeOver')">Take over</button>
+          <button :disabled="!status.hold" @click="$emit('act', 'HandBack')">Hand back</button>
+        </template>
+        <span class="holder" :class="{ mine: status.hold }">
+          <q-icon :name="status.hold || !isShared ? 'person' : 'smart_toy'" />
+          <span class="words"><span role="status">{{ holder }}</span> <span class="until">{{ until }}</span></span>
         </span>
-        <button v-if="isShared" @click="$emit('keyboard')">
-          {{ isMine ? "Hand back" : "Take over" }}
-        </button>
       </template>
-      <span v-if="tab" class="where"><bdi class="title">{{ tab.title }}</bdi><bdi>{{ tab.cwd }}</bdi></span>
-      <template v-if="session && session.status.phase !== 'exited'">
+      <span v-if="session" class="where"><bdi class="title">{{ session.title }}</bdi><bdi>{{ session.cwd }}</bdi></span>
+      <template v-if="status && status.phase !== 'exited'">
         <button class="quiet" aria-label="Fit" title="Resize the session to this window" @click="$emit('fit')">
-          <q-icon name="fit_screen" /><span class="optional">Fit</span><span class="size">{{ session.size[0] }}×{{ session.size[1] }}</span>
+          <q-icon name="fit_screen" /><span class="optional">Fit</span><span class="size">{{ size?.join("×") }}</span>
         </button>
         <div class="switch" role="radiogroup" aria-label="The agent's access">
-          <button v-for="(access, level) in ACCESS" role="radio" :aria-checked="level === session.status.access"
+          <button v-for="(access, level) in ACCESS" role="radio" :aria-checked="level === status.access"
                   :aria-label="level" :title="access.meaning" @click="$emit('act', 'Allow', { level })">
             <q-icon :name="access.icon" /><span class="optional">{{ level }}</span>
           </button>
         </div>
       </template>
     </footer>`,
-  setup: () => ({ ACCESS }),
+  setup: () => ({ ACCESS, ending }),
   computed: {
-    isMine() {
-      return this.session.status.keyboard === "human";
+    status() {
+      return this.session?.status;
     },
     isShared() {
-      return this.session.status.access === "collaborate";
+      return this.status.access === "collaborate";
     },
     holder() {
-      if (this.isMine) return "You have the keyboard";
-      return this.isShared ? "The agent has the keyboard" : "Only you can type";
+      if (!this.isShared) return "Only you can type";
+      return this.status.hold ? "You have the keyboard" : "The agent has the keyboard";
     },
-    ending() {
-      const code = this.session.status.exit_code;
-      return code === null ? "Exited" : code < 0 ? `Ended by signal ${-code}` : `Exited with code ${code}`;
+    until() {
+      const { hold } = this.status;
+      if (!hold || !this.isShared) return "";
+      if (hold === "lease") return `for ${Math.max(Math.floor(this.session.lease_ends_at - clock.now), 1)} s more`;
+      return hold === "kept" ? "until you hand back" : "until you finish your line";
+    },
+  },
+};
+
+/** For a touch screen, whose keyboard lacks these keys, and whose word suggestions garble what a terminal gets. */
+export const KeyBar = {
+  props: ["hasLine"],
+  emits: ["keys", "arrow", "line"],
+  template: `
+    <div class="keybar repeats">
+      <div class="line">
+        <button v-for="(keys, name) in KEYS" @click="$emit('keys', keys)">{{ name }}</button>
+        <button v-for="(letter, name) in ARROWS" :aria-label="name" @click="$emit('arrow', letter)">
+          <q-icon :name="'keyboard_arrow_' + name.toLowerCase()" />
+        </button>
+      </div>
+      <div v-show="hasLine" class="line">
+        <input ref="line" aria-label="A line to type" placeholder="A line to type" autocomplete="off"
+               autocapitalize="off" autocorrect="off" spellcheck="false" enterkeyhint="send" @keydown.enter="enter">
+        <button class="primary" @click="enter">Enter</button>
+      </div>
+    </div>`,
+  setup: () => ({
+    KEYS: { Esc: "\x1b", Tab: "\t", "Ctrl-C": "\x03", "Ctrl-D": "\x04" },
+    ARROWS: { Left: "D", Down: "B", Up: "A", Right: "C" },
+  }),
+  methods: {
+    enter() {
+      this.$emit("line", this.$refs.line.value);
+      this.$refs.line.value = "";
     },
   },
 };

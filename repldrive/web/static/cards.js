@@ -1,4 +1,26 @@
-// What waits for the person: a password, a dialog, and the agent's queued writes.
+// Beside a terminal, what waits for the person: the program's question, and the agent's queued writes.
+
+import { counted, Exact } from "./facts.js";
+import { headingOf, Need } from "./needs.js";
+import { steady } from "./steady.js";
+
+const ACTIONS = {
+  send: "Command",
+  run: "Command",
+  send_command: "Command",
+  submit: "Command",
+  send_text: "Text",
+  paste: "Paste",
+  send_keys: "Keys",
+  send_enter: "Enter",
+  send_secret: "Password",
+  choose: "Choice",
+  interrupt: "Interrupt",
+  click: "Click",
+  scroll: "Scroll",
+  finish: "Answer",
+  wait_for_ready: "Answer",
+};
 
 const Card = {
   props: ["icon", "heading"],
@@ -15,81 +37,81 @@ const Card = {
     </section>`,
 };
 
-// The field is bound to nothing, and is in no form: its text is read once, and wiped.
-const Password = {
-  components: { Card },
-  props: ["prompt"],
+const NeedCard = {
+  components: { Card, Need },
+  props: ["session"],
   emits: ["act", "done"],
   template: `
-    <Card class="calling" icon="key" heading="A password is needed">
-      <pre v-if="prompt">{{ prompt }}</pre>
-      <div class="line">
-        <input ref="field" type="password" autocomplete="off" aria-label="Password" @keydown.enter.prevent="submit"
-               @keydown.ctrl.c.exact="interrupt">
-        <button class="primary" @click="submit">Send</button>
-        <button title="Press Ctrl-C" @click="interrupt">Interrupt</button>
-      </div>
-      <p>It goes to the program, and not to the agent or any log.</p>
+    <Card class="calling" :icon="session.need.how === 'secret' ? 'key' : 'help'" :heading="headingOf(session.need)">
+      <Need :session="session" @act="act" />
     </Card>`,
+  setup: () => ({ headingOf }),
   mounted() {
-    if (!document.querySelector("dialog[open]")) this.$refs.field.focus();
+    if (!document.querySelector("dialog[open]")) this.$el.querySelector("[type=password]")?.focus();
   },
   beforeUnmount() {
-    // If the prompt went away while the person was typing, the rest must not land in the terminal.
-    if (this.isAnswered && !this.$refs.field.value) this.$emit("done");
+    // If the question went away while the person was typing, the rest must not land in the terminal.
+    if (this.isAnswered && !this.$el.querySelector(".line input")?.value) this.$emit("done");
   },
   methods: {
-    submit() {
-      this.answer("Secret", this.$refs.field.value);
-    },
-    interrupt() {
-      this.answer("Keys", "\x03");
-    },
-    answer(type, text) {
-      this.$refs.field.value = "";
-      this.$refs.field.focus();
+    act(type, fields) {
       this.isAnswered = true;
-      this.$emit("act", type, { text: text.toWellFormed() });
+      this.$emit("act", type, fields);
     },
   },
 };
 
+const Write = {
+  components: { Exact },
+  directives: { steady },
+  props: ["write", "whole"],
+  emits: ["act"],
+  template: `
+    <li>
+      <span class="action">{{ ACTIONS[write.action] ?? "Keys" }}</span>
+      <span v-if="whole" class="length">{{ counted(whole.length, "character") }}</span>
+      <button v-steady @click="$emit('act', 'Cancel')">Cancel</button>
+      <Exact v-if="write.text" :text="whole ?? write.text" />
+    </li>`,
+  setup: () => ({ ACTIONS, counted }),
+  mounted() {
+    if (this.write.truncated) this.$emit("act", "Read");
+  },
+};
+
 export const Cards = {
-  components: { Card, Password },
-  props: ["session"],
+  components: { Card, NeedCard, Write },
+  props: ["session", "wholeTexts"],
   emits: ["act", "done"],
   template: `
     <aside class="cards">
-      <Password v-if="session.status.phase === 'password'" :prompt="session.prompt"
+      <NeedCard v-if="hasQuestion" :key="session.need.how + session.need.dialog.id" :session="session"
                 @act="(...what) => $emit('act', ...what)" @done="$emit('done')" />
-      <Card v-if="session.dialog" class="calling" icon="help" heading="An answer is needed">
-        <pre>{{ session.dialog.text }}</pre>
-        <button v-for="label in session.dialog.options" class="option"
-                :class="{ selected: label === session.dialog.selected }" @click="act('Choose', { label })">
-          {{ label }}
-        </button>
-        <p v-if="!session.dialog.options.length">Answer it in the terminal.</p>
-      </Card>
-      <Card v-if="queued.length" icon="pending_actions"
-            :heading="queued.length + (queued.length === 1 ? ' write is' : ' writes are') + ' queued'">
+      <Card v-if="queued.length" icon="pending_actions" :heading="counted(queued.length, 'queued write')">
         <ol>
-          <li v-for="write in queued" :key="write.id">
-            <span class="action">{{ write.action }}</span><code :title="write.text">{{ write.text }}</code>
-            <button @click="act('Cancel', { id: write.id })">Cancel</button>
-          </li>
+          <Write v-for="write in queued" :key="write.id" :write="write" :whole="wholeTexts[write.id]"
+                 @act="$emit('act', $event, { session: session.id, id: write.id })" />
         </ol>
-        <p>The agent goes on when you hand back, with no line left half typed.</p>
+        <p>{{ wayOn }}</p>
       </Card>
     </aside>`,
+  setup: () => ({ counted }),
   computed: {
+    /** Otherwise the terminal beside it says all that a card could. */
+    hasQuestion() {
+      const { need } = this.session;
+      return need && need.how !== "terminal" && (need.how !== "text" || need.dialog.text);
+    },
     queued() {
       return this.session.status.queued;
     },
-  },
-  methods: {
-    act(type, fields) {
-      this.$emit("act", type, fields);
-      this.$emit("done");
+    wayOn() {
+      const ways = {
+        kept: "The agent goes on when you hand back.",
+        lease: "The agent goes on when you stop typing, or hand back.",
+        line: "The agent goes on when you enter your line, or discard it.",
+      };
+      return ways[this.session.status.hold] ?? "Each waits for the one before it.";
     },
   },
 };

@@ -16,6 +16,7 @@ const SECTIONS = {
     lease_seconds: { label: "Idle seconds until the keyboard returns" },
     scrollback: { label: "Rows of scrollback" },
     bell: { label: "Bell", choices: ["flash", "sound", "off"] },
+    notifications: { label: "Notify when a session needs you" },
     confirm_close: { label: "Ask before closing a running session" },
   },
   "Copy and paste": {
@@ -29,6 +30,9 @@ const SECTIONS = {
     key_next: { label: "Next tab" },
     key_previous: { label: "Previous tab" },
     key_first_tab: { label: "Tab 1, and likewise to 9" },
+    key_overview: { label: "Overview" },
+    key_next_need: { label: "Next that needs you" },
+    key_leave: { label: "Leave the terminal for the page" },
     key_keyboard: { label: "Take over or hand back" },
     key_fit: { label: "Fit to the window" },
     key_settings: { label: "Open the settings" },
@@ -36,6 +40,8 @@ const SECTIONS = {
     key_paste: { label: "Paste" },
   },
 };
+
+export const labelOf = (name) => Object.values(SECTIONS).find((fields) => name in fields)[name].label;
 
 export const Settings = {
   props: ["settings"],
@@ -83,8 +89,6 @@ export const Settings = {
       const shortcut = shortcutOf(event) ?? (event.key === "Backspace" ? "" : null);
       if (shortcut === null) return;
       event.preventDefault();
-      const rival = Object.keys(SECTIONS.Shortcuts).find((other) => this.settings[other] === shortcut);
-      if (rival && shortcut) this.set(rival, "");
       this.set(name, shortcut);
     },
   },
@@ -97,8 +101,8 @@ export const Question = {
       <h2>{{ heading }}</h2>
       <p>{{ text }}</p>
       <div class="line">
-        <button @click="$el.close()">Cancel</button>
-        <button class="primary" autofocus @click="$el.close('yes')">{{ verb }}</button>
+        <button autofocus @click="$el.close()">Cancel</button>
+        <button class="primary" @click="$el.close('yes')">{{ verb }}</button>
       </div>
     </dialog>`,
   methods: {

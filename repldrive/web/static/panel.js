@@ -1,32 +1,40 @@
-// The page. It chooses which session is shown; web/page.py takes its messages and calls its methods.
+// The page. It chooses what is shown; web/page.py takes its messages and calls its methods.
 // Text from a session or a person is only ever interpolated, which Vue escapes.
 
-import { needsPerson, StatusBar, Tabs } from "repldrive-panel/bars.js";
+import { KeyBar, StatusBar, Tabs } from "repldrive-panel/bars.js";
 import { ring } from "repldrive-panel/bell.js";
 import { Cards } from "repldrive-panel/cards.js";
-import { Question, Settings } from "repldrive-panel/dialogs.js";
+import { clipboard } from "repldrive-panel/clipboard.js";
+import { labelOf, Question, Settings } from "repldrive-panel/dialogs.js";
+import { isTouch, setClock } from "repldrive-panel/facts.js";
+import { askToNotify, mayNotify, notify, withdrawAllBut } from "repldrive-panel/notifications.js";
+import { callersAmong, Overview } from "repldrive-panel/overview.js";
 import { Screen } from "repldrive-panel/screen.js";
 import { actionOf, shortcutOf, spelled } from "repldrive-panel/shortcuts.js";
+import { guardClicks, noteMoves } from "repldrive-panel/steady.js";
 import { applyTheme, systemIsDark } from "repldrive-panel/themes.js";
 
 /** The socket takes a megabyte at a time, and a character may grow to seven bytes on the way. */
 const PIECES = /[^]{1,16384}/gu;
-/** Characters. A program takes a terminal's input slowly, and a longer paste is most likely a slip. */
-const MAX_PASTE = 1_000_000;
 const NOTICE_MILLISECONDS = 8000;
 /** With these the browser pastes by itself, and asks for no permission. */
 const NATIVE_PASTE = navigator.platform.startsWith("Mac") ? ["Meta+V"] : ["Ctrl+V", "Ctrl+Shift+V"];
+/** What is chosen in the place of a session's id. */
+const [OVERVIEW, GONE] = ["overview", "gone"];
 
 export default {
-  components: { Cards, Question, Settings, StatusBar, Tabs },
+  components: { Cards, KeyBar, Overview, Question, Settings, StatusBar, Tabs },
   props: { server: String, terminalId: Number, firstSettings: Object },
   emits: ["message"],
   template: `
     <div class="panel">
       <nav>
-        <span class="brand" :title="'The server ' + server"><span class="logo">❯</span>
-          <span>{{ server === "default" ? "repldrive" : server }}</span></span>
-        <Tabs :tabs="liveTabs" :current="current?.name" @select="select" @close="close" />
+        <button class="brand" aria-label="Overview" :aria-pressed="isOverview" :title="hint('Overview', 'overview')"
+                @click="showOverview">
+          <span class="logo">❯</span><span class="optional">{{ server === "default" ? "Overview" : server }}</span>
+          <span class="count" :class="{ none: !callers.length }">{{ callers.length }}</span>
+        </button>
+        <Tabs :sessions="sessions" :current="chosen" @select="select" @close="close" />
         <button class="icon" aria-label="New terminal" :title="hint('New terminal', 'new')" @click="open">
           <q-icon name="add" />
         </button>
@@ -39,23 +47,35 @@ export default {
       <div v-else-if="trouble" class="banner" role="alert"><q-icon name="cloud_off" />
         <span class="sentence">{{ trouble }}</span></div>
       <div v-if="faults.length" class="banner mild" role="alert"><q-icon name="warning" />
-        <span>Some settings could not be read, and have their defaults. {{ faults.join("; ") }}</span>
+        <span>Some settings could not be used. {{ faults.join("; ") }}</span>
         <button class="icon small" aria-label="Dismiss" @click="faults = []"><q-icon name="close" /></button></div>
-      <main :class="{ offline: isOffline }">
-        <div class="stage" @click="focusUnlessSelecting">
-          <div ref="frame" class="frame" :class="{ blank: !current }" @paste.capture.stop.prevent="pasted"
-               @contextmenu="rightClicked" @mouseup="settings.copy_on_select && copy()"><slot /></div>
-        </div>
-        <Cards v-if="shown" :key="shown.pid" :session="shown" @act="send" @done="focus" />
-        <div v-if="tabs && !tabs.length" class="empty">
+      <div class="view" :class="{ offline: isOffline }">
+        <main :inert="isOverview">
+          <div class="stage" @click="focusUnlessSelecting">
+            <div ref="frame" class="frame" :class="{ blank: !current || painted !== chosen }"
+                 @paste.capture.stop.prevent="pasted" @contextmenu="rightClicked"
+                 @mouseup="settings.copy_on_select && copy()"><slot /></div>
+            <button v-if="isBehind" class="primary behind" @click.stop="terminal.scrollToBottom()">
+              <q-icon name="arrow_downward" />New output
+            </button>
+          </div>
+          <Cards v-if="current" :key="chosen" :session="current" :wholeTexts="wholeTexts" @act="send" @done="focus" />
+        </main>
+        <KeyBar v-if="current && current.status.phase !== 'exited'" :key="chosen"
+                :hasLine="current.status.phase !== 'password'" @keys="terminal.input($event)" @arrow="pressArrow"
+                @line="enterLine" />
+        <StatusBar :session="current" :size="size" @act="act" @fit="fit" />
+        <Overview v-if="isOverview" ref="overview" :sessions="sessions" :isNotifying="isNotifying"
+                  :nextHint="hint('Next that needs you', 'next_need')" @act="send" @select="select" @close="close"
+                  @notify="set('notifications', !isNotifying)" />
+        <div v-if="isLoaded && !sessions.length" class="empty">
           <span class="logo">❯</span>
           <h1>{{ trouble ? "Waiting for the server" : "No sessions yet" }}</h1>
           <p>What an agent or a script starts on this server appears here.</p>
           <code>repldrive {{ server === "default" ? "" : "-L " + server + " " }}new py -- python3</code>
           <button class="primary" @click="open">Open a terminal</button>
         </div>
-      </main>
-      <StatusBar :tab="current" :session="shown" @act="act" @keyboard="toggleKeyboard" @fit="fit" />
+      </div>
       <Settings ref="settings" :settings="editedSettings" @set="set" @close="focus" />
       <Question ref="question" />
       <div ref="notice" class="notice sentence" popover="manual" role="alert">{{ notice }}</div>
@@ -67,10 +87,15 @@ export default {
       edits: [], // changes of settings that await their reply
       editCount: 0,
       faults: [],
-      tabs: null,
+      mayNotify: mayNotify(),
+      sessions: [],
+      isLoaded: false,
       trouble: "",
-      session: null,
       chosen: null,
+      painted: null, // the session that the terminal shows
+      size: null,
+      isBehind: false,
+      wholeTexts: {}, // of long queued writes
       isOffline: false,
       notice: "",
     };
@@ -78,46 +103,52 @@ export default {
 
   computed: {
     current() {
-      return this.tabs?.find((tab) => isSame(tab, this.chosen));
+      return this.sessions.find((session) => session.id === this.chosen);
     },
-    shown() {
-      return this.current && isSame(this.session, this.chosen) ? this.session : null;
+    isOverview() {
+      return this.chosen === OVERVIEW && this.sessions.length > 0;
     },
-    /** The frames of the session that is shown are newer than the listing. */
-    liveTabs() {
-      const status = this.shown?.status;
-      const live = status && { ...status, queued: status.queued.length };
-      return (this.tabs ?? []).map((tab) => (tab === this.current ? { ...tab, ...live } : tab));
+    callers() {
+      return callersAmong(this.sessions);
+    },
+    isNotifying() {
+      return this.settings.notifications && this.mayNotify;
     },
     editedSettings() {
       return { ...this.settings, ...Object.fromEntries(this.edits.map(({ name, value }) => [name, value])) };
     },
     title() {
-      const caller = this.liveTabs.find((tab) => needsPerson(tab.phase));
-      return [caller ? `● ${caller.name} needs you` : this.current?.name, "repldrive"].filter(Boolean).join(" – ");
+      const { length, 0: first } = this.callers;
+      const who = length > 1 ? `${first.name} and ${length - 1} more need` : `${first?.name} needs`;
+      return [length ? `(${length}) ${who} you` : this.current?.name, "repldrive"].filter(Boolean).join(" – ");
     },
   },
 
   watch: {
-    settings: "configure",
-    tabs: "keepChoice",
+    settings(settings, before) {
+      this.configure();
+      if (settings.font_size !== before.font_size && this.current && this.screen.isShrunk()) {
+        this.set("shrink_to_fit", false);
+        this.tell("the font is no longer shrunk to fit, so that it has the size that you chose");
+      }
+    },
     title(title) {
       document.title = title;
     },
-    liveTabs(tabs, before) {
-      const wasCalling = (tab) => before.some((old) => isSame(old, tab) && needsPerson(old.phase));
-      if (before.length && tabs.some((tab) => needsPerson(tab.phase) && !wasCalling(tab))) this.ring();
-    },
   },
+
+  updated: noteMoves,
 
   async mounted() {
     applyTheme(this.settings.theme);
+    guardClicks();
     await this.$nextTick(); // NiceGUI's own mounting comes after ours
     this.terminal = getElement(this.terminalId).terminal;
-    this.screen = new Screen(this.terminal, this.$refs.frame);
+    this.screen = new Screen(this.terminal, this.$refs.frame, (isBehind) => (this.isBehind = isBehind));
     this.configure();
     this.terminal.onData((keys) => {
-      for (const text of keys.toWellFormed().match(PIECES) ?? []) this.send("Keys", { text });
+      const pieces = (this.current && keys.toWellFormed().match(PIECES)) ?? [];
+      for (const text of pieces) this.send("Keys", { session: this.chosen, text });
     });
     systemIsDark.addEventListener("change", this.configure);
     window.addEventListener("keydown", this.pressed, { capture: true });
@@ -125,12 +156,14 @@ export default {
   },
 
   methods: {
+    ...clipboard,
+
     // Called from Python
 
     connected() {
       this.isOffline = false;
       this.edits = [];
-      if (this.chosen) this.send("Show", this.chosen);
+      if (this.current) this.send("Show", { session: this.chosen });
     },
     update(state) {
       Object.assign(this, state);
@@ -138,15 +171,36 @@ export default {
     settled(number) {
       this.edits = this.edits.filter((edit) => edit.number > number);
     },
-    paint(painting) {
-      this.screen.paint(painting, () => this.send("Painted", { number: painting.number }));
+    async survey({ number, content: { moment, ids, changed } }) {
+      const before = this.sessions;
+      const known = new Map(before.map((session) => [session.id, session]));
+      for (const summary of changed) {
+        const session = Object.freeze({ ...summary, ...summary.ref }); // Vue need not watch inside it
+        if (this.isLoaded && session.need) this.call(session, known.get(session.id)?.need);
+        known.set(session.id, session);
+      }
+      setClock(moment.time);
+      this.sessions = ids.map((id) => known.get(id));
+      this.isLoaded = true;
+      this.keepChoice(before);
+      withdrawAllBut(this.callers);
+      await this.$nextTick();
+      this.send("Taken", { number });
+    },
+    paint({ number, content }) {
+      if (content.session !== this.chosen) return;
+      if (content.resetTo) [this.painted, this.size] = [content.session, content.resetTo];
+      this.screen.paint(content, () => this.send("Taken", { number }));
+    },
+    read({ id, text }) {
+      this.wholeTexts[id] = text;
     },
     opened(name) {
       this.awaited = name;
-      this.keepChoice(this.tabs, this.tabs);
+      this.keepChoice(this.sessions);
     },
     ring() {
-      ring(this.settings.bell, this.$refs.frame);
+      ring(this.settings.bell, this.$refs.overview?.$el ?? this.$refs.frame);
     },
     tell(text) {
       const { notice } = this.$refs;
@@ -156,70 +210,110 @@ export default {
       clearTimeout(this.noticeTimer);
       this.noticeTimer = setTimeout(() => notice.togglePopover(false), NOTICE_MILLISECONDS);
     },
+    tellOfSetting({ name, text }) {
+      this.tell(`“${labelOf(name)}” ${text}`);
+    },
 
-    // Sessions
+    // What is shown
+
+    choose(id) {
+      if (id === this.chosen) return;
+      [this.chosen, this.wholeTexts] = [id, {}];
+      sessionStorage.setItem("chosen", id);
+      this.screen.leave();
+      this.send("Show", { session: id === OVERVIEW ? null : id });
+    },
+    select(session) {
+      if (!session) return;
+      this.choose(session.id);
+      this.focus();
+    },
+    showOverview() {
+      if (this.sessions.length) this.choose(OVERVIEW);
+    },
+    keepChoice(before) {
+      const { sessions, chosen } = this;
+      const opened = sessions.find((session) => session.name === this.awaited);
+      if (opened) {
+        this.awaited = null;
+        return this.select(opened);
+      }
+      if (this.current || this.isOverview) return;
+      // What the person is typing was meant for the session that has gone.
+      this.terminal.blur();
+      const isExpected = !chosen || chosen === this.closed;
+      if (!sessions.length) return (this.chosen = isExpected ? null : GONE);
+      const [place, stored] = [before.findIndex(({ id }) => id === chosen), sessionStorage.getItem("chosen")];
+      const neighbour = sessions.find(({ name }) => name === before[place]?.name) ?? sessions[place] ?? sessions.at(-1);
+      const isKnown = stored === OVERVIEW || sessions.some(({ id }) => id === stored);
+      this.choose(isKnown ? stored : place < 0 && sessions.length > 1 ? OVERVIEW : neighbour.id);
+      if (isExpected) this.focus();
+    },
+    step(by) {
+      const place = this.current ? this.sessions.indexOf(this.current) : Math.min(-by, 0);
+      this.select(this.sessions.at((place + by) % this.sessions.length));
+    },
+    goToNextNeed() {
+      const { callers } = this;
+      if (!callers.length) return this.tell("nothing needs you");
+      if (this.isOverview) return this.$refs.overview.focusNext();
+      this.select(callers[(callers.indexOf(this.current) + 1) % callers.length]);
+    },
+    call(session, lastNeed) {
+      const isTheirOwnDoing = session.id === this.chosen && session.status.hold && document.hasFocus();
+      if (isTheirOwnDoing || lastNeed?.dialog.id === session.need.dialog.id) return;
+      if (!lastNeed) this.ring();
+      if (this.isNotifying) notify(session, () => this.select(session));
+    },
+
+    // Acting on a session
 
     send(type, fields) {
       // The socket would keep it for later, and by then a key may answer another question.
       if (window.socket.connected) this.$emit("message", { type, ...fields });
     },
     act(type, fields) {
-      if (this.current) this.send(type, fields);
+      if (this.current) this.send(type, { session: this.chosen, ...fields });
       this.focus();
-    },
-    select(tab) {
-      if (!tab) return;
-      if (!isSame(tab, this.chosen)) this.show(tab);
-      this.focus();
-    },
-    show({ name, pid }) {
-      this.chosen = { name, pid };
-      sessionStorage.setItem("session", name);
-      this.send("Show", this.chosen);
-    },
-    keepChoice(tabs, before) {
-      const named = (name) => tabs?.find((tab) => tab.name === name);
-      if (named(this.awaited)) {
-        this.select(named(this.awaited));
-        this.awaited = null;
-      } else if (!this.current) {
-        const place = Math.max(before?.findIndex((tab) => isSame(tab, this.chosen)) ?? 0, 0);
-        const next = named(sessionStorage.getItem("session")) ?? tabs?.[Math.min(place, tabs.length - 1)];
-        const isExpected = !this.chosen || isSame(this.chosen, this.closed);
-        // What the person is typing was meant for the session that has gone.
-        this.terminal.blur();
-        if (next) this.show(next);
-        if (next && isExpected) this.focus();
-      }
-    },
-    step(by) {
-      if (this.current) this.select(this.tabs.at((this.tabs.indexOf(this.current) + by) % this.tabs.length));
     },
     open() {
       this.send("New", this.screen.room());
     },
-    async close({ name, pid, phase }) {
-      const question = [`Close ${name}?`, "This ends the program and all that it started.", "Close it"];
-      if (phase !== "exited" && this.settings.confirm_close && !(await this.$refs.question.ask(...question))) return;
-      this.closed = { name, pid };
-      this.send("Close", this.closed);
+    async close({ id, name, status }) {
+      const hasExited = status.phase === "exited";
+      const loss = hasExited ? "Its last screen goes with it." : "This ends the program and all that it started.";
+      const asks = this.settings.confirm_close && (!hasExited || isTouch.matches);
+      if (asks && !(await this.ask(`Close ${name}?`, loss, "Close it"))) return;
+      this.closed = id;
+      this.send("Close", { session: id });
+    },
+    async ask(heading, text, verb) {
+      const chosen = this.chosen;
+      const answer = await this.$refs.question.ask(heading, text, verb);
+      chosen === this.chosen ? this.focus() : document.activeElement.blur();
+      return answer;
     },
     fit() {
       this.act("Fit", this.screen.room());
     },
-    toggleKeyboard() {
-      if (this.shown) this.act("Hold", { is_held: this.shown.status.keyboard !== "human" });
-    },
 
-    // The keyboard and the clipboard
+    // The keyboard
 
     async focus() {
       await this.$nextTick();
+      if (!this.current || isTouch.matches) return; // there it would bring up a keyboard over what is to be read
       const field = this.$el.querySelector("input[type=password]");
       (field?.offsetParent ? field : this.terminal).focus();
     },
     focusUnlessSelecting() {
       if (!this.terminal.hasSelection()) this.terminal.focus();
+    },
+    pressArrow(letter) {
+      this.terminal.input((this.terminal.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[") + letter);
+    },
+    enterLine(text) {
+      if (text) this.paste(text);
+      this.terminal.input("\r");
     },
     pressed(event) {
       const shortcut = shortcutOf(event);
@@ -236,46 +330,25 @@ export default {
         close: () => this.current && this.close(this.current),
         next: () => this.step(1),
         previous: () => this.step(-1),
-        keyboard: this.toggleKeyboard,
+        overview: this.showOverview,
+        next_need: this.goToNextNeed,
+        leave: () => this.$el.querySelector("[aria-selected=true]")?.focus(),
+        keyboard: () => this.act(this.current?.status.hold ? "HandBack" : "TakeOver"),
         fit: this.fit,
         settings: this.showSettings,
         copy: () => this.copy().then(() => this.terminal.clearSelection()),
         paste: this.pasteFromClipboard,
       };
-      if (!event.repeat) typeof action === "number" ? this.select(this.tabs?.[action - 1]) : actions[action]();
-    },
-    async copy() {
-      if (!this.terminal.hasSelection()) return;
-      await navigator.clipboard.writeText(this.terminal.getSelection()).catch(this.clipboardRefused);
-    },
-    pasteFromClipboard() {
-      navigator.clipboard.readText().then(this.paste, this.clipboardRefused);
-    },
-    clipboardRefused() {
-      this.tell("the browser does not let this page use the clipboard");
-    },
-    rightClicked(event) {
-      if (!this.settings.right_click_pastes || event.shiftKey) return;
-      event.preventDefault();
-      this.pasteFromClipboard();
-    },
-    pasted(event) {
-      this.paste(event.clipboardData.getData("text/plain"));
-    },
-    async paste(text) {
-      if (text.length > MAX_PASTE) return this.tell(`a paste may have ${MAX_PASTE.toLocaleString("en")} characters`);
-      const target = this.chosen;
-      const runsAtOnce = /[\r\n]/.test(text) && !this.terminal.modes.bracketedPasteMode;
-      const question = ["Paste with line breaks?", "This program takes each line break as Enter.", "Paste"];
-      if (runsAtOnce && this.settings.confirm_paste && !(await this.$refs.question.ask(...question))) return;
-      if (target !== this.chosen) return this.tell("that session has gone; nothing was pasted");
-      // A control character could end a bracketed paste early, and have the rest taken for keys.
-      this.terminal.paste(text.replace(/[\0-\x08\x0b\x0c\x0e-\x1f\x7f]/g, ""));
+      if (!event.repeat) typeof action === "number" ? this.select(this.sessions[action - 1]) : actions[action]();
     },
 
     // Settings
 
-    set(name, value) {
+    async set(name, value) {
+      if (name === "notifications" && value && !(this.mayNotify = await askToNotify())) {
+        this.tell("the browser does not let this page show notifications");
+        value = false;
+      }
       const edit = { number: ++this.editCount, name, value };
       this.edits.push(edit);
       this.send("Set", edit);
@@ -292,7 +365,3 @@ export default {
     },
   },
 };
-
-function isSame(one, other) {
-  return Boolean(one && other) && one.name === other.name && one.pid === other.pid;
-}

@@ -15,15 +15,17 @@ const HIDDEN_INTERVAL = 1000;
 const MIN_SIZE = { rows: 2, cols: 20 };
 
 export class Screen {
-  /** `frame` is the element that the terminal has to fit in. */
-  constructor(terminal, frame) {
-    this.terminal = terminal;
-    this.frame = frame;
+  /** `frame` is the element that the terminal has to fit in. `onBehind` is told whether a painting is held back. */
+  constructor(terminal, frame, onBehind) {
+    Object.assign(this, { terminal, frame, onBehind });
+    terminal.onScroll(() => this.held && !this.isScrolledBack() && this.paint(...this.release()));
     terminal.unicode.register(widths);
     terminal.unicode.activeVersion = widths.version;
     new ResizeObserver(() => this.scale()).observe(frame);
     // A session that is taller than the window scrolls with the wheel, until its edge is reached.
     frame.addEventListener("wheel", (event) => this.canPan(event) && event.stopPropagation(), { capture: true });
+    frame.addEventListener("touchstart", (event) => this.touched(event), { capture: true, passive: true });
+    frame.addEventListener("touchmove", (event) => this.touched(event), { capture: true, passive: true });
   }
 
   configure(settings, theme) {
@@ -40,8 +42,14 @@ export class Screen {
     this.scale();
   }
 
-  paint({ text, resetTo }, done) {
+  /** While the person reads the scrollback it waits, since new lines would move or replace what they are reading. */
+  paint(painting, done) {
     const { terminal } = this;
+    const { text, resetTo } = painting;
+    if (this.isScrolledBack()) {
+      this.held = [painting, done];
+      return this.onBehind(true);
+    }
     if (resetTo) {
       // In the stream, so that it comes after whatever is still being parsed.
       terminal.write("\x1bc", () => {
@@ -53,6 +61,48 @@ export class Screen {
       if (resetTo || terminal.buffer.active.cursorY !== this.cursorRow) this.revealCursor();
       document.hidden ? setTimeout(done, HIDDEN_INTERVAL) : done();
     });
+  }
+
+  /** For another session. */
+  leave() {
+    this.release();
+    this.terminal.scrollToBottom();
+  }
+
+  release() {
+    const { held } = this;
+    this.held = null;
+    this.onBehind(false);
+    return held;
+  }
+
+  isScrolledBack() {
+    const { viewportY, baseY } = this.terminal.buffer.active;
+    return viewportY < baseY;
+  }
+
+  isShrunk() {
+    return this.terminal.options.fontSize < this.settings.font_size;
+  }
+
+  /** A finger's way up or down does what the wheel would. Sideways, the browser pans by itself. */
+  touched(event) {
+    const { terminal } = this;
+    const { clientX, clientY } = event.touches[0];
+    const { height } = this.cell();
+    event.stopPropagation();
+    if (event.type === "touchstart") this.touchedAt = clientY;
+    const rows = event.touches.length > 1 ? 0 : Math.trunc((this.touchedAt - clientY) / height);
+    if (!rows) return;
+    this.touchedAt -= rows * height;
+    if (this.canPan({ deltaX: 0, deltaY: rows })) {
+      this.frame.scrollTop += rows * height;
+    } else if (terminal.buffer.active.type === "normal" && terminal.modes.mouseTrackingMode === "none") {
+      terminal.scrollLines(rows);
+    } else {
+      const wheel = { deltaY: Math.sign(rows), deltaMode: WheelEvent.DOM_DELTA_LINE, clientX, clientY, bubbles: true };
+      for (let n = Math.abs(rows); n > 0; n--) event.target.dispatchEvent(new WheelEvent("wheel", wheel));
+    }
   }
 
   /** The rows and columns that fill the window in the chosen font. */
@@ -101,8 +151,7 @@ export class Screen {
 
   canPan({ deltaX, deltaY }) {
     const { scrollTop, scrollHeight, clientHeight } = this.frame;
-    const { viewportY, baseY } = this.terminal.buffer.active;
     if (Math.abs(deltaX) > Math.abs(deltaY)) return true;
-    return deltaY < 0 ? scrollTop > 0 : viewportY === baseY && scrollTop + clientHeight < scrollHeight - 1;
+    return deltaY < 0 ? scrollTop > 0 : !this.isScrolledBack() && scrollTop + clientHeight < scrollHeight - 1;
   }
 }
