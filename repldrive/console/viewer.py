@@ -27,9 +27,9 @@ MAX_WAITING_KEYS = 16 * 2**20
 HELP = "d detach  [ scroll  r fit  arrows pan  h hand back  q read queue  c cancel queued  a access"
 
 _HOLDS: dict[str | None, str] = {
-    "kept": "a person keeps the keyboard",
+    "kept": "a person has the keyboard until they hand back",
     "lease": "a person has the keyboard",
-    "line": "a person's line is unfinished",
+    "line": "a person has the keyboard, and an unfinished line",
 }
 
 

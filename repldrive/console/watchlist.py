@@ -180,30 +180,27 @@ class Watchlist:
             self._selected, self._notice = (callers[0], "") if callers else (self._selected, "nothing needs you")
         elif key == b"/":
             self._entry = _Entry("/", LineEditor(self._filter))
-        elif current and current.need and self._offered[0] == (current.ref.id, current.need.dialog.id):
-            await self._answer(current, key)
+        elif key == b"a":
+            self._entry = _entry_for(current)
+        elif key.isdigit() and current:
+            await self._choose(current, int(key))
 
-    async def _answer(self, summary: Summary, key: bytes) -> None:
-        assert summary.need
-        ref, how, dialog = summary.ref, summary.need.how, summary.need.dialog
-        if key == b"a" and how in ("text", "secret"):
-            label = "Password (not shown): " if how == "secret" else "Answer: "
-            self._entry = _Entry(
-                label, LineEditor(), lambda text: Respond(ref, dialog.id, how, [], text), how == "secret"
-            )
-        elif how == "option" and key.isdigit() and 0 < int(key) <= len(dialog.options):
-            if time.monotonic() - self._offered[1] < READING_TIME:
-                self._notice = "this question has only just come; nothing was chosen"
-            else:
-                await self._respond(Respond(ref, dialog.id, how, [dialog.options[int(key) - 1]]))
+    async def _choose(self, summary: Summary, number: int) -> None:
+        need, (offered, since) = summary.need, self._offered
+        if not (need and need.how == "option" and 0 < number <= len(need.dialog.options)):
+            return
+        if offered != (summary.ref.id, need.dialog.id) or time.monotonic() - since < READING_TIME:
+            self._notice = "this question has only just come; nothing was chosen"
+        else:
+            await self._respond(Respond(summary.ref, need.dialog.id, "option", [need.dialog.options[number - 1]]))
 
     async def _edit(self, entry: _Entry, key: bytes) -> None:
         ending = entry.editor.press(key)
         self._entry = None if ending else entry
-        if entry.answer is None:
+        if entry.label == "/":
             self._filter = "" if ending == "cancel" else entry.editor.text
             self._selected = next((summary.ref.id for summary in self._listed()), self._selected)
-        elif ending == "enter":
+        elif ending == "enter" and entry.answer:
             await self._respond(entry.answer(entry.editor.text))
 
     async def _respond(self, request: Respond) -> None:
@@ -211,3 +208,12 @@ class Watchlist:
             await self._call(request)
         except ReplDriveError as error:
             self._notice = error.args[0]
+
+
+def _entry_for(summary: Summary | None) -> _Entry:
+    """If the question has just gone, the answer that follows is still taken in, so that none of it is a command."""
+    if not (summary and summary.need and summary.need.how in ("text", "secret")):
+        return _Entry("No text is asked for here. Enter goes back.", LineEditor(), is_secret=True)
+    ref, how, need_id = summary.ref, summary.need.how, summary.need.dialog.id
+    label = "Password (not shown): " if how == "secret" else "Answer: "
+    return _Entry(label, LineEditor(), lambda text: Respond(ref, need_id, how, [], text), how == "secret")

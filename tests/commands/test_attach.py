@@ -161,6 +161,24 @@ def test_a_keystroke_takes_the_keyboard_and_the_queue_shows(shared, attach):
     assert session.capture() == "$ echo hum\nhum\n$ echo second\nsecond\n$"
 
 
+def test_the_whole_queue_can_be_read_and_hand_back_says_why_it_waits(shared, attach):
+    session = shared(BASH)
+    session.wait_for_ready()
+    viewer = attach("--lease", "600", cols=100)
+    viewer.send_text("echo hum")
+    sees(viewer, "a person has the keyboard")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(session.run, f"if true; then\n    echo \u202e {'x' * 600} the end\nfi")
+        sees(viewer, "1 queued")
+        viewer.send_text(PREFIX + "q")
+        sees(viewer, "if true; then\n    echo \\u202e xxx")
+        viewer.send_text("G")
+        sees(viewer, "the end\nfi")
+        viewer.send_text(f"q{PREFIX}h")
+        sees(viewer, "your line is unfinished")
+        session.kill()
+
+
 WAYS_OUT = {
     "detach": lambda viewer, process, session: viewer.send_text(PREFIX + "d"),
     "exit": lambda viewer, process, session: session.kill(),

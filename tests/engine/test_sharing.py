@@ -163,6 +163,74 @@ def test_a_queued_command_does_not_go_to_a_repl_that_the_person_has_opened(bash,
     assert ("started or left a program" in str(waiting.exception()), "for-bash" in bash.capture()) == (True, False)
 
 
+PERSONS_COMMANDS = {"vim": "vim -u NONE -n -i NONE", "cat": "cat", "read": "read x", "question": "read -p 'Go on? ' x"}
+
+
+def enter_as_person(session, command, lease):
+    """As in a viewer: raw keys, and nothing that the agent sees."""
+    person = session.human()
+    person.take_over(lease=lease)
+    person.send_text(command + "\r")
+    person.wait_for_ready()
+    return person
+
+
+@pytest.mark.parametrize("call", ["send_command", "run", "send_text", "interrupt"])
+@pytest.mark.parametrize("name", PERSONS_COMMANDS)
+def test_what_was_queued_is_not_typed_into_the_persons_command(bash, pool, name, call):
+    need("vim")
+    person = enter_as_person(bash, PERSONS_COMMANDS[name], 600)
+    before = person.capture()
+    waiting = pool.submit(getattr(bash, call), *["echo for-bash"] * (call != "interrupt"))
+    while not (person.queued() or waiting.done()):
+        pass
+    person.take_over(lease=0)
+    assert isinstance(waiting.exception(), rd.NotSubmittedError | rd.BlockedError)
+    assert person.capture() == before
+
+
+@pytest.mark.parametrize("name", PERSONS_COMMANDS)
+def test_a_command_is_kept_from_the_persons_until_they_hand_back(bash, name):
+    need("vim")
+    person = enter_as_person(bash, PERSONS_COMMANDS[name], 0)
+    for _ in range(2):
+        with pytest.raises(rd.NotSubmittedError, match="a person's command is reading"):
+            bash.send_command("ianswer")
+        assert "answer" not in bash.capture()
+    person.hand_back()
+    bash.send_command("ianswer")
+    bash.wait_for("answer", anywhere=True)
+
+
+@pytest.mark.parametrize("command", [" ".join(PYTHON), " ".join(BASH)], ids=["python", "bash"])
+@pytest.mark.parametrize("call", ["run", "send_command"])
+def test_a_prompt_that_a_person_has_opened_gets_commands_once_the_agent_has_seen_it(bash, call, command):
+    enter_as_person(bash, command, 0)
+    with pytest.raises(rd.NotSubmittedError, match="started or left a program"):
+        getattr(bash, call)("# unaware")
+    bash.run("# aware")
+    assert "unaware" not in bash.capture()
+
+
+def test_an_agent_that_has_looked_may_use_the_persons_repl(bash):
+    enter_as_person(bash, " ".join(PYTHON), 0)
+    bash.wait_for(">>>", anywhere=True)
+    assert bash.run("6 * 7").output == "42"
+
+
+def test_the_program_behind_a_question_that_the_person_answered_is_the_agents(bash):
+    with pytest.raises(rd.HumanRequiredError):
+        bash.run(f"read -sp Password: p; {' '.join(PYTHON)}")
+    enter_as_person(bash, "secret", 0)
+    assert bash.run("6 * 7").output == "42"
+
+
+def test_the_queue_has_each_text_whole(bash, pool):
+    person, text = holding(bash), "if true; then\n    echo " + "x" * 5000 + "\nfi"
+    enqueue(pool, person, bash.run, text)
+    assert [queued.text for queued in person.queued()] == [text]
+
+
 def test_a_continued_line_in_fish_is_the_persons(start):
     session = start([need("fish"), "--no-config"])
     session.wait_for_ready()

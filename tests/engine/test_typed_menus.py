@@ -1,7 +1,10 @@
 """`choose` on a menu that is answered by typing a number."""
 
+import re
+
 import pytest
 
+import repldrive as rd
 from tests.support import child, program, recorded
 
 YES_NO = r"printf 'Overwrite?\n❯ 1. Yes\n  2. No\n'; "
@@ -16,6 +19,25 @@ def test_a_typed_menu_gets_the_number_and_nothing_more(start_anyhow, reading, la
     session.wait_for(f"chose [{number}] next: ", anywhere=True)
     session.send_text("z\r")
     session.wait_for("then [z]")
+
+
+@pytest.mark.parametrize("reading", ["read -p 'Number: ' n", "read n"])
+def test_a_number_that_a_person_has_begun_is_erased_first(start_anyhow, reading):
+    session = start_anyhow(child(rf"""printf 'Which?\n❯ 1. Red\n  2. Blue\n'; {reading}; echo "chose [$n]" """))
+    with pytest.raises(rd.NotReadyError):
+        session.wait_for_ready()
+    person = session.human()
+    for key in "11":
+        person.send_text(key)
+    person.wait_for("11", anywhere=True)
+    person.choose("Blue")
+    assert person.wait_for(re.compile(r"chose \[(.*)\]"), anywhere=True).groups == ("2",)
+
+
+def test_options_that_differ_only_by_case_are_told_apart(start):
+    session = start(program("menu", 0, "Which?", "readme", "README"))
+    session.choose("README")
+    session.wait_for("chose README")
 
 
 def test_the_number_is_the_one_that_is_shown(start):

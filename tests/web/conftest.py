@@ -62,7 +62,7 @@ def visit(context):
     expect.set_options(timeout=TIMEOUT * 1000)
     pages, faults = [], []
 
-    def visit(url):
+    def visit(url, context=context):
         page, host = context.new_page(), url.split("/")[2]
         pages.append(page)
 
@@ -81,6 +81,13 @@ def visit(context):
     for page in pages:
         page.close()  # end no test while its page is reloading: Chromium may then never close it (crbug 536385539)
     assert faults == []
+
+
+@pytest.fixture(scope="package")
+def phone(context):
+    made = context.browser.new_context(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
+    made.set_default_timeout(TIMEOUT * 1000)
+    return made
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 
 #: Seconds.
 TIMEOUT = 30
-#: An expression, in the page, for the xterm.js terminal.
+#: Expressions, in the page, for the panel's component and the xterm.js terminal.
+PANEL = "getElement(document.querySelector('.panel'))"
 TERMINAL = "getElement(document.querySelector('.xterm').parentElement).terminal"
 
 
@@ -62,6 +63,14 @@ class Tab:
         self.holder = page.get_by_role("status")
         self.screen = page.locator(".xterm-rows")
         self.notice = page.locator(".notice")
+        self.tiles = page.get_by_role("article")
+
+    def tile(self, name):
+        return self.page.get_by_role("article", name=name, exact=True)
+
+    def select(self, name):
+        self.tabs.filter(has=self.page.get_by_text(name, exact=True)).click()
+        return self
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

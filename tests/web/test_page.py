@@ -59,9 +59,60 @@ def test_terminals_are_opened_numbered_chosen_and_closed(table, open_panel):
     assert table.list_sessions() == []
 
 
+@pytest.mark.parametrize("way_out", ["Cancel", "Escape", "Enter"])
+def test_after_a_close_that_is_called_off_keys_go_to_the_terminal(new, open_panel, way_out):
+    shell = new("work", BASH)
+    tab = open_panel().shows("$")
+    tab.button("Close work").click()
+    tab.button("Cancel").click() if way_out == "Cancel" else tab.keyboard.press(way_out)
+    expect(tab.page.locator(".xterm textarea")).to_be_focused()
+    tab.enter("echo $((6 * 7))")
+    tab.shows("42")
+    assert shell.has()
+
+
+def test_twenty_tabs_are_all_in_sight(new, open_panel):
+    for number in range(20):
+        new(f"worker-{number}", ["cat"])
+    tab = open_panel()
+    expect(tab.tabs).to_have_count(20)
+    for each in tab.tabs.all():
+        expect(each).to_be_in_viewport(ratio=1)
+
+
+def test_the_keyboard_can_leave_the_terminal_and_come_back(new, open_panel):
+    new("work", BASH)
+    tab = open_panel().shows("$")
+    tab.keyboard.press("Alt+Shift+L")
+    expect(tab.current).to_be_focused()
+    tab.keyboard.press("Tab")
+    expect(tab.button("Close work")).to_be_focused()
+    tab.keyboard.press("Shift+Tab")
+    tab.keyboard.press("Enter")
+    expect(tab.page.locator(".xterm textarea")).to_be_focused()
+
+
+def test_a_font_size_that_is_chosen_is_not_shrunk_away(new, open_panel):
+    new("work", BASH, rows=50, cols=200)
+    tab = open_panel().shows("$")
+    tab.button("Settings").click()
+    tab.page.locator("[name=font_size]").fill("20")
+    tab.keyboard.press("Tab")
+    expect(tab.notice).to_contain_text("no longer shrunk")
+    tab.page.wait_for_function(f"{TERMINAL}.options.fontSize === 20")
+
+
+def test_a_shortcut_is_taken_from_the_action_that_had_it(table, open_panel):
+    tab = open_panel()
+    tab.button("Settings").click()
+    tab.page.locator("[name=key_fit]").press("Alt+Shift+N")
+    expect(tab.notice).to_have_text("“New terminal” had those keys, and has no shortcut now")
+    expect(tab.page.locator("[name=key_new]")).to_have_value("")
+
+
 def test_keys_for_a_session_that_has_gone_do_not_go_to_the_next(new, open_panel):
     first, second = new("first", BASH), new("second", python("print('hello'); print('got', input()); input()"))
-    tab = open_panel().shows("$")
+    tab = open_panel().select("first").shows("$")
     first.kill()
     tab.shows("hello")
     tab.keyboard.type("stray")
@@ -75,7 +126,7 @@ def test_names_titles_and_options_stay_text(new, open_panel):
     tab = open_panel()
     expect(tab.current.locator(".name")).to_have_text(HOSTILE)
     expect(tab.page.locator(".where .title")).to_have_text(HOSTILE)
-    expect(tab.page).to_have_title(f"● {HOSTILE} needs you – repldrive")
+    expect(tab.page).to_have_title(f"(1) {HOSTILE} needs you – repldrive")
     tab.button(HOSTILE).click()
     tab.shows("chose")
     tab.button("Close " + HOSTILE).click()
@@ -118,7 +169,7 @@ def test_settings_take_effect_and_are_remembered(new, panel, open_panel):
     for value in ("18", "1000"):
         size.fill(value)
         size.press("Tab")
-    expect(tab.notice).to_contain_text("font_size cannot be 1000; it takes a whole number from 8 to 40")
+    expect(tab.notice).to_contain_text("“Font size” cannot be 1000; it takes a whole number from 8 to 40")
     expect(size).to_have_value("18")
 
     tab = open_panel().shows("$")

@@ -36,6 +36,19 @@ def test_the_scrollback_equals_the_history_as_it_grows_after_a_flood_and_after_a
     tab.shows("15").wait_for_lines(history)
 
 
+def test_the_view_stays_where_it_was_scrolled_back_to(new, open_panel):
+    shell = new("work", BASH)
+    shell.run("seq 100")
+    tab = open_panel().shows("100")
+    tab.page.evaluate(f"{TERMINAL}.scrollToLine(40)")
+    expect(tab.screen).to_contain_text("404142")
+    shell.run("seq 1000 3000")
+    expect(tab.button("New output")).to_be_visible()
+    expect(tab.screen).to_contain_text("404142")
+    tab.button("New output").click()
+    tab.shows("3000").wait_for_lines(shell.capture(history=True).split("\n"))
+
+
 def test_vim_is_driven_from_the_page_and_leaves_the_screen_as_it_was(new, open_panel, tmp_path):
     shell = new("work", BASH)
     shell.run("seq 30")

@@ -54,6 +54,19 @@ def test_a_damaged_file_is_reported_used_in_part_and_kept(path, data, fault, bel
     assert settings.load(path) == (Settings(bell=bell, theme="dark"), [])
 
 
+@pytest.mark.parametrize(("keys", "loser"), [("Alt+Shift+N", "key_new"), ("Alt+Shift+7", "key_first_tab")])
+def test_no_two_actions_share_a_shortcut(path, keys, loser):
+    settings.store(path, "key_fit", keys)
+    assert settings.load(path) == (Settings(key_fit=keys, **{loser: ""}), [])
+
+
+def test_a_stored_shortcut_beats_a_default_and_of_two_stored_ones_the_first_stays(path):
+    write(path, b'{"key_new": "Alt+Shift+O", "key_close": "Alt+Shift+N", "key_fit": "Alt+Shift+N"}')
+    loaded, faults = settings.load(path)
+    assert loaded == Settings(key_new="Alt+Shift+O", key_close="Alt+Shift+N", key_fit="", key_overview="")
+    assert faults == [f"{path}: key_fit has the keys of key_close, and is turned off"]
+
+
 def test_a_second_damaged_file_does_not_replace_the_first(path):
     write(path, b"one")
     first = settings.store(path, "theme", "dark")

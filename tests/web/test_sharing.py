@@ -1,13 +1,15 @@
 """A person in the panel, and an agent on the same server."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
 
 import repldrive as rd
-from tests.support import BASH, program, python
+from tests.support import BASH, child, program, python
+from tests.web.panel import PANEL
 
 pytestmark = pytest.mark.xdist_group("web")
 
@@ -53,17 +55,109 @@ def test_a_key_takes_the_keyboard_for_the_lease_that_is_set(new, panel, open_pan
     assert shell.run("echo back").output == "back"
 
 
-def test_a_keyboard_that_was_taken_over_outlasts_the_lease_but_not_the_page(new, panel, open_panel):
+def test_a_keyboard_that_was_taken_over_outlasts_the_lease_a_reload_and_a_lost_connection(new, panel, open_panel):
     panel.settings.parent.mkdir(exist_ok=True)
     panel.settings.write_text('{"lease_seconds": 1.5}')
     shell = new("work", BASH)
     tab = open_panel().shows("$")
     tab.button("Take over").click()
     expect(tab.holder).to_contain_text("You have the keyboard")
-    with pytest.raises(rd.WaitTimeoutError):
-        shell.send_text("x", timeout=2)
-    tab.page.close()
-    assert shell.run("echo back").output == "back"
+    with ThreadPoolExecutor() as agent:
+        queued = agent.submit(shell.run, "echo back")
+        expect(tab.page.get_by_role("listitem")).to_have_count(1)
+        tab.page.evaluate("void socket.disconnect()")
+        with pytest.raises(rd.WaitTimeoutError):
+            shell.send_text("x", timeout=3.5)
+        tab.page.reload()
+        expect(tab.page.locator(".holder")).to_contain_text("You have the keyboard until you hand back")
+        assert not queued.done()
+        tab.button("Hand back").click()
+        expect(tab.notice).to_have_text("The agent has the keyboard again. Its queued write goes on.")
+        assert queued.result().output == "back"
+
+
+def test_the_lease_shows_its_time_and_hand_back_says_why_writes_still_wait(new, panel, open_panel):
+    panel.settings.parent.mkdir(exist_ok=True)
+    panel.settings.write_text('{"lease_seconds": 600}')
+    new("work", BASH)
+    tab = open_panel().shows("$")
+    tab.keyboard.type("echo half")
+    tab.shows("half")
+    expect(tab.page.locator(".until")).to_have_text(re.compile(r"for 59\d s more"))
+    tab.button("Hand back").click()
+    expect(tab.notice).to_contain_text("because your line is unfinished")
+    expect(tab.page.locator(".until")).to_have_text("until you finish your line")
+
+
+def test_a_queued_command_is_shown_whole_and_exactly(new, open_panel):
+    shell, text = new("work", BASH), "  if true; then\n    echo  " + "x" * 2000 + " \u202e\n\tls\nfi"
+    tab = open_panel().shows("$")
+    tab.button("Take over").click()
+    expect(tab.holder).to_contain_text("You have the keyboard")
+    with ThreadPoolExecutor() as agent:
+        agent.submit(shell.run, text)
+        expect(tab.page.get_by_role("listitem")).to_contain_text(f"Command{len(text):,} characters")
+        assert tab.page.locator("li pre").inner_text() == text.replace("\u202e", "U+202E")
+        tab.button("Cancel").click()
+
+
+def slow_double_click(tab, button, has_acted):
+    """The second click comes when the page has moved on, and lands on whatever is there by then."""
+    expect(button).to_be_enabled()
+    box = button.bounding_box()
+    tab.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    for count in (1, 2):
+        tab.page.mouse.down(click_count=count)
+        tab.page.mouse.up(click_count=count)
+        has_acted()
+        expect(button).to_be_enabled()
+
+
+@pytest.mark.parametrize("pace", ["quick", "slow"])
+@pytest.mark.parametrize(
+    ("asking", "name"),
+    [(r"printf 'Which?\n❯ 1. Red\n  2. Blue\n'; read x", "Blue"), ("read -sp Password: x", "Send")],
+    ids=["option", "password"],
+)
+def test_a_double_click_answers_one_question(new, open_panel, pace, asking, name):
+    session = new("asks", child(f'for n in 1 2; do {asking}; clear; echo "got$n=$x." >>got; done; cat got; read'))
+    tab = open_panel()
+    if pace == "quick":
+        tab.button(name).dblclick()
+    else:
+        slow_double_click(tab, tab.button(name), lambda: wait_for_another_need(tab))
+    wait_for_another_need(tab)
+    tab.page.locator(".xterm-screen").click(position={"x": 5, "y": 5})
+    tab.enter("mine")
+    session.wait_for("got2=mine.", anywhere=True)
+
+
+def wait_for_another_need(tab):
+    tab.page.wait_for_function(f"/dialog-[1-9]/.test({PANEL}.current.need?.dialog.id)")
+
+
+def test_a_double_click_cancels_one_write(new, open_panel):
+    shell = new("work", BASH)
+    tab = open_panel().shows("$")
+    tab.button("Take over").click()
+    expect(tab.holder).to_contain_text("You have the keyboard")
+    rows = tab.page.get_by_role("listitem")
+    with ThreadPoolExecutor() as agent:
+        for count, text in enumerate(("echo one", "echo two"), 1):
+            last = agent.submit(shell.run, text)
+            expect(rows).to_have_count(count)
+        slow_double_click(tab, tab.button("Cancel").first, lambda: expect(rows).to_have_count(1))
+        tab.button("Hand back").click()
+        assert last.result().output == "two"
+
+
+def test_an_option_that_is_clicked_is_not_joined_to_a_typed_number(new, open_panel):
+    new("asks", child(r"""printf 'Which?\n❯ 1. Red\n  2. Blue\n'; read -p 'Number: ' n; echo "chose [$n]"; read"""))
+    tab = open_panel().shows("Number:")
+    tab.keyboard.type("1")
+    wait_for_another_need(tab)
+    tab.button("Blue").click()
+    tab.shows("chose [2]")
 
 
 def test_the_access_switch_binds_the_agent_and_not_the_person(new, open_panel):
@@ -85,8 +179,8 @@ def test_the_access_switch_binds_the_agent_and_not_the_person(new, open_panel):
 def test_a_dialog_calls_from_another_tab_and_is_answered_by_a_click(new, open_panel):
     new("work", BASH)
     menu = new("asks", program("menu", 0, "Proceed?", "1. Yes", "2. No"))
-    tab = open_panel().shows("$")
-    expect(tab.page).to_have_title("● asks needs you – repldrive")
+    tab = open_panel().select("work").shows("$")
+    expect(tab.page).to_have_title("(1) asks needs you – repldrive")
     tab.tabs.filter(has_text="dialog").click()
     tab.button("No").click()
     tab.shows("chose 2. No")

@@ -86,9 +86,9 @@ class ReaderSearch:
             may_type_ahead = self._callers_view and verdict.seen.has_started
             or_else = Message(" ", advice.TYPE_AHEAD, " would write without waiting.") if may_type_ahead else ""
             raise not_ready(session, verdict, self._deadline, Message("Nothing was written.", or_else))
+        check_not_persons_program(session, verdict, is_deliberate=self._type_ahead or self._question is not None)
         if self._callers_view and self._callers_view.has_missed_question(verdict):
             raise blocked(session, verdict, "That began after this call. Nothing was written.")
-        check_not_persons_program(session, verdict, is_deliberate=self._type_ahead or self._question is not None)
         if self._question not in (None, verdict.seen.page.before_cursor) and session.sharing.line.is_theirs:
             raise session.error(NotSubmittedError, f"a person has answered {session.name!r}. Nothing was written.")
 

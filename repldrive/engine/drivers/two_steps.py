@@ -182,7 +182,9 @@ class TwoSteps:
             question = questions.asked(self._before.seen).text.strip()
             return now.seen.is_drawn and not questions.asked(now.seen).text.startswith(question)
         is_inline = bool(asked) and not old.full_screen and old.cursor_visible
-        return is_inline and not now.seen.page.before_cursor.strip().startswith(asked)
+        page = now.seen.page
+        is_asked_again = page.before_cursor == old.before_cursor and page.cursor_line > old.cursor_line
+        return is_inline and (is_asked_again or not page.before_cursor.strip().startswith(asked))
 
 
 def _reader_of(verdict: Verdict) -> object:

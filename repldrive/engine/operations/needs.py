@@ -6,7 +6,7 @@ import contextlib
 
 from msgspec.structs import replace
 
-from repldrive.engine.detect import prompts
+from repldrive.engine.detect import prompts, questions
 from repldrive.engine.detect.verdict import Verdict, Wants
 from repldrive.engine.drivers.selection import deliver
 from repldrive.engine.drivers.submission import Submission
@@ -55,12 +55,19 @@ def _waits_for_person(session: Session, verdict: Verdict) -> bool:
     seen, turn = verdict.seen, session.turns.current
     match verdict.wants:
         case Wants.COMMAND:
-            return not verdict.is_marked and prompts.is_scripts_question(seen)
+            return not verdict.is_marked and (prompts.is_scripts_question(seen) or _is_under_question(verdict))
         case Wants.PERHAPS_ANSWER:
             return seen.quiet_for >= timing.LONG_SILENCE
         case Wants.KEYS:  # a call turns a pager's pages by itself, and a person who opened one knows of it
             return verdict.phase is Phase.INPUT and not (turn and (turn.is_attended or turn.is_persons))
     return verdict.has_stopped
+
+
+def _is_under_question(verdict: Verdict) -> bool:
+    """A script prints its question as a line, and reads with no prompt."""
+    seen = verdict.seen
+    is_bare = bool(seen.terminal.canonical) and not seen.page.before_cursor
+    return is_bare and questions.asked(seen).text.rstrip().endswith(("?", ":", "]"))
 
 
 async def respond(session: Session, request: Respond) -> None:
