@@ -28,6 +28,21 @@ FLOOD_ROUNDS = 5
 #: Seconds into an endless flood at which memory is read.
 MEMORY_AT = (3, 20)
 VIEWERS = ("none", "watching", "stalled")
+SESSIONS = 100
+#: Of those, the ones that print ten lines a second in the last round.
+BUSY = 20
+#: Seconds for which the idle overview is measured.
+IDLE = 20
+
+_TIME_TILE = """([name, text]) => {
+    window.shownAt = null;
+    const observer = new MutationObserver(() => {
+        if (!document.querySelector(`.tile[aria-label=${name}]`).textContent.includes(text)) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => (window.shownAt = Date.now())));
+    });
+    observer.observe(document.querySelector(".overview"), { subtree: true, childList: true, characterData: true });
+}"""
 
 # From the browser's own time for the key, to the end of the animation frame that has drawn its echo.
 _TIME_KEYS = f"""() => {{
@@ -123,7 +138,53 @@ def flood_memory():
     return sizes
 
 
+def _delay(tab, shell, text, command):
+    """Milliseconds from the call that sends the command, to the end of the animation frame that shows `text`."""
+    tab.page.evaluate(_TIME_TILE, [shell.name, text])
+    began = time.time() * 1000
+    shell.send_command(command)
+    return tab.page.wait_for_function("window.shownAt").json_value() - began
+
+
+def _shares_of_a_core(groups):
+    def used():
+        return [sum(sum(process.cpu_times()[:2]) for process in group) for group in groups]
+
+    before = used()
+    time.sleep(IDLE)
+    return [100 * (late - early) / IDLE for early, late in zip(before, used(), strict=True)]
+
+
+def overview():
+    """With SESSIONS shells: the delays of each kind of change, and the shares of a core while idle."""
+    with _rig() as rig:
+        env = {"PS1": "$ ", "HISTFILE": ""}
+        shells = [rig.table.new(f"s{number}", ["bash", "--norc"], env=env) for number in range(SESSIONS)]
+        tab = Tab(rig.context.new_page())
+        tab.page.goto(rig.panel.url)
+        tab.tile(shells[-1].name).wait_for()
+        time.sleep(10)  # until every session is at rest
+        browser = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
+        shares = _shares_of_a_core([[rig.server], [psutil.Process(rig.panel.process.pid)], browser])
+        changes = [_delay(tab, shell, "line 42", "echo line $((6 * 7))") for shell in shells[:40]]
+        questions = [_delay(tab, shell, "An answer is needed", "read -p 'Go on? [y/N] '") for shell in shells[40:60]]
+        for shell in shells[:BUSY]:
+            shell.send_command("while sleep 0.1; do date +%N; done")
+        amid = [_delay(tab, shell, "line 42", "echo line $((6 * 7))") for shell in shells[60:]]
+    return {"a line of output": changes, "a question": questions, f"a line beside {BUSY} that print": amid}, shares
+
+
+def supervising(bench):
+    kinds, shares = overview()
+    for what, delays in kinds.items():
+        figure = f"{statistics.median(delays):.0f} ms; the worst is {max(delays):.0f}"
+        bench.note(f"Among {SESSIONS} sessions, from {what} to the overview", figure)
+    figure = "server {:.1f}%, panel {:.1f}%, browser {:.1f}%".format(*shares)
+    bench.note(f"An idle overview of {SESSIONS} sessions, of a core", figure)
+
+
 def panel(bench):
+    supervising(bench)
     figure = "{:.0f} ms; the 95th percentile is {:.0f}, and the worst {:.0f}".format(*keystroke_to_paint())
     bench.note("From a key in the panel to its echo being painted", figure)
     figure = ", ".join(f"{seconds:.2f}" for seconds in flood_seconds().values())

@@ -10,10 +10,18 @@ export const ACCESS = {
 
 export const isTouch = matchMedia("(pointer: coarse)");
 
-/** The engine's, in seconds. It moves once a second, so that the times of many sessions are drawn together. */
-export const clock = reactive({ now: 0 });
+/** Seconds between two drawings of the sessions' ages. Those are all that an idle page spends time on. */
+const AGE_STEP = 10;
+
+/** The engine's, in seconds. */
+export const clock = reactive({ now: 0, forAges: 0 });
 let offset = 0;
-const tick = () => (clock.now = Date.now() / 1000 + offset);
+
+function tick() {
+  clock.now = Date.now() / 1000 + offset;
+  if (Math.abs(clock.now - clock.forAges) >= AGE_STEP - 0.5) clock.forAges = clock.now;
+}
+
 setInterval(() => document.hidden || tick(), 1000);
 
 export function setClock(time) {
@@ -38,7 +46,7 @@ export const Age = {
   template: `<span class="age" title="Time in this phase">{{ words }}</span>`,
   computed: {
     words() {
-      const seconds = Math.max(clock.now - this.since, 0);
+      const seconds = Math.max(clock.forAges - this.since, 0);
       const [unit, length] = Object.entries({ d: 86400, h: 3600, min: 60 }).find(([, n]) => seconds >= n) ?? ["s", 1];
       return `${Math.floor(seconds / length)} ${unit}`;
     },

@@ -32,7 +32,7 @@ const Tile = {
           <pre>{{ isMenu ? session.need.dialog.text : session.lines.join("\\n") }}</pre>
         </Need>
       </template>
-      <div v-else class="last"><pre>{{ session.lines.join("\\n") }}</pre></div>
+      <div v-else class="last" :class="{ prose: session.is_agent }"><pre>{{ session.lines.join("\\n") }}</pre></div>
       <footer>
         <span v-if="status.phase === 'exited'" :class="{ failed: status.exit_code }">{{ ending(status) }}</span>
         <span v-if="status.hold" class="mine"><q-icon name="person" />You have the keyboard</span>
