@@ -54,12 +54,15 @@ def activity(root: int, group: int, device: int, canonical: bool) -> Activity:
 
 
 def _thread_activity(task: str, device: int, canonical: bool) -> Activity:
-    number, *fields = procfs.read(f"{task}/syscall").split()
+    number, *fields = (sleeping_in := procfs.read(f"{task}/syscall")).split()
     call = _SYSTEM_CALLS.get(int(number)) if number != b"running" else None
     if call is None:
         return Activity.WORKING
     watched, nothing_else = _watched(task, call, [int(field, 16) for field in fields])
     if any(_is_terminal(f"{task}/fd/{descriptor}", device) for descriptor in watched[:MAX_INSPECTED]):
+        # A shell that was reading a pipe may have put the terminal back in that descriptor's place since.
+        if procfs.read(f"{task}/syscall") != sleeping_in:
+            return Activity.WORKING
         return Activity.READING if nothing_else and len(watched) == 1 else Activity.POLLING
     # With the terminal in raw mode, it may have been handed to another process, as ssh's multiplexer does.
     return Activity.WORKING if canonical else Activity.UNKNOWN

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import repldrive as rd
+from repldrive.process.interface import Activity
 from tests import shells
 from tests.support import BASH, PYTHON, linux_only, need, program, recorded
 
@@ -256,3 +257,11 @@ def test_other_callers_see_no_question_while_the_hook_is_typed(start):
             while not turn.done():
                 phases.add(shell.info().phase)
             assert (turn.result().exit_code, "input" in phases) == (1, False)
+
+
+def test_a_prompt_of_one_glyph_is_adopted_though_its_relay_has_yet_to_sleep(start, monkeypatch):
+    monkeypatch.setattr("repldrive.process.activity.activity", lambda *_: Activity.WORKING)
+    session = start(program("relay", *BASH), env={"PS1": "❯ ", "LANG": "C.UTF-8"})
+    session.wait_for_ready()
+    monkeypatch.undo()
+    assert session.run("(exit 3)").exit_code == 3

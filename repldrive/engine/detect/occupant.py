@@ -19,7 +19,8 @@ def is_worth_asking(seen: Observation) -> bool:
     page, terminal = seen.page, seen.terminal
     if seen.is_agent or page.full_screen or not page.cursor_ends_row:
         return False
-    if terminal.activity is Activity.WORKING and seen.row_steady_for < timing.LONG_SILENCE:
+    is_at_work = terminal.activity is Activity.WORKING and seen.row_steady_for < timing.LONG_SILENCE
+    if is_at_work and not prompts.starts_with_glyph(seen):  # which is believed whatever the kernel shows
         return False
     return bool(page.before_cursor or page.takes_paste or terminal.line_editor) and not seen.has_exited
 
