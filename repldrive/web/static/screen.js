@@ -25,7 +25,7 @@ export class Screen {
     // A session that is taller than the window scrolls with the wheel, until its edge is reached.
     frame.addEventListener("wheel", (event) => this.canPan(event) && event.stopPropagation(), { capture: true });
     frame.addEventListener("touchstart", (event) => this.touched(event), { capture: true, passive: true });
-    frame.addEventListener("touchmove", (event) => this.touched(event), { capture: true, passive: true });
+    frame.addEventListener("touchmove", (event) => this.touched(event), { capture: true, passive: false });
   }
 
   configure(settings, theme) {
@@ -91,10 +91,13 @@ export class Screen {
     const { clientX, clientY } = event.touches[0];
     const { height } = this.cell();
     event.stopPropagation();
-    if (event.type === "touchstart") this.touchedAt = clientY;
-    const rows = event.touches.length > 1 ? 0 : Math.trunc((this.touchedAt - clientY) / height);
-    if (!rows) return;
-    this.touchedAt -= rows * height;
+    if (event.type === "touchstart") return (this.drag = { x: clientX, y: clientY });
+    const { drag } = this;
+    drag.isUpOrDown ??= Math.abs(drag.y - clientY) > Math.abs(drag.x - clientX);
+    if (!drag.isUpOrDown || event.touches.length > 1) return;
+    event.preventDefault(); // or the browser begins a fling, and takes the next tap for the end of it
+    const rows = Math.trunc((drag.y - clientY) / height);
+    drag.y -= rows * height;
     if (this.canPan({ deltaX: 0, deltaY: rows })) {
       this.frame.scrollTop += rows * height;
     } else if (terminal.buffer.active.type === "normal" && terminal.modes.mouseTrackingMode === "none") {
