@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 import repldrive as rd
+from repldrive.api.calling import without_loop
 from repldrive.engine.sharing import queue
+from repldrive.protocol.requests import Type
 from tests.support import BASH, PYTHON, child, need, program
 
 
@@ -229,6 +231,12 @@ def test_the_queue_has_each_text_whole(bash, pool):
     person, text = holding(bash), "if true; then\n    echo " + "x" * 5000 + "\nfi"
     enqueue(pool, person, bash.run, text)
     assert [queued.text for queued in person.queued()] == [text]
+
+
+def test_the_queue_shows_raw_keys_as_the_tmux_dialect_sends_them(repldrive, bash, pool):
+    person = holding(bash)
+    enqueue(pool, person, without_loop, repldrive._aio._call(Type(bash.name, None, b"  echo hi\r")))
+    assert [queued.text for queued in person.queued()] == ["  echo hi\r"]
 
 
 def test_a_continued_line_in_fish_is_the_persons(start):

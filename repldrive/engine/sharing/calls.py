@@ -8,6 +8,7 @@ import math
 import weakref
 from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any
 
 from repldrive.engine.sharing.arbiter import Ticket
@@ -85,9 +86,13 @@ class Call:
 
     @property
     def text(self) -> str:
+        return "(a secret)" if self.hides_text else self._text
+
+    @cached_property
+    def _text(self) -> str:
         request = self.request
-        if self.hides_text:
-            return "(a secret)"
+        if isinstance(request, r.Type):
+            return request.data.decode(errors="replace")
         text = " ".join(request.keys) if isinstance(request, r.SendKeys) else getattr(request, "text", "")
         return ", ".join(filter(None, [*getattr(request, "labels", ()), text]))
 

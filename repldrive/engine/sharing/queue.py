@@ -24,6 +24,7 @@ from repldrive.engine.sharing.hidden_line import HiddenLine
 from repldrive.engine.sharing.persons_line import PersonsLine
 from repldrive.engine.sharing.readers import KnownReaders, possible_readers, reader_of
 from repldrive.errors import LimitError, NotSubmittedError, ReadOnlyError, ReplDriveError, SealedError
+from repldrive.protocol.requests import Type
 from repldrive.protocol.results import Access, Phase
 
 T = TypeVar("T")
@@ -265,8 +266,8 @@ class Sharing:
     def audit_write(self, call: Call, *, is_secret: bool) -> None:
         if is_secret or call.hides_text:
             audit(self._name, call.actor, "entered a secret")
-        else:
-            audit(self._name, call.actor, call.action, text=call.preview)
+        else:  # raw keys may be those of a person in `tmux attach`
+            audit(self._name, call.actor, call.action, text="" if isinstance(call.request, Type) else call.preview)
 
     # A person's
 
