@@ -1,6 +1,6 @@
 """Windows CPython and pywinpty under Debian's Wine. `wine.py BACKEND ARGUMENTS...` runs that Python.
 
-Wine 8 cannot run pywinpty 3's ConPTY, so BACKEND is conpty, with pywinpty 2.0.15, or winpty, with 3.x.
+BACKEND is conpty, the default, or winpty.
 """
 
 import os
@@ -13,17 +13,18 @@ from pathlib import Path
 import bootstrap
 
 PYTHON = "3.12"
-PYWINPTY = {"conpty": "2.0.15", "winpty": "3.1.2"}
+BACKENDS = ("conpty", "winpty")
 WINE, SERVER = "/usr/lib/wine/wine64", "/usr/lib/wine/wineserver"
 
 
 def install():
     """Returns the folder that holds it all. Wine itself comes from `bootstrap.install_programs`."""
     project = tomllib.loads((bootstrap.ROOT / "pyproject.toml").read_text())["project"]
-    # pip would judge the markers as for Linux, so those for one platform are left out, and colorama is named.
-    packages = [need for need in project["dependencies"] if ";" not in need] + ["pytest", "pytest-timeout", "colorama"]
+    # pip would judge the markers as for Linux, so that is done here, and what only Windows needs is named.
+    packages = [need.partition(";")[0] for need in project["dependencies"] if "!= 'win32'" not in need]
+    packages += ["pytest", "pytest-timeout", "colorama"]
     conda = [f"python={PYTHON}", "m2-bash"]
-    contents = [*conda, *packages, *PYWINPTY.values(), Path(__file__).read_text()]  # the repairs below count too
+    contents = [*conda, *packages, Path(__file__).read_text()]  # the repairs below count too
     return bootstrap.tool("wine", contents, lambda folder: _fill(folder, conda, packages))
 
 
@@ -40,8 +41,6 @@ def _fill(folder, conda, packages):
     pip = [sys.executable, "-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-compile"]
     pip += ["--platform", "win_amd64", "--python-version", PYTHON, "--only-binary", ":all:", "--target"]
     bootstrap.check(*pip, folder / "site", *packages)
-    for backend, version in PYWINPTY.items():
-        bootstrap.check(*pip, folder / backend, f"pywinpty=={version}")
     for step in (
         ["wineboot", "-i"],
         ["winecfg", "-v", "win10"],
@@ -49,12 +48,6 @@ def _fill(folder, conda, packages):
     ):
         if run(folder, step):
             sys.exit(f"Wine failed at {step[0]}")
-    # Wheels that are built with Rust want one function of a library that Wine 8 lacks.
-    (folder / "forward.def").write_text(
-        "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
-    )
-    library = folder / "prefix/drive_c/windows/system32/bcryptprimitives.dll"
-    bootstrap.check("ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, folder / "forward.def")
 
 
 def run(folder, command, **variables):
@@ -80,16 +73,16 @@ def python(folder, backend, arguments):
     return run(
         folder,
         [folder / "python" / "python.exe", *arguments],
-        PYTHONPATH=";".join(f"Z:{path}" for path in (bootstrap.ROOT, folder / "site", folder / backend)),
+        PYTHONPATH=";".join(f"Z:{path}" for path in (bootstrap.ROOT, folder / "site")),
         PYTHONPYCACHEPREFIX=f"Z:{folder / 'cache'}",
         PYTHONUTF8="1",
         WINEPATH=";".join(f"Z:{folder / 'python' / part}" for part in (".", "Library/bin", "Library/usr/bin")),
-        REPLDRIVE_BACKEND=backend,
+        **({} if backend == "conpty" else {"REPLDRIVE_BACKEND": backend}),
     )
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3 or sys.argv[1] not in PYWINPTY:
+    if len(sys.argv) < 3 or sys.argv[1] not in BACKENDS:
         sys.exit(__doc__)
     if not os.path.exists(WINE):
         bootstrap.install_programs()

@@ -32,8 +32,8 @@ DEBIAN = {
 CONDA = ["duckdb-cli=1.5.1"]
 PYPI = [bootstrap.IPYTHON, "bpython==0.26", "litecli==1.17.1", "questionary==2.1.1", "click==8.5.1", "pick==2.6.0"]
 NPM = ["inquirer@13.4.3", "@clack/prompts@1.9.1", "enquirer@2.4.1", "prompts@2.4.2"]
-#: Whether the kernel's view is on, and whether the programs' profiles are.
-VIEWS = {"kernel": (1, 1), "no kernel": (0, 1), "kernel, no profile": (1, 0), "neither": (0, 0)}
+#: How much of the kernel's view there is, and whether the programs' profiles are.
+VIEWS = {"kernel": (1, 1), "weak": ("weak", 1), "no kernel": (0, 1), "kernel, no profile": (1, 0), "neither": (0, 0)}
 MARKS = ("right", "loud", "wrong")
 
 

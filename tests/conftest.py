@@ -25,7 +25,7 @@ def start(repldrive, tmp_path):
 
 @pytest.fixture(params=["kernel", "no-kernel", "relayed"])
 def start_anyhow(request, start, monkeypatch):
-    """Also as on macOS, where the kernel shows less, and as behind ssh, where it shows only the relay."""
+    """Also where the kernel shows nothing, and as behind ssh, where it shows only the relay."""
     if request.param == "no-kernel":
         monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
     if request.param == "relayed":

@@ -328,7 +328,8 @@ def _serverless(command: Any) -> None:
         "doctor",
         "doctor claude",
         "doctor --profile mine.toml -- ./start-agent --flag",
-        details="With no program, it checks repldrive itself on this machine; paste the report into an issue.",
+        details="With no program, it checks repldrive itself on this machine; paste the report into an issue."
+        " --trace then names a folder, which gets a trace of each check.",
         serverless=True,
     )
     doctor.add_argument("--no-dismiss", action="store_true", help="leave the start-up dialogs unanswered")

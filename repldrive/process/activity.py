@@ -12,6 +12,7 @@ from itertools import islice
 
 from repldrive.process import procfs
 from repldrive.process.interface import MAX_INSPECTED, Activity
+from repldrive.process.load import wanted_view
 
 assert sys.platform != "win32"
 
@@ -26,7 +27,7 @@ _EPOLL_ENTRY = re.compile(rb"tfd:\s*(\d+) events:\s*([0-9a-f]+)")
 
 
 def is_available() -> bool:
-    return bool(_SYSTEM_CALLS) and os.environ.get("REPLDRIVE_KERNEL_VIEW") != "0" and procfs.lists_children()
+    return bool(_SYSTEM_CALLS) and wanted_view() == "all" and procfs.lists_children()
 
 
 def activity(root: int, group: int, device: int, canonical: bool) -> Activity:

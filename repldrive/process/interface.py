@@ -22,10 +22,18 @@ class Activity(Enum):
     UNKNOWN = auto()
 
 
+class ConsoleMode(Enum):
+    """How a Windows console is set to be read. A program can take single keys in any of them."""
+
+    LINE = auto()
+    HIDDEN_LINE = auto()
+    RAW = auto()
+
+
 class TerminalView(NamedTuple):
     """The terminal from the program's side. None stands for what the platform cannot tell."""
 
-    #: The kernel gathers whole lines before the program sees them.
+    #: The kernel gathers whole lines before the program sees them. None on Windows, which has `console`.
     canonical: bool | None = None
     echo: bool | None = None
     #: The modes are those that readline and its kin set.
@@ -38,11 +46,22 @@ class TerminalView(NamedTuple):
     may_be_relay: bool = False
     #: It gathers a line and is watched, but nothing is inside a read of it.
     has_no_reader: bool = False
+    console: ConsoleMode | None = None
+    #: Where the activity cannot be seen: the job is using the processor.
+    is_computing: bool = False
+    #: The system has been asked, and is about to answer.
+    is_pending: bool = False
+    #: Why a part of this is missing that the platform should have.
+    problem: str = ""
 
     @property
     def is_watched(self) -> bool:
         """The foreground job is asleep on the terminal, maybe among other things."""
         return self.activity in (Activity.READING, Activity.POLLING)
+
+    @property
+    def hides_line(self) -> bool:
+        return bool(self.canonical and not self.echo) or self.console is ConsoleMode.HIDDEN_LINE
 
     @property
     def modes(self) -> tuple[bool | None, bool | None, bool]:

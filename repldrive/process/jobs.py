@@ -76,8 +76,7 @@ def _may_be_a_copy(pid: int) -> bool:
 
 
 def _status(pid: int) -> list[bytes]:
-    """The fields after the name."""
-    return procfs.read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+    return procfs.status(f"/proc/{pid}")
 
 
 def _may_control_jobs(pid: int, group: int) -> bool:

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
-from repldrive import checks
+from repldrive import bundle, checks
 from repldrive.errors import InputError, SpawnError
 from repldrive.process.environment import checked_globs, checked_variables, child_environment
 from repldrive.protocol.requests import Launch, Origin, Recipe
@@ -43,7 +43,7 @@ def own_origin() -> Origin:
         folder = os.getcwd()
     except FileNotFoundError:
         folder = ""
-    return Origin(folder, dict(os.environ), _umask())
+    return Origin(folder, bundle.without_bundle(os.environ), _umask())
 
 
 def prepare(recipe: Recipe, origin: Origin) -> Launch:

@@ -5,16 +5,15 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import errno
-import importlib.util
 import os
 import socket
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from repldrive import bundle
 from repldrive.process import wire
 
 assert sys.platform != "win32"
@@ -22,7 +21,6 @@ assert sys.platform != "win32"
 #: Seconds that an exiting host waits for the warden to end the sessions: a little over its longest kill.
 SHUTDOWN_TIMEOUT = 8.0
 
-_START = "import sys; sys.path += sys.argv[1:]; from repldrive.process.warden import main; main(0)"
 _ONE_DESCRIPTOR = socket.CMSG_LEN(4)
 _CLOSE_ON_EXEC = getattr(socket, "MSG_CMSG_CLOEXEC", 0)  # `socket.recv_fds` would drop this flag
 
@@ -112,15 +110,12 @@ class WardenLink:
             asyncio.get_running_loop().remove_writer(self._socket)
 
     def _start(self) -> None:
-        # It needs only these packages, and nothing of the host's site, start-up files or standard streams.
-        specs = map(importlib.util.find_spec, ("repldrive", "pexpect", "ptyprocess", "psutil"))
-        folders = dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin)
-        env = {name: value for name, value in os.environ.items() if name == "PYTHONHOME" or name[:6] != "PYTHON"}
+        argv, env = bundle.helper("repldrive.process.warden", bare=True, needs=("pexpect", "ptyprocess", "psutil"))
         ours, theirs = socket.socketpair()
         with theirs, contextlib.ExitStack() as on_failure:
             on_failure.enter_context(ours)
             self._warden = subprocess.Popen(
-                [sys.executable, "-S", "-P", "-c", _START, *folders],
+                argv,
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -18,8 +18,9 @@ from collections.abc import Callable, Iterator
 from repldrive.constants import READY_POLL_INTERVAL
 from repldrive.errors import LimitError, SpawnError
 from repldrive.process import activity as kernel
-from repldrive.process import inspection, jobs, link
+from repldrive.process import inspection, jobs, link, usage
 from repldrive.process.interface import Activity, Member, TerminalView
+from repldrive.process.load import Meter, wanted_view
 from repldrive.protocol.requests import Launch
 
 assert sys.platform != "win32"
@@ -57,6 +58,8 @@ class PosixProcess:
         self._master = -1
         self.terminal: str | None = None
         self._device: int | None = None
+        #: Only where the kernel does not show what a process waits for.
+        self._meter: Meter | None = None
         self._on_output: Callable[[bytes], None] | None = None
         self._on_exit: Callable[[int | None], None] | None = None
         self._exited = self._at_end = self._paused = self._is_all_read = False
@@ -87,6 +90,8 @@ class PosixProcess:
         if self.terminal and kernel.is_available():
             with contextlib.suppress(OSError):
                 self._device = os.stat(self.terminal).st_rdev
+        elif wanted_view() != "none" and usage.is_available():
+            self._meter = Meter(lambda: usage.of_group(self.pid, self.foreground_group() or self.pid))
         return self
 
     def start(self, on_output: Callable[[bytes], None], on_exit: Callable[[int | None], None]) -> None:
@@ -131,6 +136,8 @@ class PosixProcess:
                 chunks.append(b"")
             size += len(chunks[-1])
             self._at_end = not chunks[-1]
+        if size and self._meter:
+            self._meter.restart()
         if size and self._on_output:
             self._on_output(b"".join(chunks))
         return size
@@ -166,6 +173,8 @@ class PosixProcess:
 
     def write(self, data: memoryview) -> int:
         self._is_all_read = False
+        if self._meter:
+            self._meter.restart()
         try:
             return os.write(self._master, data)
         except OSError:  # full, or closed at the other end; either way the writer races against exit
@@ -211,7 +220,8 @@ class PosixProcess:
         else:
             doing = kernel.activity(self.pid, group, self._device, canonical)
         has_no_reader = canonical and doing is Activity.POLLING and not self.has_sleeping_reader()
-        return view._replace(unread=unread, foreground=group, activity=doing, has_no_reader=has_no_reader)
+        view = view._replace(unread=unread, foreground=group, activity=doing, has_no_reader=has_no_reader)
+        return self._meter.add_to(view) if self._meter and not self._exited else view
 
     def _has_unread_input(self) -> bool | None:
         try:

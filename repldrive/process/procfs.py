@@ -19,6 +19,11 @@ def read(path: str) -> bytes:
         os.close(descriptor)
 
 
+def status(folder: str) -> list[bytes]:
+    """The fields of a process's or a thread's `stat` that follow its name."""
+    return read(f"{folder}/stat").rpartition(b")")[2].split()
+
+
 def lists_children() -> bool:
     return os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 

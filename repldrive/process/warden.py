@@ -205,7 +205,8 @@ def _errno_in(message: str) -> int | None:
     return errno.ENOSPC if "out of pty devices" in message else None
 
 
-def main(descriptor: int) -> None:
+def main() -> None:
+    """Its standard input is the line to the host."""
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)  # a signal meant for the host must leave us to clean up after it
@@ -215,5 +216,5 @@ def main(descriptor: int) -> None:
     signal.signal(signal.SIGCHLD, lambda *_: None)
     _ignored.extend(number for number in signal.valid_signals() if signal.getsignal(number) == signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(OWN_DESCRIPTOR_LIMIT, _HOST_LIMIT[0]), _HOST_LIMIT[1]))
-    with socket.socket(fileno=descriptor) as host:
+    with socket.socket(fileno=0) as host:
         Warden(host).serve(wakeups)

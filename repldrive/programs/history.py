@@ -12,10 +12,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from repldrive import bundle
 from repldrive.programs.registry import Registry
 from repldrive.protocol.requests import Launch
 
-_REPLS = Path(__file__).parent / "repls"
+_REPLS = bundle.folder("programs") / "repls"
 #: What a profile's `history_off` can give for a file: the null device, and a path that cannot be made.
 _PLACES = {"{null}": os.devnull, "{nowhere}": os.path.join(os.devnull, "history")}
 # Python before 3.13 has no variable, and a .psqlrc overrides psql's. So each gets a start-up file of ours, which

@@ -18,6 +18,7 @@ from functools import cache, lru_cache
 from pathlib import Path, PurePath
 from typing import cast
 
+from repldrive import bundle
 from repldrive.constants import config_folder
 from repldrive.errors import InputError
 from repldrive.profiles import files
@@ -27,7 +28,7 @@ from repldrive.programs.journal import Journal
 
 ENTRY_POINT_GROUP = "repldrive.programs"
 
-_OWN_FOLDER = Path(__file__).parent
+_OWN_FOLDER = bundle.folder("programs")
 _CODE = {"hooks": "hook.py", "journal": "journal.py"}
 _loading = threading.RLock()
 if hasattr(os, "register_at_fork"):

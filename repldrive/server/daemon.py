@@ -26,7 +26,8 @@ SPARE_DESCRIPTORS = 1024
 _logger = logging.getLogger("repldrive")
 
 
-def main(name: str, settings: str) -> None:
+def main() -> None:
+    name, settings = sys.argv[1:]
     try:
         run(Address(name), **json.loads(settings))
     except Exception:

@@ -11,6 +11,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+from repldrive import bundle
 from repldrive.errors import InputError
 
 #: Bytes of a #! line that every kernel reads.
@@ -42,6 +43,8 @@ def _is_ours(path: Path) -> bool:
 
 
 def _contents() -> dict[str, bytes]:
+    if bundle.is_frozen():
+        return {"tmux": _shell_script("", bundle.helper("repldrive.cli.tmux")[0])}
     # Python starts faster without `site`, so the script says where the packages are.
     home = str(Path(__file__).parents[2])
     packages = [path for path in sys.path if os.path.isabs(path) and path != home and _has_packages(path)]
@@ -51,22 +54,25 @@ def _contents() -> dict[str, bytes]:
         return _for_windows(python, steps)
     if len(os.fsencode(shebang := f"#!{python} -IS")) <= MAX_SHEBANG and not re.search(r"\s", python):
         return {"tmux": os.fsencode("\n".join([shebang, f"# {_MARK}", *steps, ""]))}
-    return {"tmux": _shell_script("", python, steps)}
+    return {"tmux": _shell_script("", _running(python, steps))}
 
 
 def _has_packages(path: str) -> bool:
     return any(os.path.isdir(os.path.join(path, name)) for name in ("filelock", "psutil"))
 
 
-def _shell_script(variables: str, python: str, steps: list[str]) -> bytes:
-    command = shlex.join([python, "-IS", "-c", "; ".join(steps)])
-    return os.fsencode(f'#!/bin/sh\n# {_MARK}\n{variables}exec {command} "$@"\n')
+def _running(python: str, steps: list[str]) -> list[str]:
+    return [python, "-IS", "-c", "; ".join(steps)]
+
+
+def _shell_script(variables: str, argv: list[str]) -> bytes:
+    return os.fsencode(f'#!/bin/sh\n# {_MARK}\n{variables}exec {shlex.join(argv)} "$@"\n')
 
 
 def _for_windows(python: str, steps: list[str]) -> dict[str, bytes]:
     # Git Bash would take a key such as /clear for a path, and rewrite it. The panes must not inherit the remedy.
     forget = "import os; del os.environ['MSYS2_ARG_CONV_EXCL']"
-    files = {"tmux": _shell_script("MSYS2_ARG_CONV_EXCL='*' ", python.replace("\\", "/"), [forget, *steps])}
+    files = {"tmux": _shell_script("MSYS2_ARG_CONV_EXCL='*' ", _running(python.replace("\\", "/"), [forget, *steps]))}
     # CreateProcess finds only an .exe, and the installer's launcher works from any folder.
     if launcher := shutil.which("repldrive-tmux.exe", path=sysconfig.get_path("scripts")):
         return files | {"tmux.exe": Path(launcher).read_bytes()}

@@ -44,6 +44,16 @@ def status_line(
     return " ".join(f"{key}={_word(str(value))}" for key, value in fields.items() if value is not None)
 
 
+def name_of(name: str) -> str:
+    return f"name={_word(name)}"
+
+
+def with_missed(reply: str, missed: list[str]) -> str:
+    return "".join(
+        [reply, *(f"\n[The reply to an earlier call may not have reached you. It was:]\n{each}" for each in missed)]
+    )
+
+
 def _word(value: str) -> str:
     """A name or a folder cannot forge another field, or another line."""
     return value if re.fullmatch(r"[\w/\\:.,+~-]+", value) else json.dumps(value, ensure_ascii=not value.isprintable())

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import itertools
 import os
 import re
 import time
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -24,6 +27,8 @@ from repldrive.tools import replies
 #: Seconds to wait after a start, and after a key. Many a program never settles, and the model can wait for more.
 OPEN_TIMEOUT = 15.0
 KEY_TIMEOUT = 5.0
+#: Replies that did not reach the model, and are added to one later reply. Any more follow with the next.
+MAX_MISSED = 4
 
 _ASKING: dict[Phase | None, Outcome] = {Phase.DIALOG: "dialog", Phase.PASSWORD: "human_required"}
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
@@ -54,6 +59,22 @@ class Terminals:
         self._told: dict[str, _Told] = {}
         # None while it is starting.
         self._opened: dict[object, SessionRef | None] = {}
+        self._missed: deque[str] = deque()
+
+    def undoer(self, name: str | None) -> Callable[[str], None]:
+        """Taken before a call. Given the reply, it has that told again, and forgets that the model saw a question."""
+        told = self._told.get(name or "")
+        excerpt = told.excerpt if told else None
+
+        def undo(reply: str) -> None:
+            self._missed.append(reply)
+            if told:
+                told.excerpt = excerpt
+
+        return undo
+
+    def take_missed(self) -> list[str]:
+        return [self._missed.popleft() for _ in range(min(len(self._missed), MAX_MISSED))]
 
     async def open(self, call: Caller, given: a.Open) -> str:
         if given.name is not None:
@@ -127,7 +148,11 @@ class Terminals:
         if offered.is_queued:
             return await self._report(call, ref, Settled("queued"))
         left = max((settle.timeout or 0) - (time.monotonic() - began), 0)
-        settled = await call(replace(settle, timeout=left, write=offered.id))
+        try:
+            settled = await call(replace(settle, timeout=left, write=offered.id))
+        except asyncio.CancelledError:
+            self._missed.append(f"{replies.name_of(ref.name)}\n[Your input was written, so do not send it again.]")
+            raise
         return await self._report(call, ref, settled, offered.version if seen is None else seen)
 
     async def wait(self, call: Caller, given: a.Wait) -> str:
@@ -142,7 +167,12 @@ class Terminals:
     async def _report(self, call: Caller, ref: SessionRef, settled: Settled, since: int | None = None) -> str:
         told = self._of(ref)
         since = None if settled.outcome == "dialog" else told.version if since is None else since
-        excerpt = await call(Quote(ref, limit=replies.MAX_TEXT, since=since))
+        try:
+            excerpt = await call(Quote(ref, limit=replies.MAX_TEXT, since=since))
+        except asyncio.CancelledError:
+            if settled.output:  # it is given only once
+                self._missed.append(f"{replies.name_of(ref.name)}\n{settled.output[-replies.MAX_TEXT :]}")
+            raise
         if settled.version is not None:  # the output is shown in its place, so what has come since is still news
             excerpt = replace(excerpt, version=settled.version)
         told.version, told.excerpt = max(told.version or 0, excerpt.version), excerpt

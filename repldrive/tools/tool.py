@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -30,6 +31,10 @@ class Reply(str):
     """The text for the model. With `is_error`, the call was refused or failed, and the text says what to do."""
 
     is_error = False
+    _undo: Callable[[], None]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Reply, (str(self),), {"is_error": self.is_error}  # a copy has no tools to go back to
 
 
 class Tool:
@@ -41,6 +46,7 @@ class Tool:
     def __init__(self, kind: type[a.Arguments], terminals: Terminals, client: Client, /) -> None:
         self._kind = kind
         self._act = getattr(terminals, kind.__name__.lower())
+        self._terminals = terminals
         self._client = client
         self.name = f"terminal_{kind.__name__.lower()}"
         self.description = " ".join((kind.__doc__ or "").split())
@@ -64,16 +70,22 @@ class Tool:
         return await self._call(Caller(self._client), arguments)
 
     async def _call(self, call: Caller, arguments: Mapping[str, Any] | None) -> Reply:
+        name = arguments.get("name") if isinstance(arguments, Mapping) else None
+        undo = self._terminals.undoer(name if isinstance(name, str) else None)
+        text, is_error = await self._attempt(call, arguments)
+        reply = Reply(text := replies.with_missed(text, self._terminals.take_missed()))
+        reply.is_error, reply._undo = is_error, partial(undo, text)
+        return reply
+
+    async def _attempt(self, call: Caller, arguments: Mapping[str, Any] | None) -> tuple[str, bool]:
         try:
-            return Reply(await self._act(call, self._parse(arguments)))
+            return await self._act(call, self._parse(arguments)), False
         except Refused as refusal:
-            reply = Reply(refusal.args[0])
+            return refusal.args[0], True
         except ReplDriveError as error:
             message = replies.clipped(in_tools(parts_of(error)), replies.MAX_REMARK)
             screen = f"\n[The end of its screen:]\n{error.pane[-ERROR_SCREEN:]}" if error.pane else ""
-            reply = Reply(f"error={type(error).__name__} {message}{screen}")
-        reply.is_error = True
-        return reply
+            return f"error={type(error).__name__} {message}{screen}", True
 
     def _parse(self, arguments: object) -> a.Arguments:
         try:
@@ -83,6 +95,11 @@ class Tool:
         except (msgspec.ValidationError, UnicodeError) as error:
             names = ", ".join(self._kind.__struct_fields__) or "no arguments"
             raise InputError(f"{error}. {self.name} takes {names}.") from None
+
+
+def take_back(reply: Reply) -> None:
+    """It did not reach the model, so the next reply brings it along."""
+    reply._undo()
 
 
 def _without_null(field: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import subprocess
 import sys
 import time
@@ -14,6 +13,7 @@ from pathlib import Path
 import filelock
 import psutil
 
+from repldrive import bundle
 from repldrive.constants import SESSION_MARKER
 from repldrive.errors import ServerError
 from repldrive.transport.address import Address
@@ -23,8 +23,6 @@ from repldrive.transport.dialing import Dialed, dial
 START_TIMEOUT = 60.0
 #: Seconds between tries of a lock or of the socket, neither of which raises an event.
 RETRY = 0.01
-
-_MAIN = "import sys; sys.path.append(sys.argv[1]); from repldrive.server.daemon import main; main(*sys.argv[2:])"
 
 
 def dial_or_start(address: Address, role: str, settings: Mapping[str, float | None] | None = None) -> Dialed:
@@ -49,13 +47,11 @@ def locked(address: Address, purpose: str) -> Iterator[None]:
 
 
 def _start(address: Address, role: str, settings: Mapping[str, float | None]) -> Dialed:
-    package_home = str(Path(__file__).parents[2])
-    argv = [sys.executable, "-X", "utf8", "-P", "-c", _MAIN, package_home, address.name, json.dumps(settings)]
-    # With the marker of the session that we may be in, it would be ended with that session.
-    env = {name: value for name, value in os.environ.items() if name != SESSION_MARKER}
     log = Path(address.file("log"))
     try:
-        pid = _spawn_detached(argv, env | {"REPLDRIVE_DIR": address.folder}, log)
+        argv, env = bundle.helper("repldrive.server.daemon")
+        env.pop(SESSION_MARKER, None)  # with that of the session that we may be in, it would be ended with that session
+        pid = _spawn_detached([*argv, address.name, json.dumps(settings)], env | {"REPLDRIVE_DIR": address.folder}, log)
     except (OSError, subprocess.CalledProcessError) as error:
         raise ServerError(f"cannot start {address}: {error}") from None
     deadline = time.monotonic() + START_TIMEOUT

@@ -6,13 +6,13 @@ import secrets
 import socket
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import msgspec
 import uvicorn
 from fastapi import FastAPI
 from nicegui import Client, app, ui
 
+from repldrive import bundle
 from repldrive.errors import InputError
 from repldrive.transport.address import Address
 from repldrive.web import settings
@@ -27,7 +27,7 @@ RECONNECT_TIMEOUT = 10.0
 #: Seconds that open pages may delay the end.
 SHUTDOWN_TIMEOUT = 2
 
-_STATIC = Path(__file__).parent / "static"
+_STATIC = bundle.folder("web/static")
 
 
 class _Panel(ui.element, component="static/panel.js", esm={"repldrive-panel": "static"}):

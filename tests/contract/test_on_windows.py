@@ -2,17 +2,18 @@ import asyncio
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
 
+import psutil
 import pytest
 
 import repldrive as rd
-from tests.contract.where import WINDOWS, WINE, WINPTY, not_under_wine, windows_only
+from tests.contract.where import WINE, WINPTY, not_under_wine, windows_only
 from tests.support import BASH, PYTHON, python
 
 pytestmark = windows_only
@@ -122,8 +123,6 @@ def test_a_program_whose_path_has_a_space(start, tmp_path):
 
 
 def test_what_a_launcher_starts_at_once_is_ended_too(start, shim, tmp_path):
-    import psutil
-
     (tmp_path / "launch.cmd").write_text(f'@"{sys.executable}" -c "import os; print(os.getpid(), 0); input()"\n')
     session = start([tmp_path / "launch.cmd"])
     session.wait_for(" 0")
@@ -134,15 +133,90 @@ def test_what_a_launcher_starts_at_once_is_ended_too(start, shim, tmp_path):
 
 def test_the_back_end_is_never_a_guess(repldrive, monkeypatch):
     monkeypatch.setenv("REPLDRIVE_BACKEND", "other")
-    with pytest.raises(rd.InputError, match="conpty or winpty"):
+    with pytest.raises(rd.InputError, match="conpty, system or winpty"):
         repldrive.new("s", PYTHON)
 
 
-@pytest.mark.skipif(not (WINE and WINPTY), reason="only pywinpty 3 under Wine has a ConPTY that fails")
-def test_a_conpty_that_fails_is_not_replaced_in_silence(repldrive, monkeypatch):
-    monkeypatch.delenv("REPLDRIVE_BACKEND")
-    with pytest.raises(rd.SpawnError, match="REPLDRIVE_BACKEND=winpty"):
+def test_the_systems_conpty_can_be_chosen(repldrive, monkeypatch):
+    monkeypatch.setenv("REPLDRIVE_BACKEND", "system")
+    assert repldrive.new("s", "cmd /d").run("echo hi").output == "hi"
+
+
+@pytest.mark.skipif(not WINE, reason="only under Wine does pywinpty's ConPTY fail")
+def test_pywinptys_conpty_is_the_default_and_is_not_replaced_in_silence(repldrive, monkeypatch):
+    monkeypatch.delenv("REPLDRIVE_BACKEND", raising=False)
+    monkeypatch.setattr("repldrive.win32.is_wine", bool)
+    # An error of Windows shows that the library was loaded, and its function called.
+    with pytest.raises(rd.SpawnError, match=r"conpty\.dll: \[WinError.*REPLDRIVE_BACKEND=system"):
         repldrive.new("s", PYTHON)
+
+
+def test_a_file_that_is_no_program_is_named(start, tmp_path):
+    (tmp_path / "text.exe").write_text("text")
+    with pytest.raises(rd.SpawnError, match=r"text\.exe"):
+        start([tmp_path / "text.exe"])
+
+
+def test_an_agents_log_is_found_under_userprofile_and_by_a_folder_in_lower_case(repldrive, tmp_path):
+    from repldrive.programs import registry
+
+    (folder := tmp_path / "My Project").mkdir()
+    (chats := tmp_path / "profile/.gemini/tmp/p/chats").mkdir(parents=True)
+    (chats.parent / ".project_root").write_text(str(folder).lower())
+    (chats / "session-1.jsonl").write_text('{"sessionId": "1"}\n')
+    env = {"HOME": tmp_path / "home", "USERPROFILE": tmp_path / "profile"}
+    session = repldrive.new("s", python("input('> ')"), cwd=folder, env=env)
+    session.wait_for_ready()
+    reader = registry.built_in().journal("gemini")(session.pid, 0)
+    reader.conversation = "1"
+    assert reader.is_found()
+
+
+HIDDEN_LINE = """
+    import ctypes, sys
+    k = ctypes.windll.kernel32
+    k.SetConsoleMode(ctypes.c_void_p(k.GetStdHandle(-10)), 3)
+    print("Go on ", end="", flush=True)
+    print("length", len(sys.stdin.readline()))
+    input()
+"""
+
+
+def test_a_line_that_is_read_with_echo_off_is_a_password_whatever_its_words(start):
+    session = start(python(HIDDEN_LINE))
+    with pytest.raises(rd.HumanRequiredError):
+        session.run("hello")
+    session.send_secret("hunter2")
+    assert session.wait_for(re.compile(r"length (\d+)")).groups[0] == "8"
+
+
+def test_a_prompt_is_output_while_keys_wait_unread(start, tmp_path):
+    source = """
+        import os, time
+        input("> ")
+        print("> ", end="", flush=True)
+        while not os.path.exists("gate"):
+            time.sleep(0.05)
+        input()
+        input("done> ")
+    """
+    session = start(python(source))
+    session.run("one")
+    session.send_command("two")
+    with pytest.raises(rd.WaitTimeoutError, match="has not read its input"):
+        session.wait_for_ready(3)
+    (tmp_path / "gate").touch()
+    session.wait_for("done>")
+
+
+def test_the_view_comes_back_after_its_helper_is_killed(repldrive):
+    repldrive.new("first", "cmd /d").wait_for_ready()
+    for helper in psutil.Process().children():
+        if "windows.probe" in " ".join(helper.cmdline()):
+            helper.kill()
+            helper.wait()
+    with pytest.raises(rd.HumanRequiredError):
+        repldrive.new("second", python(HIDDEN_LINE)).wait_for_ready()
 
 
 @pytest.mark.skipif(not WINE or WINPTY, reason="only Wine's ConPTY refuses to resize")
@@ -159,7 +233,6 @@ def test_wsl_is_absent(start):
         start("wsl")
 
 
-@pytest.mark.skipif(WINDOWS and version("pywinpty").startswith("2."), reason="pywinpty 2 cannot cancel a read")
 def test_no_thread_outlives_its_session(repldrive):
     repldrive.new("first", PYTHON, env={"PYTHON_BASIC_REPL": "1"}).run("1")
     before = set(threading.enumerate())

@@ -10,7 +10,7 @@ import pytest
 
 import repldrive as rd
 from repldrive import aio
-from tests.contract.where import WINDOWS, WINPTY, not_under_wine
+from tests.contract.where import WINDOWS, WINE, WINPTY, not_under_wine
 from tests.support import PYTHON, python
 
 DETACHED = "creationflags=subprocess.DETACHED_PROCESS" if WINDOWS else "start_new_session=True"
@@ -238,9 +238,13 @@ def test_the_commands():
     assert subprocess.check_output(run, stdin=subprocess.DEVNULL) == b"hi\n\n"
 
 
-def test_the_self_check_says_what_works():
-    done = subprocess.run([sys.executable, "-m", "repldrive", "doctor", "--json"], capture_output=True)
+def test_the_self_check_says_what_works_and_saves_its_traces(tmp_path):
+    command = [sys.executable, "-m", "repldrive"]
+    done = subprocess.run([*command, "doctor", "--json", "--trace", tmp_path / "traces"], capture_output=True)
+    wanted = ["start", "repl", "unicode", "split text", "hidden input", "kill", "bash"]
+    wanted = [name for name in wanted if not (WINPTY and name == "split text")] + ["marks", "work"] * (not WINE)
     report = json.loads(done.stdout)
     seen = {signal["name"]: signal["seen"] for signal in report["signals"]}
-    assert all(seen[name] for name in ("start", "repl", "unicode", "kill", "bash")), report
+    assert all(seen[name] for name in wanted), report
+    assert "end " in subprocess.check_output([*command, "explain", tmp_path / "traces" / "repl.trace"], text=True)
     assert (report["facts"]["repldrive"], done.returncode) == (rd.__version__, int(False in seen.values()))

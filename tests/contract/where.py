@@ -9,7 +9,7 @@ WINDOWS = sys.platform == "win32"
 WINPTY = WINDOWS and os.environ.get("REPLDRIVE_BACKEND") == "winpty"
 WINE = False
 if WINDOWS:
-    from repldrive.process.windows.console import is_wine
+    from repldrive.win32 import is_wine
 
     WINE = is_wine()
 

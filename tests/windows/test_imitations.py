@@ -1,18 +1,28 @@
 """What real Windows does and Wine does not, played by scripted children on a POSIX terminal."""
 
-import asyncio
-import contextlib
-import os
-import queue
 import sys
 
 import pytest
 
 import repldrive as rd
-from repldrive.process.windows.relay import WRITE_LIMIT, Relay
+from repldrive.process.interface import ConsoleMode, TerminalView
 from tests.support import program, python
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="the child needs a POSIX terminal")
+
+
+@pytest.fixture
+def as_console(monkeypatch):
+    """The terminal shows only what a console would."""
+    from repldrive.process.posix import PosixProcess
+
+    def view(self, *, activity=True, original=PosixProcess.view):
+        terminal = original(self, activity=False)
+        line = ConsoleMode.HIDDEN_LINE if terminal.hides_line else ConsoleMode.LINE
+        return TerminalView(console=line if terminal.canonical else ConsoleMode.RAW)
+
+    monkeypatch.setattr(PosixProcess, "view", view)
+    monkeypatch.setattr(PosixProcess, "foreground_group", lambda _: None)
 
 
 @posix_only
@@ -37,25 +47,41 @@ def test_conptys_start_up_queries_get_one_reply_each_with_nobody_waiting(start, 
 
 
 @posix_only
-@pytest.mark.parametrize("lost", ["\ufffd", "\ufffd\ufffd\ufffd"])
-@pytest.mark.parametrize(
-    ("screen", "glyph", "phase"),
-    [
-        ("~/work ❯ ", "❯", "ready"),
-        ("❯ ", "❯", "ready"),
-        ("Allow?\r\n❯ 1. Yes\r\n  2. No", "❯", "dialog"),
-        *((f"\033[?25l{'─' * 22}\r\n❯\xa0\r\n{'─' * 22}\r\n  ? for shortcuts", glyph, "ready") for glyph in "─❯\xa0"),
-    ],
-)
-def test_no_rule_hangs_on_one_destroyed_character(start, monkeypatch, screen, glyph, phase, lost):
-    monkeypatch.setenv("REPLDRIVE_KERNEL_VIEW", "0")
-    source = "import sys, time, tty; tty.setraw(0); print(sys.argv[1], end='', flush=True); time.sleep(99)"
-    session = start(python(source, screen.replace(glyph, lost, 1)))
-    with contextlib.suppress(rd.NotReadyError):
-        session.wait_for_ready(10)
-    info = session.info()
-    assert (info.phase, info.evidence.startswith("guess"), lost in session.capture()) == (phase, False, True)
-    assert info.profile == ("claude" if "─" in screen else "generic")
+def test_git_bashs_winpty_aliases_are_dropped_and_no_others(start, tmp_path):
+    aliases = "alias node='winpty node.exe' psql='winpty psql' mine='winpty docker.exe run' ll='ls -l'\n"
+    (tmp_path / ".bashrc").write_text("set -u\n" + aliases)
+    assert start("bash").run("echo ${!BASH_ALIASES[@]} | xargs -n1 | sort").output == "ll\nmine"
+
+
+@posix_only
+def test_the_usual_prompt_is_output_if_the_console_has_gone_back_to_lines(start, as_console):
+    source = """
+        import readline, sys, time
+        while input(">>> "):
+            print(">>> ", end="", flush=True)
+            time.sleep(0.5)
+            print("late")
+    """
+    assert start(python(source)).run("go").output == ">>> late"
+
+
+@posix_only
+def test_enter_waits_for_an_agent_that_takes_a_burst_of_keys_for_a_paste(start, as_console):
+    """As Codex does when the console drops a paste's markers: an Enter within 0.12 s is then a newline."""
+    source = r"""
+        import os, re, time, tty
+        tty.setraw(0)
+        text, typed_at = "", 0
+        while True:
+            os.write(1, f"\033[?2004h\033[H\033[2J› {text}".encode())
+            keys = re.sub(r"\033\[20[01]~", "", os.read(0, 100).decode())
+            if keys == "\r":
+                raise SystemExit(time.monotonic() - typed_at < 0.15)
+            text, typed_at = text + keys, time.monotonic()
+    """
+    session = start(python(source), profile=rd.Profile(kind="agent", input_box="^› ?(.*)", enter_pause=0))
+    session.send_command("hello")
+    assert session.wait_for_exit() == 0
 
 
 @posix_only
@@ -73,51 +99,3 @@ def test_any_shell_can_be_asked_for_its_exit_codes(start):
     profile = rd.Profile(status_probe="echo $?")
     session = start(program("relay", "bash", "--norc"), profile=profile)
     assert [session.run(command).exit_code for command in ("true", "(exit 3)")] == [0, 3]
-
-
-class Scripted:
-    """pywinpty's `PTY`, as far as the relay uses it."""
-
-    def __init__(self, *reads):
-        self.reads, self.written = queue.SimpleQueue(), []
-        for text in reads:
-            self.reads.put(text)
-
-    def read(self, blocking=False):
-        if (text := self.reads.get()) is None:
-            raise OSError("EOF")
-        return text
-
-    def write(self, text):
-        self.written.append(text)
-        return 0
-
-
-def test_the_relay_gives_a_split_character_one_cell_and_reads_past_an_empty_read():
-    async def main():
-        output, ended = [], asyncio.Event()
-        relay = Relay(Scripted("a\ufffd", "\ufffd\ufffdb", "", "c", None), "3.1", output.append, ended.set)
-        await ended.wait()
-        relay.close()
-        return b"".join(output).decode()
-
-    assert asyncio.run(main()) == "a\ufffdbc"
-
-
-def test_the_relay_splits_neither_a_character_nor_a_key():
-    text = "❯" * (WRITE_LIMIT // 2) + "x" * (WRITE_LIMIT // 2 - 2) + "\x1b[201~\r"
-
-    async def main():
-        terminal, ended, rest = Scripted(), asyncio.Event(), memoryview(text.encode())
-        relay = Relay(terminal, "3.1", os.write, ended.set)
-        while rest:
-            rest = rest[relay.write(rest) :]
-            relay.when_writable((writable := asyncio.Event()).set)
-            await writable.wait()
-        terminal.reads.put(None)
-        await ended.wait()
-        relay.close()
-        return terminal.written
-
-    written = asyncio.run(main())
-    assert ("".join(written), written[-1]) == (text, "\x1b[201~\r")

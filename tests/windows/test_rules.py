@@ -137,7 +137,6 @@ def test_the_environment_ignores_case():
     assert (env["PATH"], "Path" in env, env["Claude_Code_Use_Bedrock"]) == ("b", False, "1")
     env, _ = child(inherit=False, keep=["keep_*"])
     assert set(env) == {"PATH", "SystemRoot", "Keep_Me", "TERM", "LANG", "REPLDRIVE_SESSION"}
-    assert commandline.environment_block({"b": "1", "_c": "", "A": "x=y"}) == "A=x=y\0b=1\0_c=\0\0"
 
 
 @pytest.mark.parametrize(

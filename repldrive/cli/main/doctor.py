@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from argparse import Namespace
+from pathlib import Path
 
 import msgspec
 
@@ -49,7 +50,7 @@ def _check_self(arguments: Namespace) -> int:
     facts, signals = selfcheck.facts(), []
     if not arguments.json:
         status.write("".join(f"{name}: {value}\n" for name, value in facts.items()))
-    for signal in selfcheck.signals(arguments.timeout):
+    for signal in selfcheck.signals(arguments.timeout, arguments.trace and Path(arguments.trace)):
         signals.append(signal)
         if not arguments.json:
             status.write(status.harmless(_row(signal, "FAILED")) + "\n")

@@ -30,6 +30,8 @@ class Prompt(NamedTuple):
     ends_in_control: bool
     #: It came with the mark of a shell's hook.
     is_marked: bool
+    #: It was shown on a Windows console that was set to pass single keys.
+    has_raw_console: bool
 
     def is_same_as(self, other: Prompt | None) -> bool:
         """Apart from how it was drawn, which editing the line changes."""

@@ -9,7 +9,6 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from repldrive.engine.detect import side_panel
-from repldrive.engine.text import winpty_repair
 from repldrive.vt.cells import to_text
 from repldrive.vt.modes import Mode
 from repldrive.vt.row import text_of
@@ -22,7 +21,7 @@ T = TypeVar("T")
 class Page:
     """Valid for one version of the screen. Rows lose their trailing spaces, except those before the cursor."""
 
-    def __init__(self, screen: Screen, *, for_rules: bool = True, is_agents: bool = False) -> None:
+    def __init__(self, screen: Screen, *, is_agents: bool = False) -> None:
         self._rows = screen.rows
         self._known: dict[Hashable, Any] = {}
         self.version = screen.version
@@ -52,13 +51,6 @@ class Page:
         if self.cursor_visible or not (is_agents and self.full_screen):  # an agent leaves a hidden cursor anywhere
             self.lines[self.cursor_y] = self.lines[self.cursor_y].ljust(len(self.before_cursor))
         self.text = "\n".join(self.lines).rstrip("\n")
-        self._is_mended = for_rules and winpty_repair.is_worth_mending(self.text)
-        if self._is_mended:
-            self.lines = [*map(winpty_repair.mend, self.lines)]
-            self.text = "\n".join(self.lines).rstrip("\n")
-            self.before_cursor, self.line_before_cursor = map(
-                winpty_repair.mend, (self.before_cursor, self.line_before_cursor)
-            )
         #: The last row with text.
         self.last_y = self.text.count("\n")
 
@@ -90,7 +82,7 @@ class Page:
             return line
         runs = ((to_text(cells), style) for cells, style in row.runs(len(row.cells)))
         solid = "".join(" " * len(text) if style.dim else text for text, style in runs)
-        return (winpty_repair.mend(solid) if self._is_mended else solid)[: len(line)].ljust(len(line))
+        return solid[: len(line)].ljust(len(line))
 
     def solid_text(self, start: int, end: int) -> str:
         """`text[start:end]`, likewise."""

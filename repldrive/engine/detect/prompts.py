@@ -12,7 +12,7 @@ from repldrive.engine.detect.prompt_text import like
 from repldrive.engine.runtime import timing
 from repldrive.engine.text.echo import Typed, squash
 from repldrive.engine.text.patterns import search
-from repldrive.process.interface import Activity
+from repldrive.process.interface import Activity, ConsoleMode
 
 #: Characters at the end of a text that are looked for on the screen.
 TAIL = 24
@@ -190,10 +190,12 @@ def matches_profile_ready(seen: Observation) -> bool:
 
 def reads_hidden_line(seen: Observation) -> bool:
     terminal = seen.terminal
-    if not terminal.canonical or terminal.echo or terminal.unread:
+    if not terminal.hides_line or terminal.unread:
         return False
     is_own_prompt = seen.page.before_cursor == seen.prompt_text  # after `stty -echo`
-    return asks_for_password(seen) or not (is_own_prompt or terminal.activity is Activity.WORKING)
+    return asks_for_password(seen) or not (
+        is_own_prompt or terminal.activity is Activity.WORKING or terminal.is_computing
+    )
 
 
 def masks_a_password(seen: Observation) -> bool:
@@ -344,4 +346,5 @@ def prompt_at(seen: Observation, is_marked: bool) -> Prompt:
         page.takes_paste,
         not page.just_drew,
         is_marked,
+        terminal.console is ConsoleMode.RAW,
     )

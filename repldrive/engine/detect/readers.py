@@ -8,7 +8,7 @@ from repldrive.engine.detect.observation import Observation
 from repldrive.engine.detect.verdict import Wants
 from repldrive.engine.runtime import timing
 from repldrive.engine.text.patterns import search
-from repldrive.process.interface import Activity
+from repldrive.process.interface import Activity, ConsoleMode
 from repldrive.programs import roles
 from repldrive.programs.roles import Role
 from repldrive.vt.keys import CTRL_C
@@ -163,7 +163,7 @@ def time_to_believe_prompt(seen: Observation) -> float:
 
 
 def prompt_may_be_output(seen: Observation) -> bool:
-    """The terminal is not as it was at the program's last prompt."""
+    """The terminal is not as it was at the program's last prompt, or the program is using the processor."""
     last, terminal = seen.last_prompt, seen.terminal
     if shells.runs_a_command(seen):
         return True
@@ -172,11 +172,15 @@ def prompt_may_be_output(seen: Observation) -> bool:
         return True
     if terminal.line_editor or seen.has_draft:
         return _is_shell_builtin(seen) and not seen.has_draft
+    if terminal.is_computing and not seen.has_had_no_input_since:
+        return True
     if last is None:
         return seen.awaits_first_mark
     if _is_shell_builtin(seen) or (terminal.canonical and (last.is_marked or not last.canonical)):
         return True
     is_usual = prompts.usual_prompt_at_cursor(seen)
+    if is_usual and last.has_raw_console and terminal.console in (ConsoleMode.LINE, ConsoleMode.HIDDEN_LINE):
+        return True
     is_same_process = last.foreground == terminal.foreground and (terminal.foreground or is_usual)
     if last.is_marked and is_same_process and terminal.activity is not Activity.POLLING and not seen.shell.is_far:
         return True  # the shell's own prompt would have come with a mark
@@ -208,6 +212,12 @@ def editor_wants(seen: Observation) -> Wants:
 def editor_asks(seen: Observation) -> bool:
     """Progress is not drawn by a line editor, so its question is believed at once."""
     return seen.row_steady_for >= timing.PROMPT_HOLD and _is_editing(seen) and _is_at_new_question(seen)
+
+
+def is_computing(seen: Observation) -> bool:
+    """It may be a job in the background that computes, so a question still counts in the end."""
+    has_question_stood = seen.row_steady_for >= timing.LONG_SILENCE and _is_at_new_question(seen)
+    return seen.terminal.is_computing and not (has_question_stood or seen.has_draft or seen.page.full_screen)
 
 
 def question_has_stood(seen: Observation) -> bool:

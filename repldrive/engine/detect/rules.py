@@ -170,6 +170,8 @@ RULES = [
              readers.editor_has_drawn, readers.editor_wants),
         Rule("editor-question", "inferred", "a line editor shows a question",
              readers.editor_asks, readers.asker_wants),
+        Rule("computing", "inferred", "the system shows the program using the processor",
+             readers.is_computing, Wants.NOTHING_YET),
         Rule("question", "guessed", "the text at the cursor may be a question",
              readers.question_has_stood, readers.asker_wants),
         Rule("question-above", "guessed", "the row above the cursor may be a question",

@@ -73,7 +73,8 @@ class Verdict(NamedTuple):
 
     @property
     def evidence(self) -> str:
-        return "guess: " * self.is_guess + self.reason.format(seen=self.seen)
+        problem = self.seen.terminal.problem if self.certainty in ("inferred", "guessed") else ""
+        return "guess: " * self.is_guess + self.reason.format(seen=self.seen) + f" ({problem})" * bool(problem)
 
     @property
     def is_guess(self) -> bool:

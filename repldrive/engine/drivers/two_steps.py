@@ -43,7 +43,9 @@ class TwoSteps:
         if self._was_shown:
             # A profile's pause is for the input box that it describes, and not for whatever else has the keyboard.
             profile = session.programs.generic if before.seen.box_is_missing else before.seen.profile
-            await idle_for(session, profile.enter_pause or 0.0)
+            # A Windows console may drop a paste's markers. Codex then takes a quick Enter for a newline.
+            may_be_burst = before.seen.terminal.canonical is None and (self._is_paste or before.seen.is_agent)
+            await idle_for(session, max(profile.enter_pause or 0.0, timing.SETTLE * may_be_burst))
         return await self._enter(await session.verdict())
 
     async def _type(self, keys: str) -> None:

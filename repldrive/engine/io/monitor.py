@@ -76,7 +76,7 @@ class Monitor:
             return self.verdict(terminal)
         # The kernel is asked first. If the program is asleep by then, and no output waits, the screen is complete.
         terminal = None if self._pump.has_backlog or self._process.has_output() else self._process.view()
-        if terminal is None or self._process.has_output() or self._may_echo_reply(terminal):
+        if terminal is None or terminal.is_pending or self._process.has_output() or self._may_echo_reply(terminal):
             self._unsettled_since = self._unsettled_since or clock.now()
             if clock.now() - self._unsettled_since < timing.SETTLE:  # a flood never settles
                 return None

@@ -16,7 +16,7 @@ from msgspec import Meta, Struct
 from repldrive import checks
 from repldrive.errors import InputError
 from repldrive.formats.textfile import encoding_of
-from repldrive.process.interface import Activity, TerminalView
+from repldrive.process.interface import Activity, ConsoleMode, TerminalView
 from repldrive.protocol.requests import Actor
 
 VERSION = 1
@@ -85,6 +85,7 @@ class System(Event, frozen=True, tag="system"):
     #: Words such as "raw editor reading". See `describe`.
     state: str
     foreground: int | None
+    problem: str = ""
 
 
 class Resize(Event, frozen=True, tag="resize"):
@@ -165,6 +166,13 @@ def to_bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+_CONSOLE_MODES = {
+    "console-line": ConsoleMode.LINE,
+    "console-hidden": ConsoleMode.HIDDEN_LINE,
+    "console-raw": ConsoleMode.RAW,
+}
+
+
 def describe(terminal: TerminalView, has_output: bool) -> str:
     """Of a pair such as "canonical" and "raw", neither is there if the system cannot tell."""
     words = {
@@ -177,6 +185,9 @@ def describe(terminal: TerminalView, has_output: bool) -> str:
         "all-read": terminal.unread is False,
         terminal.activity.name.lower(): terminal.activity is not Activity.UNKNOWN,
         "no-reader": terminal.has_no_reader,
+        **{word: terminal.console is mode for word, mode in _CONSOLE_MODES.items()},
+        "computing": terminal.is_computing,
+        "pending": terminal.is_pending,
         "output-waits": has_output,
     }
     return " ".join(word for word, applies in words.items() if applies)
@@ -195,6 +206,10 @@ def view_of(event: System) -> tuple[TerminalView, bool]:
         activity=next((activity for activity in Activity if activity.name.lower() in words), Activity.UNKNOWN),
         may_be_relay="transparent" in words,
         has_no_reader="no-reader" in words,
+        console=next((mode for word, mode in _CONSOLE_MODES.items() if word in words), None),
+        is_computing="computing" in words,
+        is_pending="pending" in words,
+        problem=event.problem,
     )
     return terminal, "output-waits" in words
 

@@ -113,8 +113,8 @@ class FileTracer(Tracer):
     def view(self, at: float | None = None) -> TerminalView:
         terminal = self._process.view()
         state = trace.describe(terminal, self._process.has_output())
-        if self._is_news(None, (state, terminal.foreground)):
-            self._write(trace.System(self._now() if at is None else at, state, terminal.foreground))
+        if self._is_news(None, (state, terminal.foreground, terminal.problem)):
+            self._write(trace.System(self._now() if at is None else at, state, terminal.foreground, terminal.problem))
         return terminal
 
     def output(self, data: bytes) -> None:

@@ -91,7 +91,7 @@ async def _write(session: Session, deadline: Deadline, encode: Callable[[set[int
     profile = session.tracker.profile
     row = screen.rows[screen.cursor.y].text_before(screen.cursor.x)
     # Wider than the judge's idea of a password, since to leave too much out of a recording does no harm.
-    secret = (terminal.canonical and not terminal.echo) or (not terminal.echo and search(profile.password, row))
+    secret = terminal.hides_line or (not terminal.echo and search(profile.password, row))
     secret = secret or session.sharing.line.is_secret or typing.is_mid_secret
     first = session.tracker.first_prompt
     ahead = bool(terminal.canonical and first and not first.canonical)

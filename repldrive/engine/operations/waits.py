@@ -79,7 +79,7 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
 def _on_screen(session: Session, wanted: list[Pattern]) -> Match | None:
     """In the rows as shown, or else with soft wraps undone."""
     screen = session.screen
-    match = patterns.earliest(wanted, Page(screen, for_rules=False).text)
+    match = patterns.earliest(wanted, Page(screen).text)
     if match or not any(row.wrapped for row in screen.rows):
         return match
     shown = sum(not row.wrapped for row in screen.rows)

@@ -80,7 +80,7 @@ class TypingRecord:
         """Takes the mark for a send that is about to be written. `text` is what may be echoed."""
         mark, prompt = mark_cursor(self._screen)
         typed, line = [], (self.draft.text if self.draft else "") + (text or "")
-        if text is None or _KEY.search(text) or (view.canonical and not view.echo):
+        if text is None or _KEY.search(text) or view.hides_line:
             self.draft = None
         else:
             typed.append(

@@ -1,1 +1,1 @@
-"""Windows. `commandline`, `lookup` and `paths` are pure, and can be imported anywhere; the rest only there."""
+"""Windows. `commandline`, `lookup`, `paths`, `relay` and `watch` can be imported anywhere; the rest only there."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from repldrive.errors import InputError
@@ -87,8 +87,3 @@ def _for_batch(index: int, argument: str) -> str:
     if argument and not re.search(r"[\s(),;=]", argument):
         return argument
     return '"' + re.sub(r"\\+\Z", r"\g<0>\g<0>", argument) + '"'
-
-
-def environment_block(env: Mapping[str, str]) -> str:
-    """Windows requires the names in order, without regard to case."""
-    return "".join(f"{name}={env[name]}\0" for name in sorted(env, key=str.upper)) + "\0"

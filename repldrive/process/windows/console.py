@@ -1,109 +1,89 @@
-"""Starts a program on a pseudo-console, and leaves the host's own console as it was. It blocks."""
+"""Starts a program on a pseudo-console of the kind that is asked for. It blocks.
+
+pywinpty supplies the libraries, and they are called directly. Its own API decodes each read alone, which destroys a
+character that is split, and reads without limit.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
+import importlib.util
 import os
 import sys
-import threading
-from collections.abc import Iterator
-from functools import cache
+from pathlib import Path
+from typing import Protocol
 
 assert sys.platform == "win32"
 
-from winpty import PTY, Backend, WinptyError
-
+from repldrive import win32
 from repldrive.errors import InputError, SpawnError
 from repldrive.process.windows import commandline, lookup
-from repldrive.process.windows import kernel32 as k
+from repldrive.process.windows.conpty import ConPty
 from repldrive.process.windows.job import Job
 from repldrive.process.windows.machine import this_machine
+from repldrive.process.windows.winpty import WinPty
 from repldrive.protocol.requests import Launch
 
 BACKEND = "REPLDRIVE_BACKEND"
 
-_BACKENDS = {"conpty": Backend.ConPTY, "winpty": Backend.WinPTY}
-_STANDARD_HANDLES = {0xFFFF_FFF6: "Input", 0xFFFF_FFF5: "Output", 0xFFFF_FFF4: "Output"}
-_lock = threading.Lock()
+
+class Console(Protocol):
+    #: File descriptors that carry UTF-8. Whoever uses them closes them.
+    output: int
+    input: int
+
+    def spawn(self, command: win32.Command, job: Job) -> int:
+        """Returns a handle of the process, which is in the job from its first instruction."""
+
+    def resize(self, rows: int, cols: int) -> None: ...
+
+    def close(self) -> None:
+        """Ends whatever is still attached, and then the output. It may block until that has been read."""
 
 
 def backend() -> str:
     name = os.environ.get(BACKEND, "").strip().lower() or "conpty"
-    if name not in _BACKENDS:
-        raise InputError(f"{BACKEND} must be conpty or winpty; got {os.environ[BACKEND]!r}")
+    if name not in ("conpty", "system", "winpty"):
+        raise InputError(f"{BACKEND} must be conpty, system or winpty; got {os.environ[BACKEND]!r}")
     return name
 
 
-def start(launch: Launch, rows: int, cols: int) -> tuple[PTY, Job]:
-    name, machine = backend(), this_machine(launch.env)
+def library() -> Path | None:
+    """None for Windows' own ConPTY. pywinpty 2 ships no other, and the one in 3 needs a driver that Wine lacks."""
+    if backend() == "system":
+        return None
+    spec = importlib.util.find_spec("winpty")
+    if not (spec and spec.origin):
+        raise SpawnError(f"pywinpty is not installed. Install it, or set {BACKEND}=system for Windows' own ConPTY")
+    path = Path(spec.origin).with_name(f"{backend()}.dll")
+    return path if backend() == "winpty" or (path.is_file() and not win32.is_wine()) else None
+
+
+def start(launch: Launch, rows: int, cols: int) -> tuple[Console, Job]:
+    machine = this_machine(launch.env)
     reader = lookup.reader_of(launch.program, machine)
     program, arguments = commandline.join(launch.program, launch.argv[1:], reader, machine.comspec)
-    if name == "conpty":  # pywinpty joins the two as they are; WinPTY is given them apart
-        program = f'"{program}"'
+    command = win32.Command(f'"{program}" {arguments}'.rstrip(" "), launch.env, launch.cwd)
+    win32.SetConsoleCtrlHandler(None, False)  # a child inherits the flag that ignores Ctrl-C
     with contextlib.ExitStack() as undo:
         job = Job()
         undo.callback(job.close)
-        with _lock, _host_handles_kept():
-            pty = _open(name, rows, cols)
-            _hide_standard_handles()
-            k.SetConsoleCtrlHandler(None, False)  # a child inherits the flag that ignores Ctrl-C
-            try:
-                pty.spawn(program, arguments or None, launch.cwd, commandline.environment_block(launch.env))
-            except WinptyError as error:
-                raise SpawnError(f"cannot start {launch.program}: {error}") from None
-        assert pty.pid
-        job.adopt(pty.pid)
+        console = _open(rows, cols)
+        undo.callback(console.close)
+        for descriptor in (console.output, console.input):
+            undo.callback(os.close, descriptor)
+        job.program = console.spawn(command, job)
         undo.pop_all()
-    return pty, job
+    return console, job
 
 
-def _open(name: str, rows: int, cols: int) -> PTY:
-    _own_a_console()
+def _open(rows: int, cols: int) -> Console:
+    name, path = backend(), library()
     try:
-        return PTY(cols, rows, backend=_BACKENDS[name])  # with none, it would fall back on WinPTY in silence
-    except WinptyError as error:
-        advice = f" It needs Windows 10 1809 or later; {BACKEND}=winpty is the older way." * (name == "conpty")
-        raise SpawnError(
-            f"cannot open a {name} console: {str(error).rstrip('.') or 'no reason was given'}.{advice}"
-        ) from None
-
-
-def _own_a_console() -> None:
-    """Otherwise pywinpty makes one, and frees it with this session while others still need it."""
-    try:
-        os.close(os.open("CONOUT$", os.O_RDWR))
-    except OSError:
-        k.FreeConsole()
-        if k.AllocConsole() and (window := k.GetConsoleWindow()):
-            ctypes.WinDLL("user32").ShowWindow(ctypes.c_void_p(window), 0)
-
-
-@contextlib.contextmanager
-def _host_handles_kept() -> Iterator[None]:
-    """Before 3.1, pywinpty replaces them for good."""
-    saved = {number: k.GetStdHandle(number) for number in _STANDARD_HANDLES}
-    try:
-        yield
-    finally:
-        for number, handle in saved.items():
-            k.SetStdHandle(number, handle)
-
-
-def _hide_standard_handles() -> None:
-    """If the host's are pipes or files, a child would get those and not its console."""
-    for number, direction in _STANDARD_HANDLES.items():
-        k.SetStdHandle(number, _wine_handle(direction) if is_wine() else None)
-
-
-def is_wine() -> bool:
-    return hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
-
-
-@cache
-def _wine_handle(direction: str) -> int:
-    """Wine gives a child nothing in place of no handle. This kind follows whichever console its holder is on."""
-    import _winapi
-
-    access, shared = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE, 3
-    return _winapi.CreateFile(rf"\\?\GLOBALROOT\Device\ConDrv\{direction}", access, shared, 0, 3, 0, 0)
+        if name == "winpty":
+            return WinPty(ctypes.CDLL(str(path)), rows, cols)
+        return ConPty(ctypes.WinDLL(str(path or "kernel32")), rows, cols)
+    except (OSError, AttributeError) as error:  # the last, from a Windows that has no ConPTY
+        others = f"{BACKEND}=system uses Windows' own ConPTY, and winpty works before Windows 10 1809"
+        raise SpawnError(f"cannot open a console with {path or 'ConPTY'}: {error}. {others}") from None

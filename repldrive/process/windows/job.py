@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import sys
 import time
@@ -10,9 +9,7 @@ from ctypes import c_int64, c_size_t, c_uint32
 
 assert sys.platform == "win32"
 
-import psutil
-
-from repldrive.process.windows import kernel32 as k
+from repldrive import win32
 
 #: The exit code of a program that is killed. Windows has no signals.
 KILLED = 1
@@ -22,8 +19,8 @@ KILL_TIMEOUT = 5.0
 MAX_LISTED = 1024
 
 _FOREVER = 0xFFFF_FFFF
-_SYNCHRONIZE, _QUERY, _SET_QUOTA, _TERMINATE = 0x10_0000, 0x1000, 0x100, 0x1
-_PROCESS_IDS, _EXTENDED_LIMITS = 3, 9
+_SYNCHRONIZE = 0x10_0000
+_ACCOUNTING, _PROCESS_IDS, _EXTENDED_LIMITS = 1, 3, 9
 _KILL_ON_JOB_CLOSE = 0x2000
 
 
@@ -48,58 +45,67 @@ class _Members(ctypes.Structure):
     _fields_ = (("assigned", c_uint32), ("listed", c_uint32), ("ids", c_size_t * MAX_LISTED))
 
 
+class _Accounting(ctypes.Structure):
+    """JOBOBJECT_BASIC_ACCOUNTING_INFORMATION. Times are in units of 100 ns."""
+
+    _fields_ = (("user", c_int64), ("kernel", c_int64), ("this_period", c_int64 * 2), ("counts", c_uint32 * 4))
+
+
 class Job:
     def __init__(self) -> None:
-        self._job = k.checked(k.CreateJobObject(None, None))
-        self._program = 0
+        self.handle = win32.checked(win32.CreateJobObject(None, None))
+        #: A handle of the process that was started. It is closed with the job's.
+        self.program = 0
+        self._helper = 0
         self._limit(_KILL_ON_JOB_CLOSE)
 
     def _limit(self, flags: int) -> None:
         limits = _Limits(flags=flags)
-        k.checked(k.SetInformationJobObject(self._job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)))
+        win32.checked(
+            win32.SetInformationJobObject(self.handle, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits))
+        )
 
-    def adopt(self, pid: int) -> None:
-        self._program = k.checked(k.OpenProcess(_SYNCHRONIZE | _QUERY | _SET_QUOTA | _TERMINATE, False, pid))
-        if not k.AssignProcessToJobObject(self._job, self._program):
-            error = ctypes.WinError(ctypes.get_last_error())
-            if k.WaitForSingleObject(self._program, 100):  # it is not that it has ended already
-                k.TerminateProcess(self._program, KILLED)
-                raise error
-        # pywinpty cannot start it suspended, so a quick launcher has a child by now.
-        with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(pid).children(recursive=True):
-                if handle := k.OpenProcess(_SET_QUOTA | _TERMINATE, False, child.pid):
-                    k.AssignProcessToJobObject(self._job, handle)
-                    k.CloseHandle(handle)
+    def add_helper(self, process: int) -> None:
+        """One that is ended with the others, but is not listed among them."""
+        win32.checked(win32.AssignProcessToJobObject(self.handle, process))
+        self._helper = win32.GetProcessId(process)
 
     def wait(self) -> int | None:
-        """Blocks until the program itself has ended. Unlike pywinpty's, this takes 259 for an exit code too."""
-        k.WaitForSingleObject(self._program, _FOREVER)
+        """Blocks until the program itself has ended."""
+        win32.WaitForSingleObject(self.program, _FOREVER)
         code = c_uint32()
-        return code.value if k.GetExitCodeProcess(self._program, ctypes.byref(code)) else None
+        return code.value if win32.GetExitCodeProcess(self.program, ctypes.byref(code)) else None
 
     def members(self) -> list[int]:
         found = _Members()
-        k.QueryInformationJobObject(self._job, _PROCESS_IDS, ctypes.byref(found), ctypes.sizeof(found), None)
-        return list(found.ids[: found.listed])
+        win32.QueryInformationJobObject(self.handle, _PROCESS_IDS, ctypes.byref(found), ctypes.sizeof(found), None)
+        return [pid for pid in found.ids[: found.listed] if pid != self._helper]
+
+    def processor_time(self) -> float:
+        """Seconds, for all that have been in it."""
+        used = _Accounting()
+        win32.checked(
+            win32.QueryInformationJobObject(self.handle, _ACCOUNTING, ctypes.byref(used), ctypes.sizeof(used), None)
+        )
+        return float(used.user + used.kernel) / 1e7
 
     def end(self, tree: bool) -> list[int]:
         """Blocks until they are gone, and returns the ids of those that are not."""
         if not tree:
             self._limit(0)
-            k.TerminateProcess(self._program, KILLED)
-            k.WaitForSingleObject(self._program, int(KILL_TIMEOUT * 1000))
+            win32.TerminateProcess(self.program, KILLED)
+            win32.WaitForSingleObject(self.program, int(KILL_TIMEOUT * 1000))
             return []
-        handles = {pid: k.OpenProcess(_SYNCHRONIZE, False, pid) for pid in self.members()}
-        k.TerminateJobObject(self._job, KILLED)
+        handles = {pid: win32.OpenProcess(_SYNCHRONIZE, False, pid) for pid in self.members()}
+        win32.TerminateJobObject(self.handle, KILLED)
         end, survivors = time.monotonic() + KILL_TIMEOUT, []
         for pid, handle in handles.items():
             if handle:
-                survivors += [pid] * bool(k.WaitForSingleObject(handle, int(max(end - time.monotonic(), 0) * 1000)))
-                k.CloseHandle(handle)
+                survivors += [pid] * bool(win32.WaitForSingleObject(handle, int(max(end - time.monotonic(), 0) * 1000)))
+                win32.CloseHandle(handle)
         return survivors
 
     def close(self) -> None:
-        for handle in filter(None, (self._job, self._program)):
-            k.CloseHandle(handle)
-        self._job = self._program = 0
+        for handle in filter(None, (self.handle, self.program)):
+            win32.CloseHandle(handle)
+        self.handle = self.program = 0

@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 import asyncio
+import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable
+from functools import cache
 
 assert sys.platform == "win32"
 
-from winpty import PTY, WinptyError, __version__
-
+from repldrive import bundle, win32
 from repldrive.errors import SpawnError
 from repldrive.process import inspection
 from repldrive.process.interface import Member, TerminalView
+from repldrive.process.load import Meter, Usage, wanted_view
 from repldrive.process.windows import console
+from repldrive.process.windows.console import Console
 from repldrive.process.windows.job import Job
 from repldrive.process.windows.relay import Relay
+from repldrive.process.windows.watch import ConsoleWatch, Helper
 from repldrive.protocol.requests import Launch
-from repldrive.threads import in_thread
+from repldrive.threads import in_thread, start
 
-#: Seconds of quiet after exit that are taken for the end of output. pywinpty 2 pauses 0.1 s between reads.
-DRAIN_QUIET = 0.5
-#: Seconds after exit for which a descendant that still writes is listened to.
-DRAIN_LIMIT = 5.0
+#: Seconds after exit for which a descendant may still write, before the console is closed.
+DRAIN_TIMEOUT = 0.2
+#: Seconds of quiet after that which are taken for the end of output. Windows gives a closed console's programs 5.
+END_TIMEOUT = 6.0
 
 
 class WindowsProcess:
@@ -32,19 +35,19 @@ class WindowsProcess:
     line_limit = 2**16
     terminal: str | None = None
 
-    def __init__(self, pty: PTY, job: Job) -> None:
-        assert pty.pid
-        self.pid = pty.pid
-        self._pty: PTY | None = pty
+    def __init__(self, opened: Console, job: Job) -> None:
+        self.pid: int = win32.GetProcessId(job.program)
+        self._console: Console | None = opened
         self._job = job
-        self.keeps_wraps = console.backend() == "conpty" and not console.is_wine()
+        self.keeps_wraps = console.backend() != "winpty" and not win32.is_wine()
         self._loop = asyncio.get_running_loop()
-        self._relay = Relay(pty, __version__, self._output, self._output_ended)
+        self._relay = Relay(opened.output, opened.input, self._output, self._output_ended)
+        self._watch = None if wanted_view() == "none" else ConsoleWatch(_helper(), self.pid)
+        self._meter = Meter(lambda: Usage(job.processor_time()))
         self._on_output: Callable[[bytes], None] | None = None
         self._on_exit: Callable[[int | None], None] | None = None
-        self._exited_at: float | None = None
         self._exit_code: int | None = None
-        self._at_end = False
+        self._has_exited = self._at_end = False
         self._timer: asyncio.TimerHandle | None = None
         self._finished = asyncio.Event()
 
@@ -58,10 +61,11 @@ class WindowsProcess:
     def start(self, on_output: Callable[[bytes], None], on_exit: Callable[[int | None], None]) -> None:
         self._on_output, self._on_exit = on_output, on_exit
 
-        def watch() -> None:
+        def wait() -> None:
             self._loop.call_soon_threadsafe(self._ended, self._job.wait())
 
-        threading.Thread(target=watch, name="repldrive_wait", daemon=True).start()
+        threading.Thread(target=wait, name="repldrive_wait", daemon=True).start()
+        self._relay.resume()
 
     # Output
 
@@ -75,36 +79,40 @@ class WindowsProcess:
         return self._relay.has_output
 
     def _output(self, data: bytes) -> None:
+        self._note_change()
         if self._on_output:
             self._on_output(data)
-        self._drain()
+        if not self._console:
+            self._set_timer(END_TIMEOUT, self._finish)
 
     def _output_ended(self) -> None:
         self._at_end = True
-        self._drain()
+        if self._has_exited:
+            self._finish()
 
     def _ended(self, code: int | None) -> None:
-        self._exited_at, self._exit_code = time.monotonic(), code
-        self._drain()
+        self._has_exited, self._exit_code = True, code
+        if self._at_end:
+            self._finish()
+        elif not self._finished.is_set():
+            self._set_timer(DRAIN_TIMEOUT if self._job.members() else 0, self._close_console)
 
-    def _drain(self) -> None:
-        """The end of output may come before the exit, long after it, or never."""
-        if self._exited_at is None:
-            return
+    def _close_console(self) -> None:
+        """Only that ends its output. It may paint once more first, so it is read meanwhile."""
+        closing, self._console = self._console, None
+        if closing:
+            self._set_timer(END_TIMEOUT, self._finish)
+            start(threading.Thread(target=closing.close, name="repldrive_close", daemon=True))
+
+    def _set_timer(self, delay: float, callback: Callable[[], None]) -> None:
         if self._timer:
             self._timer.cancel()
-        if self._at_end or (time.monotonic() - self._exited_at > DRAIN_LIMIT and self._job.members()):
-            self._finish()
-        else:
-            self._timer = self._loop.call_later(DRAIN_QUIET, self._drained)
-
-    def _drained(self) -> None:
-        (self._drain if self._relay.is_paused or self._relay.has_output else self._finish)()
+        self._timer = self._loop.call_later(delay, callback)
 
     def _finish(self) -> None:
+        self._close_console()
         if self._timer:
             self._timer.cancel()
-        self._pty = None
         self._relay.close()
         on_exit, self._on_exit, self._on_output = self._on_exit, None, None
         if on_exit:
@@ -114,35 +122,41 @@ class WindowsProcess:
     # Input
 
     def write(self, data: memoryview) -> int:
+        self._note_change()
         return self._relay.write(data)
 
     def when_writable(self, callback: Callable[[], None]) -> None:
         self._relay.when_writable(callback)
 
     def resize(self, rows: int, cols: int) -> None:
-        try:
-            if self._pty and self._exited_at is None:
-                self._pty.set_size(cols, rows)
-        except WinptyError as error:
-            raise OSError(str(error)) from None
+        if self._console and not self._has_exited:
+            self._console.resize(rows, cols)
 
     # Looking
 
+    def _note_change(self) -> None:
+        self._meter.restart()
+        if self._watch:
+            self._watch.note_change()
+
     def view(self, *, activity: bool = True) -> TerminalView:
-        return TerminalView()
+        if self._has_exited or not self._watch:
+            return TerminalView()
+        return self._meter.add_to(self._watch.view()) if activity else TerminalView(console=self._watch.last_mode)
 
     def has_sleeping_reader(self) -> bool:
         return False
 
     def discard_input(self) -> None:
-        """A console never shows unread input, so this is never due."""
+        if self._watch and not self._has_exited:
+            self._watch.discard_input()
 
     def foreground_group(self) -> int | None:
         return None
 
     def foreground_job(self) -> list[int]:
         """The newest process first, since the oldest may be a launcher."""
-        return self._job.members()[::-1] if self._exited_at is None else []
+        return [] if self._has_exited else self._job.members()[::-1]
 
     def cwd(self) -> str | None:
         return inspection.cwd_of(self.foreground_job())
@@ -156,9 +170,22 @@ class WindowsProcess:
     async def kill(self, tree: bool) -> list[int]:
         survivors = await in_thread(lambda: self._job.end(tree))
         try:
-            async with asyncio.timeout(2 * DRAIN_QUIET):  # a flood's backlog is not worth waiting for
+            async with asyncio.timeout(1):  # a flood's backlog is not worth waiting for
                 await self._finished.wait()
         except TimeoutError:
             self._finish()
         self._job.close()
         return survivors
+
+
+@cache
+def _helper() -> Helper:
+    def start_helper() -> subprocess.Popen[bytes]:
+        argv, env = bundle.helper("repldrive.process.windows.probe", bare=True)
+        # With no console at all, the real Python behind a virtual environment's launcher would open a window.
+        flags, pipe = subprocess.CREATE_NO_WINDOW, subprocess.PIPE
+        return subprocess.Popen(
+            argv, 0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env, cwd="\\", creationflags=flags
+        )
+
+    return Helper(start_helper)

@@ -7,7 +7,7 @@ finds the log, and translates it into the entries below. Which of those belong t
 from repldrive.programs.journal.asked import Asked
 from repldrive.programs.journal.entries import Called, Ended, Entry, Notified, Prompt, Returned, Said, Used, failure
 from repldrive.programs.journal.lines import LineJournal, Record, records_since, text_of
-from repldrive.programs.journal.reader import Journal, Log, config_folder
+from repldrive.programs.journal.reader import Journal, Log, config_folder, home_in
 from repldrive.programs.journal.turn import Progress, is_same_prompt
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "Used",
     "config_folder",
     "failure",
+    "home_in",
     "is_same_prompt",
     "records_since",
     "text_of",

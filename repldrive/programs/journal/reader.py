@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -144,8 +145,11 @@ class Journal(ABC):
 def config_folder(process: psutil.Process, variable: str, name: str) -> Path:
     """By the process's own environment, never ours."""
     env = process.environ()
-    if folder := env.get(variable):
-        return Path(process.cwd(), folder)
-    if home := env.get("HOME") or env.get("USERPROFILE"):
-        return Path(home, name)
+    return Path(process.cwd(), folder) if (folder := env.get(variable)) else Path(home_in(env), name)
+
+
+def home_in(env: Mapping[str, str]) -> str:
+    """On Windows the agents go by USERPROFILE, also in Git Bash, where HOME may be another folder."""
+    if home := env.get("USERPROFILE" if sys.platform == "win32" else "HOME"):
+        return home
     raise FileNotFoundError("the process has no home")

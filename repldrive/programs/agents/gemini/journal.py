@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,9 +21,10 @@ class Reader(journal.LineJournal):
 
     def locate(self, process: psutil.Process) -> Log | Progress:
         env = process.environ()
-        home = env.get("GEMINI_CLI_HOME") or env.get("HOME") or env.get("USERPROFILE")
-        roots = Path(home).glob(".gemini/tmp/*/.project_root") if home else ()
-        projects = [root.parent for root in roots if root.read_text().strip() == process.cwd()]
+        home = env.get("GEMINI_CLI_HOME") or journal.home_in(env)
+        roots, cwd = Path(home).glob(".gemini/tmp/*/.project_root"), os.path.normcase(process.cwd())
+        # On Windows it writes the folder in lower case.
+        projects = [root.parent for root in roots if os.path.normcase(root.read_text("utf-8").strip()) == cwd]
         paths = [path for project in projects for path in project.glob("chats/session-*.jsonl")]
         if not self.sent:
             logs = [log for log in map(_log, paths) if log.conversation == self.conversation_of(process)]

@@ -73,6 +73,7 @@ if [[ $__repldrive_nonce ]]; then
     builtin bind -m vi-insert -x '"\e[98~": __repldrive_evaluate' 2>/dev/null
     __repldrive_begin
 else # the terminal carries no escape sequences, so repldrive will ask
+    __repldrive_drop_winpty
     builtin set +H
     builtin bind 'set enable-bracketed-paste off' 2>/dev/null
     __repldrive_status() {

@@ -78,7 +78,17 @@ __repldrive_install() {
     [[ ! $repair ]] || __repldrive_installed=${PROMPT_COMMAND[*]}$PS0$PS2
 }
 
+# Git Bash has node, psql and others run through winpty, for the sake of its own window. That would put a second
+# console in between, which drops marks and hides modes.
+__repldrive_drop_winpty() {
+    local name
+    for name in "${!BASH_ALIASES[@]}"; do
+        case ${BASH_ALIASES[$name]} in "winpty $name" | "winpty $name.exe") builtin unalias "$name" ;; esac
+    done
+}
+
 __repldrive_begin() {
+    __repldrive_drop_winpty
     builtin set +H
     # Several lines are one command only as a paste, which is off by default before 5.1.
     builtin bind 'set enable-bracketed-paste on' 2>/dev/null || :
