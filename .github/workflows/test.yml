@@ -25,6 +25,13 @@ jobs:
       - run: python scripts/lint.py
       - run: python scripts/package.py
       - run: python scripts/test.py
+      - if: ${{ !cancelled() }}
+        run: python -m pip install ".[test]" && python -m repldrive doctor --trace traces
+      - if: ${{ !cancelled() }}
+        run: python -m pytest tests/contract
+      - if: ${{ failure() }}
+        uses: actions/upload-artifact@v4
+        with: { name: "traces-${{ matrix.os }}-${{ matrix.python }}", path: traces }
 
   lowest:
     runs-on: ubuntu-latest
@@ -42,7 +49,7 @@ jobs:
       matrix:
         include:
           - { python: "3.13", pywinpty: ">=3", backend: conpty }
-          - { python: "3.11", pywinpty: "==2.0.15", backend: conpty }
+          - { python: "3.11", pywinpty: "==2.0.15", backend: system }
           - { python: "3.12", pywinpty: ">=3", backend: winpty }
     runs-on: windows-latest
     timeout-minutes: 30
@@ -54,6 +61,9 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install ".[test]" "pywinpty${{ matrix.pywinpty }}"
-      - run: python -m repldrive doctor
+      - run: python -m repldrive doctor --trace traces
       - if: ${{ !cancelled() }}
         run: python -m pytest tests/contract tests/windows tests/vt
+      - if: ${{ failure() }}
+        uses: actions/upload-artifact@v4
+        with: { name: "traces-${{ matrix.backend }}", path: traces }

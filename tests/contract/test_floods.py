@@ -1,4 +1,5 @@
-import psutil
+import subprocess
+
 import pytest
 
 from tests.contract.where import WINPTY
@@ -31,10 +32,23 @@ def test_ten_megabytes_of_wide_text_arrive_whole(repldrive):
     )
 
 
-def test_a_flood_that_nobody_reads_takes_little_memory(repldrive):
-    repldrive.new("first", printing(50)).wait_for_exit()
-    before = psutil.Process().memory_info().rss
-    assert repldrive.new("s", printing(400_000)).wait_for_exit(timeout=800) == 0
-    growth = (psutil.Process().memory_info().rss - before) / 1e6
+def test_a_flood_that_nobody_reads_takes_little_memory():
+    """In a host of its own, which has no freed memory to use again. For 5 s of it, the engine is held up as well."""
+    source = f"""
+        import psutil, time, repldrive as rd
+        from repldrive.engine.io.pump import Pump
+        rd.new("first", {printing(50)!r}).wait_for_exit()
+        sizes, parse = [psutil.Process().memory_info().rss], Pump.receive
+
+        def receive(*arguments):
+            sizes.append(psutil.Process().memory_info().rss)
+            time.sleep(5 * (len(sizes) == 10))
+            parse(*arguments)
+
+        Pump.receive = receive
+        assert rd.new("s", {printing(300_000)!r}).wait_for_exit(timeout=800) == 0
+        print((max(sizes) - sizes[0]) / 1e6)
+    """
+    growth = float(subprocess.check_output(python(source)))
     print(f"it grew by {growth:.1f} MB")
-    assert before and growth < MOST_GROWTH
+    assert 0 < growth < MOST_GROWTH

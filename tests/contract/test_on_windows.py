@@ -202,8 +202,8 @@ def test_a_prompt_is_output_while_keys_wait_unread(start, tmp_path):
     """
     session = start(python(source))
     session.run("one")
-    session.send_command("two")
-    with pytest.raises(rd.WaitTimeoutError, match="has not read its input"):
+    session.send_keys("Enter")
+    with pytest.raises(rd.NotReadyError, match="has not read its input"):
         session.wait_for_ready(3)
     (tmp_path / "gate").touch()
     session.wait_for("done>")
@@ -215,7 +215,7 @@ def test_the_view_comes_back_after_its_helper_is_killed(repldrive):
         if "windows.probe" in " ".join(helper.cmdline()):
             helper.kill()
             helper.wait()
-    with pytest.raises(rd.HumanRequiredError):
+    with pytest.raises(rd.NotReadyError, match="password"):
         repldrive.new("second", python(HIDDEN_LINE)).wait_for_ready()
 
 

@@ -141,7 +141,6 @@ def test_the_exit_code_and_the_last_words(start, code):
     assert (session.wait_for_exit(), session.capture(), session.has()) == (code, "last words", False)
 
 
-@pytest.mark.skipif(WINPTY, reason="WinPTY loses output when a program bursts and exits at once")
 def test_output_is_drained_before_the_exit_is_told(start):
     session = start(python("print(*range(2000), sep='\\n')"))
     session.wait_for_exit()
@@ -242,7 +241,7 @@ def test_the_self_check_says_what_works_and_saves_its_traces(tmp_path):
     command = [sys.executable, "-m", "repldrive"]
     done = subprocess.run([*command, "doctor", "--json", "--trace", tmp_path / "traces"], capture_output=True)
     wanted = ["start", "repl", "unicode", "split text", "hidden input", "kill", "bash"]
-    wanted = [name for name in wanted if not (WINPTY and name == "split text")] + ["marks", "work"] * (not WINE)
+    wanted += ["marks"] * (not WINPTY) + ["work"] * (not WINE)
     report = json.loads(done.stdout)
     seen = {signal["name"]: signal["seen"] for signal in report["signals"]}
     assert all(seen[name] for name in wanted), report

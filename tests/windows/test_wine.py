@@ -34,4 +34,4 @@ def test_a_repl_is_driven_and_a_tree_is_ended_under_wine(capfd):
 @pytest.mark.long
 @pytest.mark.parametrize("backend", ["conpty", "winpty"])
 def test_the_contract_holds_under_wine(backend, capfd):
-    run_under_wine(backend, ["tests/contract"], capfd)
+    run_under_wine(backend, ["tests/contract", "tests/windows/test_relay.py"], capfd)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import os
 import re
@@ -16,9 +17,10 @@ import psutil
 
 from repldrive import bundle
 from repldrive.api.blocking import Session, Table
-from repldrive.errors import BlockedError, SpawnError, WaitTimeoutError
+from repldrive.errors import NotReadyError, SpawnError
 from repldrive.formats import asciicast
 from repldrive.process.spawning import carries_marks
+from repldrive.protocol.results import Phase
 
 # Each with a command that prints "ok" and ends with status 3. No rc file is read, so the report has nothing private.
 _SHELLS = {
@@ -123,21 +125,20 @@ def _interrupt(trial: Trial) -> None:
 def _sees_hidden_input(trial: Trial) -> None:
     """No word of this prompt says that it is for a password."""
     session = trial.python(f"{_ECHO_OFF}; import sys; print('Go on ', end='', flush=True); sys.stdin.readline()")
-    try:
-        session.wait_for_ready(trial.timeout)
-    except BlockedError:
-        return
-    raise Mismatch(f"a line that is read with the echo off passed for a prompt: {session.info().evidence}")
+    _expect_phase(session, trial.timeout, Phase.PASSWORD)
 
 
 def _sees_work(trial: Trial) -> None:
     session = trial.python("print('working> ', end='', flush=True)\nwhile True: pass")
     session.wait_for("working>", timeout=trial.timeout)
-    try:
-        session.wait_for_ready(1)
-    except WaitTimeoutError:
-        return
-    raise Mismatch(f"a program that computes passed for one that waits: {session.info().evidence}")
+    _expect_phase(session, 1, Phase.STARTING)
+
+
+def _expect_phase(session: Session, timeout: float, wanted: Phase) -> None:
+    with contextlib.suppress(NotReadyError):
+        session.wait_for_ready(timeout)
+    if (info := session.info()).phase is not wanted:
+        raise Mismatch(f"expected the phase {wanted}, and got {info.phase}: {info.evidence}")
 
 
 def _kill(trial: Trial) -> None:

@@ -87,6 +87,8 @@ class Job:
         win32.checked(
             win32.QueryInformationJobObject(self.handle, _ACCOUNTING, ctypes.byref(used), ctypes.sizeof(used), None)
         )
+        if not used.user + used.kernel:  # as always under Wine
+            raise OSError(None, "none has been counted")
         return float(used.user + used.kernel) / 1e7
 
     def end(self, tree: bool) -> list[int]:

@@ -26,8 +26,9 @@ from repldrive.threads import in_thread, start
 
 #: Seconds after exit for which a descendant may still write, before the console is closed.
 DRAIN_TIMEOUT = 0.2
-#: Seconds of quiet after that which are taken for the end of output. Windows gives a closed console's programs 5.
-END_TIMEOUT = 6.0
+#: Seconds of quiet that are taken for the end of output, should some other process hold the pipe open: while the
+#: console closes, for which Windows gives its programs 5; and once it has closed.
+CLOSING_QUIET, CLOSED_QUIET = 6.0, 0.5
 
 
 class WindowsProcess:
@@ -48,6 +49,7 @@ class WindowsProcess:
         self._on_exit: Callable[[int | None], None] | None = None
         self._exit_code: int | None = None
         self._has_exited = self._at_end = False
+        self._quiet = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._finished = asyncio.Event()
 
@@ -82,8 +84,8 @@ class WindowsProcess:
         self._note_change()
         if self._on_output:
             self._on_output(data)
-        if not self._console:
-            self._set_timer(END_TIMEOUT, self._finish)
+        if self._quiet:
+            self._finish_after_quiet(self._quiet)
 
     def _output_ended(self) -> None:
         self._at_end = True
@@ -100,9 +102,25 @@ class WindowsProcess:
     def _close_console(self) -> None:
         """Only that ends its output. It may paint once more first, so it is read meanwhile."""
         closing, self._console = self._console, None
+
+        def close(closing: Console) -> None:
+            closing.close()
+            self._loop.call_soon_threadsafe(self._finish_after_quiet, CLOSED_QUIET)
+
         if closing:
-            self._set_timer(END_TIMEOUT, self._finish)
-            start(threading.Thread(target=closing.close, name="repldrive_close", daemon=True))
+            self._finish_after_quiet(CLOSING_QUIET)
+            start(threading.Thread(target=close, args=(closing,), name="repldrive_close", daemon=True))
+
+    def _finish_after_quiet(self, seconds: float) -> None:
+        def check() -> None:
+            if self._relay.is_paused or self._relay.has_output:
+                self._finish_after_quiet(seconds)
+            else:
+                self._finish()
+
+        if not self._finished.is_set():
+            self._quiet = seconds
+            self._set_timer(seconds, check)
 
     def _set_timer(self, delay: float, callback: Callable[[], None]) -> None:
         if self._timer:
