@@ -52,7 +52,8 @@ def _ancestor_outside_session() -> int | None:
 
     if marker := os.environ.get(SESSION_MARKER):
         try:
-            ancestors = psutil.Process().parents()
+            # WinPTY's agent has no marker, but is in the session's job.
+            ancestors = (each for each in psutil.Process().parents() if "winpty-agent" not in str(each.cmdline()[:1]))
             return next((process.pid for process in ancestors if process.environ().get(SESSION_MARKER) != marker), None)
         except (psutil.Error, OSError):
             pass

@@ -97,7 +97,7 @@ def test_a_failure_is_named(helper, source, problem):
 
 def test_a_console_that_does_not_answer_is_waited_for_only_a_moment(helper, monkeypatch):
     monkeypatch.setattr(watch, "PATIENCE", 99)
-    stuck = watch.ConsoleWatch(helper("input(); input()"), 1)
+    stuck = watch.ConsoleWatch(helper("import sys; sys.stdin.read()"), 1)
     assert stuck.view().is_pending
     monkeypatch.setattr(watch, "PATIENCE", 0)
     assert (stuck.view().is_pending, stuck.view().problem) == (False, "the console has not answered")
