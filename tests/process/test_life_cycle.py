@@ -109,15 +109,16 @@ def test_a_kill_ends_what_a_login_started_and_not_what_another_sessions_did(star
 def test_a_search_of_all_processes_leaves_what_another_hosts_login_started():
     source = """
         import sys, repldrive as rd
-        from repldrive.process import link
-        link._START = link._START.replace("main(0)", sys.argv[1])
+        from repldrive import bundle
+        argv, env = bundle.helper("repldrive.process.warden", bare=True, needs=["pexpect", "ptyprocess", "psutil"])
+        bundle.helper = lambda *_, **__: ([word.replace("main()", sys.argv[1]) for word in argv], env)
         with rd.new("s", ["sh"]) as session:
             print(session.run(sys.argv[2]).output, flush=True)
             sys.stdin.read()
     """
-    uncontained = "from repldrive.process import tree; tree.adopt_orphans = lambda: False; main(0)"
+    uncontained = "from repldrive.process import tree; tree.adopt_orphans = lambda: False; main()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(python(source, "main(0)", THROUGH_SU), **pipes) as host:
+    with subprocess.Popen(python(source, "main()", THROUGH_SU), **pipes) as host:
         theirs = psutil.Process(int(next(filter(None, map(re.compile(r"pid (\d+)").search, host.stdout)))[1]))
         subprocess.run(python(source, uncontained, "true"), check=True, input="", text=True, capture_output=True)
         assert is_alive(theirs)
@@ -242,7 +243,7 @@ def test_a_search_of_all_processes_survives_what_psutil_does_on_macos(fault, tmp
         link._START = "\\n".join([
             "import os, sys; sys.path += sys.argv[1:]; import psutil; from repldrive.process import tree, warden",
             textwrap.dedent(sys.argv[1]),
-            "tree.adopt_orphans = lambda: False; warden.main(0)",
+            "tree.adopt_orphans = lambda: False; warden.main()",
         ])
         session = rd.new("s", ["sh", "-c", 'sleep 80 & echo $! > "$FLEETING"; echo up; wait'])
         session.wait_for("up")
