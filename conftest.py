@@ -12,6 +12,7 @@ import pytest
 from sybil import Sybil
 from sybil.parsers.markdown import CodeBlockParser, PythonCodeBlockParser
 
+from repldrive.tmux import shim
 from tests.live.sandbox import has_only_loopback
 from tests.servers import private_servers
 from tests.support import missing, program
@@ -29,7 +30,11 @@ def no_config_of_the_users(monkeypatch, tmp_path):
 
 @pytest.fixture
 def example_world(tmp_path, monkeypatch):
-    """An empty folder and home, where `claude` is our imitation, and `ssh host` leads back here."""
+    """An empty folder and home, where `claude` is our imitation, and `ssh host` leads back here.
+
+    `tmux` is our shim. Each example has a shell of its own, and a real tmux would end the user's own server.
+    """
+    shim.write(tmp_path)
     for name, body in (
         ("claude", f'exec {shlex.join(program("agent", "reports", "logs"))} "$@"'),
         ("ssh", 'shift; exec "$@"'),

@@ -31,6 +31,10 @@ def run(servers, tmp_path, monkeypatch):
     return run
 
 
+def test_no_example_in_the_docs_can_reach_a_real_tmux(example_world):
+    assert "This is repldrive's tmux" in subprocess.run(["tmux", "--help"], capture_output=True, text=True).stderr
+
+
 def test_the_full_screen_suite_passes(run):
     own_settings = ["-c", os.devnull, "--confcutdir", EXAMPLES, "-p", "no:cacheprovider"]
     assert "7 passed" in run(sys.executable, "-m", "pytest", *own_settings, EXAMPLES / "full_screen")
