@@ -26,12 +26,15 @@ ASCIINEMA = "asciinema==2.4.0"
 RAY = "ray==2.61.0"
 #: Clients of our tmux: the newest, and the line that cli-agent-orchestrator pins.
 LIBTMUX = ["0.62.0", "0.52.1"]
+#: The emulators that ours is compared with.
+LIBVTERM, XTERM_JS = "libvterm=0.3.3", ["@xterm/headless@6.0.0", "@xterm/addon-unicode11@0.9.0"]
 IPYTHON = "ipython>=9,<10"
 #: Debian 12's packages, each with a command that it provides and its upstream version. Debian's own revision is
 #: left free, because a security update removes the previous one from the archive.
 DEBIAN = {
     "tmux": ("tmux", "3.3a"),
     "vim": ("vim", "2:9.0.1378"),
+    "vttest": ("vttest", "2.7+20221229"),
     "less": ("less", "590"),
     "whiptail": ("whiptail", "0.52.23"),
     "htop": ("htop", "3.2.2"),
@@ -149,6 +152,16 @@ def install_libtmux():
             pip_install(sys.executable, "--target", folder / release, f"libtmux=={release}")
 
     return tool("libtmux", LIBTMUX, fill)
+
+
+def install_emulators():
+    """Returns the folder that holds xterm.js in `node_modules`, and libvterm in `env`."""
+
+    def fill(folder):
+        conda_create(folder / "env", LIBVTERM)
+        check("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder, *XTERM_JS)
+
+    return tool("emulators", [LIBVTERM, XTERM_JS], fill)
 
 
 def install_from_conda_forge():

@@ -24,6 +24,7 @@ def install(*, everything=False):
         "REPLDRIVE_TEST_ALL": "1",
         "REPLDRIVE_TEST_AGENTS": json.dumps(agents),
         "REPLDRIVE_TEST_LIBTMUX": str(bootstrap.install_libtmux()),
+        "REPLDRIVE_TEST_EMULATORS": str(bootstrap.install_emulators()),
         "PATH": f"{os.environ.get('PATH', os.defpath)}{os.pathsep}{bootstrap.install_from_conda_forge()}",
     }
     STAMP.touch()

@@ -20,6 +20,8 @@ _CHARSETS: dict[str, Charset] = {
     "0": {code: charsets.VT100_MAP[code] for code in range(0x60, 0x7F)} | {0x5F: " ", 0x68: "␤", 0x69: "␋"},
     "A": {ord("#"): "£"},
 }
+# Not empty, since a table that is false is skipped.
+_UNCHANGED: Charset = {0x20: " "}
 
 
 def pyte_char(data: str, style: Style) -> Char:
@@ -69,6 +71,15 @@ class SavedCursor(NamedTuple):
     origin: bool = False
 
 
+class Sides(NamedTuple):
+    """The left and right margins. See `sides.py`."""
+
+    left: int
+    right: int
+    #: The cursor is at the right one, and has filled that column.
+    is_wrap_pending: bool = False
+
+
 class CursorScreen(pyte.Screen):
     """The part of a screen that moves about. It stores no text."""
 
@@ -79,12 +90,13 @@ class CursorScreen(pyte.Screen):
         self.cursor = Cursor()
         self.saved_cursor = SavedCursor()
         self.cursor_shape = 0
+        self.sides: Sides | None = None
         self._use_charsets(self.saved_cursor.charsets, 0)
 
     def soft_reset(self) -> None:
-        self.mode -= {Mode.INSERT, Mode.ORIGIN, Mode.APP_CURSOR, Mode.APP_KEYPAD, Mode.REVERSE_WRAP}
+        self.mode -= {Mode.INSERT, Mode.ORIGIN, Mode.APP_CURSOR, Mode.APP_KEYPAD, Mode.REVERSE_WRAP, Mode.SIDE_MARGINS}
         self.mode |= {Mode.AUTO_WRAP, Mode.CURSOR_VISIBLE}
-        self.margins = None
+        self.margins = self.sides = None
         self.cursor.hidden = False
         self.cursor.pen = PLAIN
         self.saved_cursor = SavedCursor()
@@ -94,6 +106,10 @@ class CursorScreen(pyte.Screen):
     def region(self) -> tuple[int, int]:
         """The first and last row that scroll."""
         return self.margins or (0, self.lines - 1)
+
+    def reset_tab_stops(self, which: int = 0) -> None:
+        if which == 5:
+            self.tabstops = set(range(8, self.columns, 8))
 
     def set_margins(self, top: int | None = None, bottom: int | None = None) -> None:
         top, bottom = (top or 1) - 1, min(bottom or self.lines, self.lines) - 1
@@ -130,8 +146,8 @@ class CursorScreen(pyte.Screen):
         reverse_wrap = Mode.REVERSE_WRAP in self.mode and DECAWM in self.mode
         if reverse_wrap and cursor.x == self.columns:
             cursor.x -= 1
-        elif reverse_wrap and cursor.x == 0 and cursor.y > self.region[0]:
-            cursor.x, cursor.y = self.columns - 1, cursor.y - 1
+        elif reverse_wrap and cursor.x == 0:
+            cursor.x, cursor.y = self.columns - 1, (cursor.y - 1) % self.lines
         else:
             super().backspace()
 
@@ -164,6 +180,16 @@ class CursorScreen(pyte.Screen):
     def shift_to(self, slot: int) -> None:
         self._use_charsets(self.charsets, slot)
 
+    def shift_once(self, slot: int) -> None:
+        self.is_shifted_once = True
+        self.translation = self.charsets[slot] or _UNCHANGED
+
+    def translated(self, text: str) -> str:
+        first = text[:1].translate(self.translation or {})
+        if self.is_shifted_once:
+            self.shift_to(self.charset)
+        return first + text[1:].translate(self.translation or {})
+
     def shift_in(self) -> None:
         self.shift_to(0)
 
@@ -173,4 +199,4 @@ class CursorScreen(pyte.Screen):
     def _use_charsets(self, tables: tuple[Charset, ...], slot: int) -> None:
         self.charsets = tables
         self.charset = slot
-        self.translation = tables[slot]
+        self.translation, self.is_shifted_once = tables[slot], False

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from itertools import zip_longest
 
-from repldrive.vt import fastpath
+from repldrive.vt import fastpath, sides
 from repldrive.vt.screen import Screen
 from repldrive.vt.sequences import OPERATIONS
 from repldrive.vt.styled import self_contained
@@ -83,6 +83,9 @@ class Emulator:
         screen = self.screen
         parts = self._tokenizer.split(text)
         for run, token in zip_longest(parts[::2], parts[1::2]):
+            if screen.sides:
+                self._within_sides(run, token)
+                continue
             if "\x1b" in run:
                 if screen.draw_styled(run, token in _ERASES_REST):
                     screen.just_drew = False
@@ -93,6 +96,19 @@ class Emulator:
                 handler, arguments = OPERATIONS[token]
                 handler(screen, *arguments)
                 screen.just_drew = False
+
+    def _within_sides(self, run: str, token: str | None) -> None:
+        screen = self.screen
+        for index, piece in enumerate(run.split("\x1b[")):
+            parameters, _, text = piece.partition("m") if index else ("", "", piece)
+            if index:
+                screen.set_style(parameters)
+                screen.just_drew = False
+            sides.draw(screen, text)
+        if token:
+            handler, arguments = OPERATIONS[token]
+            sides.perform(screen, handler, *arguments)
+            screen.just_drew = False
 
     def _skip_ahead(self) -> bool:
         screen, text, start = self.screen, self._text, self._at

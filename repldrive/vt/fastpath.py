@@ -21,7 +21,7 @@ def is_scrolling(screen: Screen) -> bool:
     return (
         (cursor.x, cursor.y) == (0, screen.lines - 1)
         and not (screen.rows[-1].cells or screen.rows[-1].wrapped or screen.position().offset)
-        and not (screen.margins or screen.on_alternate or screen.translation)
+        and not (screen.margins or screen.sides or screen.on_alternate or screen.translation)
         and not (cursor.pen.link or cursor.pen.protected)
         and screen.columns > 1
         and Mode.AUTO_WRAP in screen.mode

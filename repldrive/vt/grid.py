@@ -36,7 +36,7 @@ class GridScreen(CursorScreen):
     def draw(self, data: str) -> None:
         self.just_drew = True
         if self.translation:
-            data = data.translate(self.translation)
+            data = self.translated(data)
         cells = data if data.isascii() else self._cells_unless_joined(data)
         if cells is None:
             self._draw_graphemes(data)
@@ -145,7 +145,7 @@ class GridScreen(CursorScreen):
         cursor = self.cursor
         row = self.rows[cursor.y]
         if cursor.x < self.columns:  # a wide character did not fit
-            row.erase(cursor.x, self.columns, PLAIN)
+            row.erase(cursor.x, self.columns, erased(cursor.pen))
         row.wrapped = cursor.y < self.lines - 1 or cursor.y == self.region[1]
         cursor.x = 0
         self.index()
@@ -163,8 +163,10 @@ class GridScreen(CursorScreen):
 
     def alignment_display(self) -> None:
         self.history.close()
-        self.rows[:] = [Row(self.version, "E" * self.columns) for _ in self.rows]
-        self.margins = None
+        self.rows[:] = [Row(self.version) for _ in self.rows]
+        for row in self.rows:
+            row.put(0, "E" * self.columns, self.cursor.pen)
+        self.margins = self.sides = None
         self.cursor_position()
 
     # Scrolling

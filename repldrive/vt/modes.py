@@ -22,6 +22,7 @@ class Mode(IntEnum):
     ALLOW_132_COLUMNS = private(40)
     REVERSE_WRAP = private(45)
     APP_KEYPAD = private(66)
+    SIDE_MARGINS = private(69)
     ALT_SCREEN = private(1049)
     MOUSE_X10 = private(9)
     MOUSE_CLICK = private(1000)

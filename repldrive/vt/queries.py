@@ -30,8 +30,10 @@ def device_status(screen: Screen, private: bool, which: int = 0) -> None:
     if which == 5 and not private:
         screen.write_process_input("\x1b[0n")
     elif which == 6:
-        row = screen.cursor.y + 1 - (screen.region[0] if Mode.ORIGIN in screen.mode else 0)
-        screen.write_process_input(f"\x1b[{'?' * private}{row};{min(screen.cursor.x + 1, screen.columns)}R")
+        row, column = screen.cursor.y + 1, min(screen.cursor.x + 1, screen.columns)
+        if Mode.ORIGIN in screen.mode:
+            row, column = row - screen.region[0], column - (screen.sides.left if screen.sides else 0)
+        screen.write_process_input(f"\x1b[{'?' * private}{row};{column}R")
 
 
 def mode_state(screen: Screen, private: bool, number: int = 0) -> None:
@@ -62,9 +64,11 @@ def window_operation(screen: Screen, operation: int = 0, which: int = 0) -> None
 def setting(screen: Screen, which: str) -> None:
     """DECRQSS."""
     top, bottom = screen.region
+    left, right, *_ = screen.sides or (0, screen.columns - 1)
     value = {
         "m": sgr_parameters(screen.cursor.pen),
         "r": f"{top + 1};{bottom + 1}",
+        "s": f"{left + 1};{right + 1}",
         " q": str(screen.cursor_shape),
         '"q': str(int(screen.cursor.pen.protected)),
     }.get(which)

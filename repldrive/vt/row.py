@@ -117,6 +117,21 @@ class Row:
         if fill is not PLAIN:
             self._paint(width - count, width, fill)
 
+    def part(self, start: int, end: int) -> Row:
+        """A copy of those columns."""
+        row = Row(self.version, self._from(start), self.styles[start:])
+        row.crop(end - start)
+        return row
+
+    def paste(self, x: int, other: Row, width: int) -> None:
+        """Puts another row's first `width` columns here."""
+        self.erase(x, x + width, PLAIN)
+        if other.cells:
+            self.put(x, other.cells, PLAIN)
+        if other.styles:
+            self._paint(x, x + len(other.styles), PLAIN)
+            self.styles[x : x + len(other.styles)] = other.styles
+
     def crop(self, width: int) -> None:
         self.cells = self._before(width)
         del self.styles[width:]

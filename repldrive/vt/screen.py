@@ -127,7 +127,7 @@ class Screen(GridScreen):
             (self.save_cursor if on else self.restore_cursor)()
         elif mode == modes.COLUMNS_132 and Mode.ALLOW_132_COLUMNS in self.mode:
             # The width is the caller's to choose, but the side effects hold.
-            self.margins = None
+            self.margins = self.sides = None
             self.erase_in_display(2)
             self.cursor_position()
         elif mode in modes.KNOWN:
@@ -139,6 +139,8 @@ class Screen(GridScreen):
                 if not on:
                     self.edit_ends.append((self.version, self.position()))
                 self.on_paste_mode(on)
+            if mode == Mode.SIDE_MARGINS and not on:
+                self.sides = None
             if mode == Mode.ORIGIN:
                 self.cursor_position()
 
@@ -155,12 +157,11 @@ class Screen(GridScreen):
             (self.mode.add if alternate else self.mode.discard)(Mode.ALT_SCREEN)
             self.rows, self._other_rows = self._other_rows or [Row(self.version) for _ in self.rows], self.rows
             self.saved_cursor, self._other_saved_cursor = self._other_saved_cursor, self.saved_cursor
-        if mode == Mode.ALT_SCREEN:
-            if alternate:
-                self.erase_in_display(2)
-            else:
-                self.restore_cursor()
-                self.cursor.x = min(self.saved_cursor.x, self.columns)  # a pending wrap too, or text would be lost
+        if alternate and mode != modes.ALT_SCREEN_KEEP:
+            self.erase_in_display(2)
+        elif mode == Mode.ALT_SCREEN:
+            self.restore_cursor()
+            self.cursor.x = min(self.saved_cursor.x, self.columns)  # a pending wrap too, or text would be lost
 
     def recover(self) -> None:
         """Undoes what a program may have left behind that would garble or hide the next one's text."""
@@ -186,7 +187,7 @@ class Screen(GridScreen):
             self._reshape(lines, columns)
         self.tabstops.update(range((self.columns + 7) // 8 * 8, columns, 8))
         self.lines, self.columns = lines, columns
-        self.margins = None
+        self.margins = self.sides = None
 
     def _reshape(self, lines: int, columns: int) -> None:
         cursor = self.cursor

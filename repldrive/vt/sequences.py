@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from repldrive.vt import osc, queries
+from repldrive.vt import osc, queries, rectangles, sides
 from repldrive.vt.screen import Screen
 from repldrive.vt.style import restyle
 from repldrive.vt.tokenizer import EMBEDDED, MAX_PARAMETERS_LENGTH, MAX_SEQUENCE
@@ -39,7 +39,7 @@ def _ignore(screen: Screen) -> None:
 
 def _in_turn(screen: Screen, *operations: Operation) -> None:
     for handler, arguments in operations:
-        handler(screen, *arguments)
+        sides.perform(screen, handler, *arguments)
 
 
 def _selective_erase_in_display(screen: Screen, how: int = 0) -> None:
@@ -87,6 +87,8 @@ _ESCAPES: dict[str, Operation] = {
     "E": (Screen.next_line, ()),  # NEL
     "H": (Screen.set_tab_stop, ()),  # HTS
     "M": (Screen.reverse_index, ()),  # RI
+    "N": (Screen.shift_once, (2,)),  # SS2
+    "O": (Screen.shift_once, (3,)),  # SS3
     "Z": (queries.primary_attributes, ()),  # DECID
     "c": (Screen.reset, ()),  # RIS
     "n": (Screen.shift_to, (2,)),  # LS2
@@ -125,14 +127,17 @@ _CSI: dict[str, Csi] = {
     "f": Csi(Screen.cursor_position, 2),  # HVP
     "g": Csi(Screen.clear_tab_stop),  # TBC
     "h": Csi(Screen.switch_modes, None, (True, False)),  # SM
+    "j": Csi(Screen.cursor_back),  # HPB
+    "k": Csi(Screen.cursor_up),  # VPB
     "l": Csi(Screen.switch_modes, None, (False, False)),  # RM
     "n": Csi(queries.device_status, 1, (False,)),  # DSR
     "r": Csi(Screen.set_margins, 2),  # DECSTBM
-    "s": Csi(Screen.save_cursor, 0),  # SCOSC
+    "s": Csi(sides.set_sides_or_save_cursor, 2),  # DECSLRM, SCOSC
     "t": Csi(queries.window_operation, 2),  # XTWINOPS
     "u": Csi(Screen.restore_cursor, 0),  # SCORC
     "?J": Csi(_selective_erase_in_display),  # DECSED
     "?K": Csi(_selective_erase_in_line),  # DECSEL
+    "?W": Csi(Screen.reset_tab_stops),  # DECST8C
     "?h": Csi(Screen.switch_modes, None, (True, True)),  # DECSET
     "?l": Csi(Screen.switch_modes, None, (False, True)),  # DECRST
     "?n": Csi(queries.device_status, 1, (True,)),  # DECDSR
@@ -147,6 +152,10 @@ _CSI: dict[str, Csi] = {
     '"q': Csi(_protect),  # DECSCA
     "$p": Csi(queries.mode_state, 1, (False,)),  # DECRQM
     "?$p": Csi(queries.mode_state, 1, (True,)),
+    "$v": Csi(rectangles.copy, 8),  # DECCRA
+    "$x": Csi(rectangles.fill, 5),  # DECFRA
+    "$z": Csi(rectangles.erase, 4, (False,)),  # DECERA
+    "${": Csi(rectangles.erase, 4, (True,)),  # DECSERA
     "'}": Csi(Screen.insert_columns),  # DECIC
     "'~": Csi(Screen.delete_columns),  # DECDC
 }

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 
 from tests.support import missing, need
 
@@ -98,6 +99,44 @@ def less_scrolling(start, folder):
     less.send_text("  kkkb/line 60\r")
     less.wait_for("line 70", anywhere=True)
     return less
+
+
+@case
+def tmux_panes(start, folder):
+    (folder / "tmux.conf").write_text("set -g status-right ''\nset -as terminal-features '*:margins:rectfill'\n")
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:  # a socket's path must be short
+        counting = "sh -c 'read go; seq 60; echo 中文 done; read go'"
+        panes = ["new", "-n", "work", counting, ";", "set", "destroy-unattached", ";", "split-window", "-h", counting]
+        tmux = start("tmux", "-u", "-f", "tmux.conf", "-S", f"{short}/socket", *panes)
+        tmux.wait_for("│", anywhere=True)
+    tmux.send_keys("Enter")
+    tmux.wait_for("done", anywhere=True)
+    return tmux
+
+
+def _vttest(start, choice, screens):
+    vttest = start("vttest")
+    vttest.wait_for("Enter choice")
+    for keys in [f"{choice}\r", *"\r" * (screens - 1)]:
+        vttest.wait_for_quiet(0.2)  # it throws away what is typed before it reads
+        vttest.send_text(keys)
+        vttest.wait_for("<RETURN>", anywhere=True)
+    return vttest
+
+
+@case
+def vttest_cursor(start, folder):
+    return _vttest(start, 1, 6)
+
+
+@case
+def vttest_screen(start, folder):
+    return _vttest(start, 2, 15)
+
+
+@case
+def vttest_editing(start, folder):
+    return _vttest(start, 8, 7)
 
 
 @case

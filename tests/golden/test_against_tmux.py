@@ -10,8 +10,9 @@ from repldrive.formats.asciicast import Recording
 from tests.golden.programs import CASES, COLS, ROWS, record
 from tests.support import linux_only, need, terminal
 
-# tmux splits joined emoji, and reads bad UTF-8 in its own way.
-COMPARABLE = sorted(CASES.keys() - {"zwj_emoji", "random_bytes"})
+# tmux splits joined emoji, and reads bad UTF-8 in its own way. It has no side margins, and captures line drawing as
+# letters.
+COMPARABLE = sorted(name for name in CASES if not name.startswith(("zwj", "random", "tmux", "vttest")))
 
 
 @pytest.fixture

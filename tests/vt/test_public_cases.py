@@ -11,7 +11,7 @@ from tests.support import ROOT, terminal
 
 FOLDER = ROOT.parent / "shared" / "vt-cases"
 #: docs/emulator.md gives the reason for each.
-KNOWN_MISSES = {"cursor/tabs", "cursor/tabclear", "t0055-EL", "t0084-CBT", "t0103-reverse_wrap"}
+KNOWN_MISSES = {"cursor/tabs", "cursor/tabclear", "t0055-EL", "t0084-CBT"}
 
 
 def passes(case):

@@ -11,6 +11,7 @@ def screen(data, **size):
 
 
 FILL = "1\r\n2\r\n3\r\n4"
+BLOCK, SIDES = "abcdef\r\nghijkl\r\nmnopqr\r\nstuvwx", "^[?69h^[2;4s"
 TEXTS = {
     "a private SGR is ignored": ("^[?4mok^[>4;2m^[>4;?m", "ok"),
     "kitty keyboard requests are ignored": ("^[<uok^[=1;1u^[>5u", "ok"),
@@ -27,6 +28,26 @@ TEXTS = {
     "a tab in a pending wrap keeps the wrap": ("0123456789\tx", "0123456789\nx"),
     "CUU cancels a pending wrap": ("\n0123456789^[Ax", "         x\n0123456789"),
     "reverse wrap": ("^[?45h0123456789a\b\bx", "012345678x\na"),
+    'text wraps between side margins': (f'{SIDES}^[1;2H1234567', ' 123\n 456\n 7'),
+    'text runs into side margins, and then stays': (f'{SIDES}1234567', '1234\n 567'),
+    'a line feed scrolls only between side margins': (f'{BLOCK}{SIDES}^[4;3H\n', 'ahijef\ngnopkl\nmtuvqr\ns   wx'),
+    'outside them it does not scroll': (f'{BLOCK}{SIDES}^[4;6H\n!', 'abcdef\nghijkl\nmnopqr\nstuvw!'),
+    'IL and DL between side margins': (f'{BLOCK}{SIDES}^[2;2H^[L^[1;3H^[M', 'a   ef\nghijkl\nmnopqr\ns   wx'),
+    'ICH and DCH stop at the right margin': (f'{BLOCK}{SIDES}^[1;2H^[@^[2;2H^[P^[3;6H^[P', 'a bcef\ngij kl\nmnopqr\nstuvwx'),
+    'SU and SD between side margins': (f'{BLOCK}{SIDES}^[2S^[T', 'a   ef\ngnopkl\nmtuvqr\ns   wx'),
+    'moves stop at side margins': (f'{SIDES}^[1;3H^[9Ca^[2;3H^[9Db^[3;3H\tc^[4;4H\rd', '   a\n b\n   c\n d'),
+    'origin mode counts from the left margin': (f'{SIDES}^[?6h^[2;2Ha^[3;9Hb', '\n  a\n   b'),
+    'a move cancels a wrap at the right margin': (f'{SIDES}^[1;2H123^[1;4H4', ' 124'),
+    'without mode 69 the same sequence saves the cursor': ('ab^[2;4scd^[ux', 'abxd'),
+    'leaving mode 69 drops the margins': (f'{SIDES}^[?69l123456', '123456'),
+    'a rectangle is filled': (f'{BLOCK}^[42;2;2;3;8$x', 'abcdef\ng*******\nm*******\nstuvwx'),
+    'a rectangle is erased': (f'{BLOCK}^[2;2;3;4$z', 'abcdef\ng   kl\nm   qr\nstuvwx'),
+    'a selective erase of a rectangle spares protected cells': ('a^[1"qb^[0"qc^[${', ' b'),
+    'a rectangle is copied over itself': (f'{BLOCK}^[1;1;2;3;1;2;2$v', 'abcdef\ngabckl\nmghiqr\nstuvwx'),
+    'a single shift is for one character': ('^*0^Nqq', '─q'),
+    'reverse wrap goes round from the top': ('^[?45h\bx', '\n\n\n         x'),
+    'tab stops are reset': ('^[3g^[?5W\tx', '        x'),
+    'HPB and VPB': ('^[3;5H^[2j^[kx', '\n  x'),
     "NEL": ("ab^Ec", "ab\nc"),
     "newline mode": ("^[20hab\nc", "ab\nc"),
     "a region scrolls alone": (FILL + "^[2;3r^[3H\nx", "1\n3\nx\n4"),
