@@ -174,8 +174,9 @@ class CursorScreen(pyte.Screen):
         self.ensure_vbounds()
 
     def define_charset(self, code: str, mode: str) -> None:
-        slot = "()*+".index(mode)
-        self._use_charsets((*self.charsets[:slot], _CHARSETS.get(code), *self.charsets[slot + 1 :]), self.charset)
+        slot, table = "()*+".index(mode), _CHARSETS.get(code)
+        if table is not self.charsets[slot] or self.is_shifted_once:  # curses resets it along with each style
+            self._use_charsets((*self.charsets[:slot], table, *self.charsets[slot + 1 :]), self.charset)
 
     def shift_to(self, slot: int) -> None:
         self._use_charsets(self.charsets, slot)

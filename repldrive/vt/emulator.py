@@ -5,11 +5,9 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Callable
-from itertools import zip_longest
 
-from repldrive.vt import fastpath, sides
+from repldrive.vt import fastpath, strokes
 from repldrive.vt.screen import Screen
-from repldrive.vt.sequences import OPERATIONS
 from repldrive.vt.styled import self_contained
 from repldrive.vt.tokenizer import Tokenizer
 
@@ -18,9 +16,16 @@ STEP = 2048
 #: Bytes taken in at a time. The fast path costs one screenful of drawing per batch, so more is better up to here.
 BATCH = 65_536
 
-_ERASES_REST = ("\x1b[K", "\x1b[0K")
 # The end of what may be a shell's mark, a switch of bracketed paste, or a request for the cursor's position.
 _MILESTONE = re.compile(r"\a|\x1b\\|\?2004[hl]|\[6n")
+
+
+def _end_of_step(text: str, start: int) -> int:
+    # Stopping after a newline gives the fast path its chance; so does stopping early in a batch.
+    if end := (text.find if start == 0 else text.rfind)("\n", start, start + STEP) + 1:
+        return end
+    erase = text.rfind("\x1b[K", start, start + STEP)  # it ends a row, and a row is quicker to draw whole
+    return start + STEP if erase < 0 else erase + 3
 
 
 class Emulator:
@@ -63,9 +68,7 @@ class Emulator:
             self._text, self._at = "", 0
             self._take(text[start:])
         elif not self._skip_ahead():
-            # Stopping after a newline gives the fast path its chance; so does stopping early in a batch.
-            end = (text.find if start == 0 else text.rfind)("\n", start, start + STEP) + 1
-            self._at = end or start + STEP
+            self._at = _end_of_step(text, start)
             self._take(text[start : self._at])
 
     def _take(self, text: str) -> None:
@@ -80,35 +83,7 @@ class Emulator:
                 start = end
 
     def _interpret(self, text: str) -> None:
-        screen = self.screen
-        parts = self._tokenizer.split(text)
-        for run, token in zip_longest(parts[::2], parts[1::2]):
-            if screen.sides:
-                self._within_sides(run, token)
-                continue
-            if "\x1b" in run:
-                if screen.draw_styled(run, token in _ERASES_REST):
-                    screen.just_drew = False
-                    continue
-            elif run:
-                screen.draw(run)
-            if token:
-                handler, arguments = OPERATIONS[token]
-                handler(screen, *arguments)
-                screen.just_drew = False
-
-    def _within_sides(self, run: str, token: str | None) -> None:
-        screen = self.screen
-        for index, piece in enumerate(run.split("\x1b[")):
-            parameters, _, text = piece.partition("m") if index else ("", "", piece)
-            if index:
-                screen.set_style(parameters)
-                screen.just_drew = False
-            sides.draw(screen, text)
-        if token:
-            handler, arguments = OPERATIONS[token]
-            sides.perform(screen, handler, *arguments)
-            screen.just_drew = False
+        strokes.perform(self.screen, self._tokenizer.split(text))
 
     def _skip_ahead(self) -> bool:
         screen, text, start = self.screen, self._text, self._at

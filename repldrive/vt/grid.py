@@ -10,7 +10,7 @@ from repldrive.vt.cells import TAIL, Cells, fitting, grapheme_cells, graphemes, 
 from repldrive.vt.cursor import CursorScreen
 from repldrive.vt.history import History
 from repldrive.vt.row import Row
-from repldrive.vt.style import PLAIN, Style, apply_sgr, erased, transition
+from repldrive.vt.style import PLAIN, Style, erased, transition
 from repldrive.vt.styled import UnparsedRow, pen_after, plain, unpack_lazily
 
 
@@ -37,34 +37,25 @@ class GridScreen(CursorScreen):
         self.just_drew = True
         if self.translation:
             data = self.translated(data)
+        cursor = self.cursor
         cells = data if data.isascii() else self._cells_unless_joined(data)
         if cells is None:
             self._draw_graphemes(data)
-        elif self.cursor.x + len(cells) <= self.columns:
-            self._put(cells, self.cursor.pen)
+        elif (end := cursor.x + len(cells)) < self.columns and IRM not in self.mode:  # nearly always
+            row = self.rows[cursor.y]
+            row.put_styled(cursor.x, cells, [cursor.pen] * len(cells))
+            row.version, cursor.x = self.version, end
         else:
-            self._draw_cells(cells, self.cursor.pen)
+            self._draw_cells(cells, cursor.pen)
 
-    def draw_styled(self, run: str, then_erases: bool = False) -> bool:
-        """Text with SGR sequences in it. `then_erases` says that EL follows; returns whether that has been done too."""
-        cursor = self.cursor
-        if not cursor.x and self._replace_row(run, then_erases):
-            return then_erases and cursor.pen.bg is None
-        first, *styled = run.split("\x1b[")
-        if first:
-            self.draw(first)
-        for piece in styled:
-            parameters, _, text = piece.partition("m")
-            cursor.pen, self.just_drew = apply_sgr(cursor.pen, parameters), False
-            if text:
-                self.draw(text)
-        return False
+    def replace_row(self, run: str, then_erases: bool) -> bool:
+        """Draws text with SGR sequences from the first column, if that leaves nothing of the old row.
 
-    def _replace_row(self, run: str, then_erases: bool) -> bool:
-        """A repaint mostly leaves nothing of the old row. The new one then keeps its styles packed, until a look."""
+        The new row keeps its styles packed until someone looks, which in a flood of repaints nobody does.
+        """
         cursor, pen = self.cursor, self.cursor.pen
         old, cells = self.rows[cursor.y], simple_cells(plain(run))
-        if not cells or len(cells) > self.columns or self.translation or IRM in self.mode or pen.link or pen.protected:
+        if not cells or len(cells) > self.columns or pen.link or pen.protected:
             return False
         after = pen_after(run, pen)
         is_erased = then_erases and after.bg is None
@@ -301,13 +292,16 @@ class GridScreen(CursorScreen):
         self._erase(self.cursor.y, self.cursor.x, self.cursor.x + (count or 1))
 
     def erase_in_line(self, how: int = 0, private: bool = False) -> None:
+        x, row = self.cursor.x, self.rows[self.cursor.y]
+        if how == 0 and x and x >= row.extent and not row.wrapped and self.cursor.pen.bg is None:
+            return  # programs erase after each piece of text, and mostly there is nothing
         if how <= 2:
-            x = self.cursor.x
             self._erase(self.cursor.y, x if how == 0 else 0, x + 1 if how == 1 else self.columns, private)
 
     def erase_in_display(self, how: int = 0, *_: object, private: bool = False, **__: object) -> None:
         if how in (2, 3) or how == self.cursor.x == self.cursor.y == 0:
-            self.before_clear()
+            if how == 3 or any(row.cells for row in self.rows):
+                self.before_clear()
             if how != 3 and not self.on_alternate:
                 self._note_clear(is_kept=not private)
         if how <= 2:

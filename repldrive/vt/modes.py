@@ -36,6 +36,8 @@ class Mode(IntEnum):
 
 
 KNOWN = frozenset(map(int, Mode))
+#: Switching one of these does nothing else. Programs do it around each frame.
+FLAGS = frozenset({Mode.CURSOR_VISIBLE, Mode.CURSOR_BLINK, Mode.SYNCHRONIZED})
 #: At most one of these is on, and resetting any of them turns tracking off.
 MOUSE_TRACKING = frozenset({Mode.MOUSE_X10, Mode.MOUSE_CLICK, Mode.MOUSE_DRAG, Mode.MOUSE_MOTION})
 

@@ -80,16 +80,22 @@ class Row:
             yield cells[x:width], PLAIN
 
     def put(self, x: int, cells: Cells, style: Style) -> None:
-        old = self.cells
+        self.put_styled(x, cells, [style] * len(cells))
+
+    def put_styled(self, x: int, cells: Cells, styles: list[Style]) -> None:
+        """There is a style for each cell."""
+        old, old_styles = self.cells, self.styles
         end = x + len(cells)
-        if isinstance(old, str) and isinstance(cells, str) and TAIL not in old:
-            self.cells = old[:x].ljust(x) + cells + old[end:]
+        if type(old) is str and type(cells) is str and TAIL not in old:
+            self.cells = f"{old[:x].ljust(x)}{cells}{old[end:]}"
         elif x >= len(old):
             self.cells = concat(old, " " * (x - len(old)), cells)
         else:
             self.cells = concat(self._before(x), cells, self._from(end))
-        if style is not PLAIN or x < len(self.styles):
-            self._paint(x, end, style)
+        if x < len(old_styles):
+            old_styles[x:end] = styles
+        elif styles != [PLAIN] * len(styles):
+            old_styles += [PLAIN] * (x - len(old_styles)) + styles
 
     def erase(self, start: int, end: int, fill: Style) -> None:
         if end < len(self.cells):

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from pyte.modes import DECTCEM
 from pyte.screens import Char
 
 from repldrive.vt import modes
@@ -112,6 +113,11 @@ class Screen(GridScreen):
             if private or number < modes.private(1):
                 self._switch_mode(modes.private(number) if private else number, on)
 
+    def switch_flag(self, on: bool, mode: int) -> None:
+        """One of `modes.FLAGS`."""
+        (self.mode.add if on else self.mode.discard)(mode)
+        self.cursor.hidden = DECTCEM not in self.mode
+
     def save_modes(self, *numbers: int) -> None:
         self._saved_modes |= {mode: mode in self.mode for mode in map(modes.private, numbers) if mode in modes.KNOWN}
 
@@ -133,8 +139,7 @@ class Screen(GridScreen):
         elif mode in modes.KNOWN:
             if mode in modes.MOUSE_TRACKING:
                 self.mode -= modes.MOUSE_TRACKING
-            (self.mode.add if on else self.mode.discard)(mode)
-            self.cursor.hidden = Mode.CURSOR_VISIBLE not in self.mode
+            self.switch_flag(on, mode)
             if mode == Mode.BRACKETED_PASTE:
                 if not on:
                     self.edit_ends.append((self.version, self.position()))
@@ -151,14 +156,15 @@ class Screen(GridScreen):
             self.save_cursor()
         if self.on_alternate and not alternate and mode == modes.ALT_SCREEN_CLEAR:
             self.erase_in_display(2)
-        if alternate != self.on_alternate:
+        if alternate or self.on_alternate:
             self.before_clear()
+        if alternate != self.on_alternate:
             self.on_alternate = alternate
             (self.mode.add if alternate else self.mode.discard)(Mode.ALT_SCREEN)
             self.rows, self._other_rows = self._other_rows or [Row(self.version) for _ in self.rows], self.rows
             self.saved_cursor, self._other_saved_cursor = self._other_saved_cursor, self.saved_cursor
         if alternate and mode != modes.ALT_SCREEN_KEEP:
-            self.erase_in_display(2)
+            self.rows = [self.blank_row() for _ in self.rows]
         elif mode == Mode.ALT_SCREEN:
             self.restore_cursor()
             self.cursor.x = min(self.saved_cursor.x, self.columns)  # a pending wrap too, or text would be lost

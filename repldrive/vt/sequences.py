@@ -7,15 +7,15 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from repldrive.vt import osc, queries, rectangles, sides
+from repldrive.vt import modes, osc, queries, rectangles, sides
 from repldrive.vt.screen import Screen
 from repldrive.vt.style import restyle
 from repldrive.vt.tokenizer import EMBEDDED, MAX_PARAMETERS_LENGTH, MAX_SEQUENCE
 
 #: Counts are clamped to this, as in xterm.
 MAX_PARAMETER = 65_535
-#: Enough for every cursor position on a large screen.
-CACHED_OPERATIONS = 16_384
+#: Enough for every position on a screen of the usual size.
+CACHED_OPERATIONS = 4096
 #: A longer sequence is rarely seen twice.
 RECENT_OPERATIONS = 256
 MAX_CACHED_LENGTH = 64
@@ -127,8 +127,6 @@ _CSI: dict[str, Csi] = {
     "f": Csi(Screen.cursor_position, 2),  # HVP
     "g": Csi(Screen.clear_tab_stop),  # TBC
     "h": Csi(Screen.switch_modes, None, (True, False)),  # SM
-    "j": Csi(Screen.cursor_back),  # HPB
-    "k": Csi(Screen.cursor_up),  # VPB
     "l": Csi(Screen.switch_modes, None, (False, False)),  # RM
     "n": Csi(queries.device_status, 1, (False,)),  # DSR
     "r": Csi(Screen.set_margins, 2),  # DECSTBM
@@ -200,6 +198,8 @@ def _compile_escape(body: str) -> Operation:
     if csi is None:
         return _IGNORE
     numbers = [min(int(field.partition(":")[0] or 0), MAX_PARAMETER) for field in parameters.split(";")]
+    if marker + ending in ("?h", "?l") and len(numbers) == 1 and (mode := modes.private(numbers[0])) in modes.FLAGS:
+        return Screen.switch_flag, (ending == "h", mode)
     return csi.handler, (*csi.fixed, *numbers[: csi.takes])
 
 

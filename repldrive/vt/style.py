@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from msgspec import Struct
@@ -93,6 +93,12 @@ def apply_sgr(style: Style, parameters: str) -> Style:
         else:
             changes.update(_CHANGES.get(code, {}))
     return restyle(style, **changes)
+
+
+@lru_cache(CACHED_STYLES)
+def apply_sgrs(style: Style, sequences: str) -> Style:
+    """The style after one or more whole sequences."""
+    return reduce(apply_sgr, sequences[2:-1].split("m\x1b["), style)
 
 
 def _semicolon_color(groups: Iterator[list[int]]) -> list[int]:

@@ -101,7 +101,9 @@ def _parse(styled: str) -> tuple[Cells, list[Style]]:
         pen_of_char += [pen] * len(more)
     # Graphemes are found in the whole text, since a change of style may fall inside one.
     cells = to_cells(text)
-    if text.isascii():
+    if isinstance(cells, str):
+        for tail in re.finditer(TAIL, cells) if TAIL in cells else ():
+            pen_of_char.insert(tail.start(), pen_of_char[tail.start() - 1])
         return cells, pen_of_char
     styles = []
     index = 0

@@ -3,13 +3,17 @@
 ROWS, COLS = 5, 12
 
 _WORDS = ["a", "bc", "word", "0123456789", "xyzxyzxyzxyz", " ", "中", "中文字", "é", "e\u0301", "lqk#"]
-_CONTROLS = [*"\r\n\b\t\v\f\x0e\x0f", "\r\n", *(f"\x1b{end}" for end in [*"78DEHMNOnoc", "(0", ")0", "*0", "(A", "(B", "#8"])]
+_CONTROLS = [
+    *"\r\n\b\t\v\f\x0e\x0f",
+    "\r\n",
+    *(f"\x1b{end}" for end in [*"78DEHMNOnoc", "(0", ")0", "*0", "(A", "(B", "#8"]),
+]
 _MODES = ["4", "20", "?6", "?7", "?1047", "?1048", "?1049"]
 _STYLES = ["", "1", "3", "4", "7", "22", "31", "44", "49", "92", "38;5;200", "48;2;1;2;3"]
 
 
-def pieces(pick, count, *, with_sides=False):
-    """xterm.js has no left and right margins."""
+def pieces(pick, count):
+    """None sets left and right margins, since xterm.js has none."""
 
     def number():
         return pick.choice(["", "0", "1", "2", "3", "4", "5", "9", "11", "12", "30"])
@@ -25,8 +29,4 @@ def pieces(pick, count, *, with_sides=False):
         lambda: f"\x1b[{pick.choice(_STYLES)}m": 1.5,
         lambda: "\x1b[" + pick.choice(["g", "3g", "!p", "s", "u", '1"q', '0"q', "?J", "?1K", "?2K", "'}", "2'~"]): 1,
     }
-    if with_sides:
-        kinds[lambda: f"\x1b[?69h\x1b[{number()};{number()}s"] = 4
-        kinds[lambda: f"\x1b[{';'.join(number() for _ in range(7))}${pick.choice('vz{')}"] = 1
-        kinds[lambda: f"\x1b[42;{';'.join(number() for _ in range(4))}$x"] = 0.5
     return [kind() for kind in pick.choices(list(kinds), kinds.values(), k=count)]

@@ -6,7 +6,9 @@ from repldrive.formats.text import capture
 from repldrive.vt.cells import TAIL, grapheme_cells
 
 _numbers = st.lists(st.sampled_from(["", "0", "1", "2", "3", "5", "9", "99999"]), max_size=2).map(";".join)
-_modes = st.sampled_from(["4", "20", "?3", "?5", "?6", "?7", "?25", "?45", "?47", "?69", "?69", "?1047", "?1048", "?1049"])
+_modes = st.sampled_from(
+    ["4", "20", "?3", "?5", "?6", "?7", "?25", "?45", "?47", "?69", "?69", "?1047", "?1048", "?1049"]
+)
 sgr = st.sampled_from(["", "0", "1", "4:3", "7", "31", "44", "49", "38;2;1;2;3"]).map("\x1b[{}m".format)
 words = st.sampled_from(["a", "word", " ", "0123456789", "中", "é", "e\u0301", "⚠️", "👩‍👩‍👧", "🇯🇵", "น้ำ"])
 #: Graphemes in it are whole; halves of flags that meet by accident could not be painted apart again.
@@ -15,7 +17,11 @@ piece = st.one_of(
     words,
     sgr,
     st.sampled_from([*"\r\n\b\t\x0e\x0f\x18", "\r\n", *("\x1b" + final for final in [*"78DEHMNc", "(0", "(B", "#8"])]),
-    st.builds("\x1b[{}{}".format, _numbers, st.sampled_from([*"@ABCDEFGHIJKLMPSTXZabdegnrsu", " @", "'}", '"q', "!p", "$z", "$v"])),
+    st.builds(
+        "\x1b[{}{}".format,
+        _numbers,
+        st.sampled_from([*"@ABCDEFGHIJKLMPSTXZabdegnrsu", " @", "'}", '"q', "!p", "$z", "$v"]),
+    ),
     st.sampled_from(["\x1b[?69h\x1b[2;5s", "\x1b[42;2;2$x"]),
     st.builds("\x1b[{}{}".format, _modes, st.sampled_from("hl")),
     st.sampled_from(

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from unittest import mock
 from xml.etree import ElementTree
 
 import pyte
@@ -9,7 +10,7 @@ import repldrive as rd
 from repldrive.formats import debug, diff, json
 from repldrive.formats.snapshot import FORMATS
 from repldrive.formats.text import capture
-from repldrive.vt import cells
+from repldrive.vt import cells, strokes
 from repldrive.vt.emulator import STEP
 from repldrive.vt.row import text_of
 from tests.support import terminal
@@ -49,6 +50,7 @@ def test_the_fast_path_gives_what_the_plain_one_does(before, lines, size, histor
         assert capture(fast.screen, history=True, join=True) == capture(plain.screen, history=True, join=True)
 
 
+_long_run = st.builds("{0}a{1}b{0}{1}{2}{0}{1}{0}{1}{0}{1}{0}c{1}".format, sgr, sgr, words)
 _runs = st.builds(
     "{}{}{}".format,
     st.sampled_from(["", "\r", "\r", "\r\n", "\x1b[H"]),
@@ -58,12 +60,32 @@ _runs = st.builds(
 
 
 @settings(max_examples=400)
-@given(st.lists(st.one_of(piece, _runs, _runs), max_size=12).map("".join), _wider_sizes)
+@given(st.lists(st.one_of(piece, _runs, _runs, _long_run), max_size=12).map("".join), _wider_sizes)
 def test_a_row_that_is_replaced_whole_is_as_if_drawn_by_the_character(text, size):
     plain = rd.Terminal(**size)
     for char in text + "\x1b[b":  # a repeat shows whether each thinks that it has just drawn
         plain.feed(char.encode())
     assert state(terminal(text + "\x1b[b", **size)) == state(plain)
+
+
+_moves = st.builds(
+    "\x1b[{}{}".format, st.sampled_from(["", "0", "2", "99", "2;3", ";4", "3;2;1"]), st.sampled_from("HGdCB")
+)
+_strokes = st.lists(st.one_of(_moves, _moves, st.just("\r"), sgr, words, piece, _runs, _long_run), max_size=25)
+
+
+@settings(max_examples=400)
+@given(_strokes.map("".join), _wider_sizes)
+def test_a_stroke_done_at_once_is_as_if_done_step_by_step(text, size):
+    quick = terminal(text + "\x1b[b", **size)
+    with mock.patch.object(strokes, "_is_ordinary", lambda _: False):
+        assert state(quick) == state(terminal(text + "\x1b[b", **size))
+
+
+@given(st.lists(piece, max_size=8).map("".join), st.sampled_from([25, 12, 2026]), st.sampled_from("hl"), sizes)
+def test_a_flag_that_is_switched_alone_is_as_if_in_a_list(before, mode, final, size):
+    alone, listed = (terminal(f"{before}\x1b[?{modes}{final}", **size) for modes in (mode, f"{mode};{mode}"))
+    assert (state(alone), alone.screen.mode) == (state(listed), listed.screen.mode)
 
 
 def test_the_characters_that_skip_the_width_table_are_narrow():

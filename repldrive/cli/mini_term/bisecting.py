@@ -17,7 +17,7 @@ from repldrive.console import status
 from repldrive.errors import InputError
 from repldrive.formats.asciicast import Recording, Size
 from repldrive.formats.snapshot import Snapshot
-from repldrive.vt.tokenizer import MAX_SEQUENCE, Tokenizer
+from repldrive.vt.tokenizer import MAX_SEQUENCE, MOVE, Tokenizer
 
 #: About how many times the assertion is checked on the first pass. A file up to this size is checked at every byte.
 CHECKS = 100_000
@@ -119,11 +119,12 @@ def _report(change: _Change, assertion: Assertion) -> Iterator[str]:
 def _last_sequence(data: bytes) -> bytes:
     """The control sequence or character that `data` ends with."""
     tokenizer = Tokenizer()
-    *earlier, text = tokenizer.split(data.decode(errors="surrogateescape"))
-    if text or not earlier:
-        last = _LAST_CHARACTER.search(data[-4:])
-        return last[0] if last else data[-1:]
-    return (earlier[-1] + tokenizer.unfinished).encode(errors="surrogateescape")
+    strokes = filter(any, tokenizer.split(data.decode(errors="surrogateescape")))
+    moves, *run, control = [("",) * 5, *strokes][-1]
+    if control or (moves and not any(run)):
+        return ((control or re.findall(MOVE, moves)[-1]) + tokenizer.unfinished).encode(errors="surrogateescape")
+    last = _LAST_CHARACTER.search(data[-4:])
+    return last[0] if last else data[-1:]
 
 
 def _spelled(data: bytes) -> str:
