@@ -150,7 +150,7 @@ class Session:
         self._dozing.note_verdict(verdict)
 
     def least_interval(self) -> float:
-        return self._dozing.least_interval()
+        return timing.LONG_SILENCE if self.pump.is_put_off else self._dozing.least_interval()
 
     def _patience(self) -> float:
         own = timing.SILENCE if self.events.is_followed else timing.LONG_SILENCE

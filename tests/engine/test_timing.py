@@ -114,3 +114,43 @@ def test_a_wait_that_looks_before_a_clear_leaves_no_stale_page(start):
     agent.send_keys("?")
     agent.wait_for("Help")
     assert agent.info().phase != "ready"
+
+
+def agent_that_spins(seconds, sign, footer, watched):
+    """Between frames it waits on the descriptors in `watched`."""
+    return python(f"""
+        import os, select, time, tty
+        tty.setraw(0)
+        def draw(row, text, column=3):
+            os.write(1, f"\\033[{{row}};1H{{text}}\\033[K\\033[5;{{column}}H".encode())
+        os.write(1, b"\\033[?1049h")
+        for row, text in {{4: "─" * 30, 6: "─" * 30, 7: "  ? for shortcuts", 5: "❯ "}}.items():
+            draw(row, text)
+        os.read(0, 2), draw(5, "❯ go", 5), os.read(0, 1)
+        draw(1, "❯ go"), draw(5, "❯ "), draw(7, {footer!r})
+        began = time.monotonic()
+        while (taken := time.monotonic() - began) < {seconds}:
+            draw(2, {sign!r}.format("✢✳✶✻"[int(taken / 0.3) % 4]))
+            select.select({watched}, [], [], 0.301 - taken % 0.3)
+        draw(2, "● 42"), draw(7, "  ? for shortcuts")
+        os.read(0, 1)
+    """)
+
+
+@linux_only
+@pytest.mark.parametrize("profile", ["claude", None])
+def test_an_agent_at_work_is_not_taken_for_a_program_that_peeks(start, profile):
+    agent = start(agent_that_spins(6.5, "{} Thinking…", "  esc to interrupt", []), profile=profile)
+    agent.wait_for_ready()
+    agent.send_command("go")
+    agent.wait_for_ready()
+    assert "● 42" in agent.capture()
+
+
+def test_a_spinner_with_no_words_is_work_though_it_comes_round(start):
+    """If its frames were put off for a second at a time, each look would find the same sign."""
+    agent = start(agent_that_spins(6, "{}", "  ? for shortcuts", [0]))
+    agent.wait_for_ready()
+    agent.send_command("go")
+    agent.wait_for_ready()
+    assert "● 42" in agent.capture()

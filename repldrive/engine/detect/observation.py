@@ -196,4 +196,6 @@ class Observation(NamedTuple):
     def looks_busy(self) -> bool:
         if self.undescribed and not self.report:
             return self.undescribed.has_sign_of_work or self.now - self.undescribed.changed_at < timing.SILENCE
-        return bool(search(self.profile.busy, self.page.text) or search(self.profile.busy_title, self.page.title))
+        page, profile = self.page, self.profile
+        shows_work = profile.busy and page.once(profile.busy, lambda: search(profile.busy, page.text))
+        return bool(shows_work or search(profile.busy_title, page.title))

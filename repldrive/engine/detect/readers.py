@@ -105,7 +105,7 @@ def polls_for_a_line(seen: Observation) -> bool:
 
 def may_be_peeking(seen: Observation) -> bool:
     """A program that peeks at a raw terminal between sleeps is never caught reading it."""
-    if seen.terminal.activity is not Activity.WORKING or seen.row_steady_for <= timing.LONG_SILENCE:
+    if seen.terminal.activity is not Activity.WORKING or seen.row_steady_for <= timing.LONG_SILENCE or seen.looks_busy:
         return False
     return not (seen.terminal.canonical or _is_shells_command(seen)) and prompts.is_at_new_prompt(seen)
 

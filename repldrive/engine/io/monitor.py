@@ -70,7 +70,7 @@ class Monitor:
         """None while the screen is about to change: a frame is half drawn, or some output is not on it yet."""
         if self.tracker.has_exited:
             return self.verdict()
-        if self._pump.mid_frame or self._pump.is_mid_step or self._curtain.is_down:
+        if self._pump.is_put_off or self._pump.mid_frame or self._pump.is_mid_step or self._curtain.is_down:
             return None
         if terminal := self._terminal_if_still_ready():
             return self.verdict(terminal)

@@ -81,11 +81,7 @@ class Pump:
         if delay and not self._in_queue and len(self._gathered) < BATCH:
             self._gathered += data
             if not self._gather_timer:
-                # On the clock's own beat, so that many sessions wake the loop once.
-                self._gather_timer, self.is_put_off = (
-                    self._loop.call_later(delay - clock.now() % delay, self._join_queue),
-                    True,
-                )
+                self._gather_timer, self.is_put_off = self._loop.call_later(delay, self._join_queue), True
             return
         self.hurry()
         if len(data) <= STEP and not self.has_backlog:

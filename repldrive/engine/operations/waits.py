@@ -13,7 +13,7 @@ from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.text import patterns
-from repldrive.engine.text.search import RepaintingSearch, ScrollingSearch
+from repldrive.engine.text.search import RepaintingSearch, ScrollingSearch, Sieve
 from repldrive.engine.text.transcript import Mark, live_lines
 from repldrive.errors import ExitedError
 from repldrive.formats.snapshot import Snapshot, snapshot_of
@@ -53,10 +53,10 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
             if session.tracker.dealt_with_version < send.mark.version < since.version
         ]
         search = ScrollingSearch(screen, wanted, since, queued + sends)
-    lost = max(screen.history.first - since.line, 0)
+    lost, sieve = max(screen.history.first - since.line, 0), Sieve(screen, wanted, since)
 
     def look() -> Match | None:
-        if session.pump.mid_frame:
+        if session.pump.mid_frame or not sieve.may_find():
             return None
         return _on_screen(session, wanted) if request.anywhere else search.look()
 

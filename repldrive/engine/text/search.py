@@ -12,10 +12,13 @@ from repldrive.engine.text.transcript import Line, Mark, live_lines, past_lines
 from repldrive.engine.text.typing_record import Send
 from repldrive.protocol.requests import Pattern
 from repldrive.protocol.results import Match
+from repldrive.vt.row import text_of
 from repldrive.vt.screen import Screen
 
 #: Characters of searched output that are searched again with what follows: the reach of a pattern across reads.
 OVERLAP = 8192
+#: New lines of history that a sieve goes through. More are a flood, in which it would only double the work.
+MOST_SIFTED = 200
 
 
 class _Text:
@@ -42,6 +45,32 @@ class _Text:
         cut = max(len(text) - size, 0)
         cut = text.rfind("\n", max(cut - size, 0), cut) + 1 or (cut if cut > size else 0)
         return _Text(text[cut:], [(first - cut, last - cut) for first, last in self.old if last > cut])
+
+
+class Sieve:
+    """Tells at little cost when a search would be in vain, as it is after most frames of a spinner."""
+
+    def __init__(self, screen: Screen, wanted: list[Pattern], since: Mark) -> None:
+        self._screen, self._next_line, self._version = screen, since.line - screen.lines, 0
+        texts = [pattern.source.split() for pattern in wanted if pattern.flags is None]
+        self._words = [words[-1] for words in texts if words]
+        self._lets_all_pass = len(self._words) < len(wanted)
+
+    def may_find(self) -> bool:
+        """No text can be found until its last word has been drawn somewhere."""
+        history = self._screen.history
+        start, self._next_line = max(self._next_line, history.first), history.end
+        self._lets_all_pass |= history.end - start > MOST_SIFTED or history.is_open
+        if not self._lets_all_pass:
+            drawn = self._changed_text() + (history.text(start, history.end) if start < history.end else "")
+            self._lets_all_pass = any(word in drawn for word in self._words)
+        return self._lets_all_pass or start < history.end  # a search has to keep up with the history
+
+    def _changed_text(self) -> str:
+        screen, version = self._screen, self._version
+        rows, self._version = screen.covered_rows + screen.rows, screen.version
+        changed = [row for row in rows if row.version >= version or row.wrapped]
+        return "".join([row.text for row in (rows if any(row.wrapped for row in changed) else changed)])
 
 
 class ScrollingSearch:
