@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Protocol, TypeVar
+from collections.abc import Coroutine
+from typing import Any, Protocol, TypeVar
 
 from repldrive.protocol.requests import Actor, Request
 
@@ -17,5 +18,5 @@ class Client(Protocol):
 
     def acting_as(self, actor: Actor) -> Client: ...
 
-    async def handle(self, request: Request[T]) -> T:
-        """Only on the engine's loop."""
+    def handle(self, request: Request[T]) -> Coroutine[Any, Any, T]:
+        """To be awaited on the engine's loop."""

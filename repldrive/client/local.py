@@ -3,12 +3,30 @@
 from __future__ import annotations
 
 import os
-from typing import TypeVar
+from collections.abc import Coroutine
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from repldrive.engine.engine import Engine
-from repldrive.protocol.requests import Actor, Request
+from repldrive.engine.runtime import loop
+from repldrive.process import spawning
+from repldrive.protocol.requests import Actor, New, Request
+
+if TYPE_CHECKING:
+    from repldrive.engine.engine import Engine
 
 T = TypeVar("T")
+
+
+@cache
+def _engine_class() -> type[Engine]:
+    """It is slow to import. A client of a server never needs it, and others can start the warden meanwhile."""
+    from repldrive.engine.engine import Engine
+
+    return Engine
+
+
+def start_warden_early() -> None:
+    loop.get().call_soon_threadsafe(spawning.get_ready)
 
 
 class _PerProcessEngine:
@@ -20,7 +38,7 @@ class _PerProcessEngine:
 
     def get(self) -> Engine:
         pid = os.getpid()
-        return self._engines.get(pid) or self._engines.setdefault(pid, Engine(*self._settings))
+        return self._engines.get(pid) or self._engines.setdefault(pid, _engine_class()(*self._settings))
 
 
 class LocalClient:
@@ -41,5 +59,11 @@ class LocalClient:
     def acting_as(self, actor: Actor) -> LocalClient:
         return LocalClient(self._engine, actor)
 
-    async def handle(self, request: Request[T]) -> T:
+    def handle(self, request: Request[T]) -> Coroutine[Any, Any, T]:
+        if isinstance(request, New) and not _engine_class.cache_info().currsize:
+            start_warden_early()
+        _engine_class()  # here, so that it does not block the loop
+        return self._handle(request)
+
+    async def _handle(self, request: Request[T]) -> T:
         return await self.engine.handle(request, self._actor)

@@ -79,6 +79,11 @@ class WardenLink:
         self._wards: dict[str, _Ward] = {}
         self._heard_from = False
 
+    def start_early(self) -> None:
+        if self._socket is None:
+            with contextlib.suppress(OSError):  # `spawn` tries again, and reports it
+                self._start()
+
     async def spawn(self, marker: str, request: dict[str, Any], on_exit: Callable[[int | None], None]) -> Spawned:
         """Raises OSError."""
         self._send("spawn", marker, request)

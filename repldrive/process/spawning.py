@@ -17,6 +17,14 @@ def carries_marks() -> bool:
     return console.backend() != "winpty"
 
 
+def get_ready() -> None:
+    """Begins what the first `spawn` would have to wait for."""
+    if sys.platform != "win32":
+        from repldrive.process import link
+
+        link.current().start_early()
+
+
 async def spawn(launch: Launch, rows: int, cols: int) -> Process:
     if sys.platform == "win32":
         from repldrive.process.windows.process import WindowsProcess as Kind

@@ -218,3 +218,4 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(OWN_DESCRIPTOR_LIMIT, _HOST_LIMIT[0]), _HOST_LIMIT[1]))
     with socket.socket(fileno=0) as host:
         Warden(host).serve(wakeups)
+        os._exit(0)  # the host waits for this, and Python's own clean-up has nothing to do here

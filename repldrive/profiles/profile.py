@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from typing import Annotated, Literal, get_args
 
 import msgspec
-import regex
 from msgspec import Meta, Struct
 
 from repldrive import checks
@@ -21,10 +22,11 @@ Kind = Literal["shell", "repl", "agent", "screen"]
 OPTIONAL_FIELDS = ("hooks", "journal", "syntax")
 
 _PATTERN_FIELDS = (
-    "signature process ready busy busy_title background_report input_box provisional prompt continuation question "
+    "signature process ready busy busy_title background_report provisional prompt continuation question "
     "password pager editor_prompt line_by_line reads_as_command mention unsent error notice status_reader "
     "answer_start not_answer"
 ).split()
+_are_patterns_trusted = ContextVar("are_patterns_trusted", default=False)
 _CHOICES = {"kind": get_args(Kind), "syntax": ("python", "none")}
 _Variable = Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]*\Z")]
 _Value = Annotated[str, Meta(pattern=r"\A[^\0]*\Z")]
@@ -65,12 +67,11 @@ class DialogRule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
     in_turn: bool = False
 
     def __post_init__(self) -> None:
-        for field in ("text", "answer", "if_argument", "answered", "layout", "text_option"):
+        for field in ("text", "answer", "if_argument", "answered", "text_option"):
             _check_pattern(field, getattr(self, field))
+        _check_pattern("layout", self.layout, group_around="an option")
         for field in ("key", "text_key", "no_text_key", "confirm_key"):
             _check_key(field, getattr(self, field))
-        if self.layout and not regex.compile(self.layout).groups:
-            raise InputError("layout needs a group around an option")
 
 
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, repr_omit_defaults=True):
@@ -189,8 +190,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
             raise InputError(f"version {self.version!r} is not known; this release reads version {FORMAT_VERSION}")
         for field in _PATTERN_FIELDS:
             _check_pattern(field, getattr(self, field))
-        if self.input_box and not regex.compile(self.input_box).groups:
-            raise InputError("input_box needs a group around the typed text")
+        _check_pattern("input_box", self.input_box, group_around="the typed text")
         for field in ("literal_prefix", "status_probe", "status_reset"):
             if getattr(self, field) is not None:
                 checks.command(field, getattr(self, field))
@@ -231,9 +231,20 @@ def _check_key(field: str, key: str | None) -> None:
             raise InputError(f"{field}: {error}") from None
 
 
-def _check_pattern(field: str, pattern: object) -> None:
-    if pattern is None:
+@contextlib.contextmanager
+def trusting_patterns() -> Iterator[None]:
+    """For our own profiles, which the tests check. Compiling all their patterns would take 0.1 s of the first call."""
+    token = _are_patterns_trusted.set(True)
+    try:
+        yield
+    finally:
+        _are_patterns_trusted.reset(token)
+
+
+def _check_pattern(field: str, pattern: object, group_around: str = "") -> None:
+    if pattern is None or _are_patterns_trusted.get():
         return
     if not isinstance(pattern, str) or not pattern:
         raise InputError(f"{field} must be a regular expression in a str, and not empty; got {pattern!r}")
-    checks.pattern(field, pattern)
+    if not checks.pattern(field, pattern).groups and group_around:
+        raise InputError(f"{field} needs a group around {group_around}")

@@ -6,7 +6,6 @@ maybe `hook.py` or `journal.py`. A later source replaces an earlier one's progra
 
 from __future__ import annotations
 
-import importlib.metadata
 import importlib.util
 import logging
 import os
@@ -16,15 +15,18 @@ import threading
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path, PurePath
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from repldrive import bundle
 from repldrive.constants import config_folder
 from repldrive.errors import InputError
 from repldrive.profiles import files
-from repldrive.profiles.profile import Profile
+from repldrive.profiles.profile import Profile, trusting_patterns
 from repldrive.programs.hook import Hook
 from repldrive.programs.journal import Journal
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 ENTRY_POINT_GROUP = "repldrive.programs"
 
@@ -170,16 +172,19 @@ def current() -> Registry:
 @cache
 def built_in() -> Registry:
     registry = Registry()
-    registry.add_folder(_OWN_FOLDER)
+    with trusting_patterns():
+        registry.add_folder(_OWN_FOLDER)
     return registry
 
 
 @lru_cache(1)
 def _installed(search_path: tuple[str, ...]) -> Registry:
+    from importlib.metadata import distributions  # it is slow to import, and a client never needs it
+
     registry = Registry(built_in())
     # Python puts the working folder on its path for `-m` and `-c`. What lies there was not installed.
     places = [place for place in search_path if not _is_working_folder(place)]
-    for distribution in importlib.metadata.distributions(path=places):
+    for distribution in distributions(path=places):
         try:
             for entry in distribution.entry_points.select(group=ENTRY_POINT_GROUP):
                 _add_package(registry, entry)
@@ -188,7 +193,7 @@ def _installed(search_path: tuple[str, ...]) -> Registry:
     return registry
 
 
-def _add_package(registry: Registry, entry: importlib.metadata.EntryPoint) -> None:
+def _add_package(registry: Registry, entry: EntryPoint) -> None:
     try:
         spec = importlib.util.find_spec(entry.module)
         if not (spec and spec.submodule_search_locations):

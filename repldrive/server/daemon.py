@@ -10,10 +10,9 @@ import signal
 import sys
 
 from repldrive.client.errands import block_on
-from repldrive.client.local import LocalClient
+from repldrive.client.local import LocalClient, start_warden_early
 from repldrive.constants import VERSION
 from repldrive.server import logs
-from repldrive.server.listener import Server
 from repldrive.transport.address import Address
 
 #: Running sessions, unless `server start` says otherwise.
@@ -44,6 +43,9 @@ def run(
     address.make_folder()
     _prepare_process(max_sessions)
     logs.keep_log(address)
+    start_warden_early()
+    from repldrive.server.listener import Server
+
     server = Server(address, LocalClient.with_new_engine(max_sessions, idle_timeout), "background", linger)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda number, _: sys.exit(128 + number))

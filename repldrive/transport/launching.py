@@ -11,7 +11,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import filelock
-import psutil
 
 from repldrive import bundle
 from repldrive.constants import SESSION_MARKER
@@ -76,6 +75,8 @@ def _spawn_detached(argv: list[str], env: dict[str, str], log: Path) -> int:
 
 
 def _has_ended(pid: int) -> bool:
+    import psutil  # only now, while the server starts
+
     try:
         return not psutil.pid_exists(pid) or (
             sys.platform != "win32" and psutil.Process(pid).status() == psutil.STATUS_ZOMBIE

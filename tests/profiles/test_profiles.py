@@ -3,7 +3,7 @@ import pytest
 import repldrive as rd
 from repldrive.engine.text.patterns import search
 from repldrive.programs import registry
-from tests.support import program
+from tests.support import ROOT, program
 
 TEXT = """version = 1
 extends = "claude"
@@ -75,3 +75,9 @@ def test_ordinary_prompts(row):
 @pytest.mark.parametrize("row", ["", "start", "50% ", "[#### ", "[===> ", "[===>", "<html>", "Loading... ", "costs 5$"])
 def test_what_only_resembles_a_prompt(row):
     assert not search(registry.built_in().load("generic").prompt, row)
+
+
+def test_the_built_in_profiles_pass_the_checks_that_a_first_call_spares_them():
+    checked = registry.Registry()
+    checked.add_folder(ROOT / "repldrive" / "programs")
+    assert (checked.problems, checked.profiles) == ({}, registry.built_in().profiles)

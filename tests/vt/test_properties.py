@@ -68,9 +68,8 @@ def test_a_row_that_is_replaced_whole_is_as_if_drawn_by_the_character(text, size
     assert state(terminal(text + "\x1b[b", **size)) == state(plain)
 
 
-_moves = st.builds(
-    "\x1b[{}{}".format, st.sampled_from(["", "0", "2", "99", "2;3", ";4", "3;2;1"]), st.sampled_from("HGdCB")
-)
+_places = st.sampled_from(["", "0", "2", "99", "2;3", ";4", "3;2;1"])
+_moves = st.builds("\x1b[{}{}".format, _places, st.sampled_from("HGdCB"))
 _strokes = st.lists(st.one_of(_moves, _moves, st.just("\r"), sgr, words, piece, _runs, _long_run), max_size=25)
 
 

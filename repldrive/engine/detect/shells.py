@@ -17,7 +17,9 @@ from repldrive.programs.roles import Role
 def is_at_unmarked_prompt(seen: Observation) -> bool:
     """It is shown to be a shell, and the cursor is at its prompt. Only then may a hook be typed."""
     page, terminal = seen.page, seen.terminal
-    if seen.is_agent or page.full_screen or not (page.cursor_visible and page.cursor_ends_row) or seen.has_draft:
+    if seen.occupant.role in (None, Role.REPL) or seen.is_agent or page.full_screen or seen.has_draft:
+        return False
+    if not (page.cursor_visible and page.cursor_ends_row):
         return False
     if prompts.is_at_question(seen) or prompts.asks_for_password(seen) or prompts.is_at_continuation(seen):
         return False

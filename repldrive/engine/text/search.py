@@ -12,7 +12,6 @@ from repldrive.engine.text.transcript import Line, Mark, live_lines, past_lines
 from repldrive.engine.text.typing_record import Send
 from repldrive.protocol.requests import Pattern
 from repldrive.protocol.results import Match
-from repldrive.vt.row import text_of
 from repldrive.vt.screen import Screen
 
 #: Characters of searched output that are searched again with what follows: the reach of a pattern across reads.
