@@ -49,13 +49,14 @@ class Bench:
 
 
 def main():
-    from benchmarks import comparing, load, panel, peers, serving, tmux_client
+    from benchmarks import comparing, load, panel, peers, serving, spinners, starting, tmux_client
 
     import repldrive
 
     parts = [comparing.round_trip, comparing.capture, comparing.start_and_kill, comparing.floods]
-    parts += [load.fairness, load.idle, load.memory, load.importing, load.growth, load.replay, serving.server]
-    parts += [tmux_client.tmux_client] + [panel.panel] * bool(shutil.which("chromium"))
+    parts += [comparing.recordings, load.fairness, spinners.spinners, load.idle, load.memory, load.growth, load.replay]
+    parts += [starting.starting, serving.server, tmux_client.tmux_client]
+    parts += [panel.panel] * bool(shutil.which("chromium"))
     parts = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {', '.join(parts)}")

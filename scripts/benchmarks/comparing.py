@@ -6,7 +6,7 @@ import statistics
 import sys
 import time
 
-from benchmarks import workloads
+from benchmarks import real_output, workloads
 
 PYTHON = [sys.executable, "-q"]
 FLOOD_BYTES = 20 * 10**6
@@ -62,8 +62,17 @@ def start_and_kill(bench):
 
 
 def floods(bench):
-    peers = [peer for peer in bench.peers if peer.drain]
-    for name, text in workloads.floods(bench.seed).items():
+    _drain(bench, bench.peers, "A flood of {}", workloads.floods(bench.seed))
+
+
+def recordings(bench):
+    peers = [peer for peer in bench.peers if "pyte" not in peer.name]  # stock pyte raises on what vim sends
+    _drain(bench, peers, "A recording of {}", real_output.recordings(bench.folder))
+
+
+def _drain(bench, peers, work, texts):
+    peers = [peer for peer in peers if peer.drain]
+    for name, text in texts.items():
         actions, sizes = {}, {}
         for index, peer in enumerate(peers):
             whole = text * max(int(FLOOD_BYTES * peer.share) // len(text.encode()), 1)
@@ -71,4 +80,4 @@ def floods(bench):
             sizes[peer.name] = (path := bench.folder / f"flood{index}").write_bytes(part.encode())
             actions[peer.name] = lambda _, peer=peer, path=path: peer.drain(f"stty raw -echo; cat {path}")
         times = side_by_side(actions, 3)
-        bench.compare(f"A flood of {name}", {peer: taken / sizes[peer] for peer, taken in times.items()}, is_rate=True)
+        bench.compare(work.format(name), {peer: taken / sizes[peer] for peer, taken in times.items()}, is_rate=True)

@@ -17,8 +17,7 @@ import psutil
 
 import repldrive as rd
 from benchmarks import workloads
-from benchmarks.comparing import PYTHON, side_by_side
-from benchmarks.serving import command
+from benchmarks.comparing import PYTHON
 from repldrive import aio
 
 RECORDING_BYTES = 200 * 10**6
@@ -110,13 +109,6 @@ def memory(bench):
     bench.note("A session with 10,000 lines of a coloured log", f"{_in_new_process(_history, path) / 1e6:.1f} MB")
     sizes = " and ".join(f"{size / 1e6:.0f} MB" for size in _in_new_process(_under_yes))
     bench.note("The host under `yes`, after 2 s and 10 s", sizes)
-
-
-def importing(bench):
-    sources = {"package": "import repldrive", "engine": "from repldrive import new", "bare": "pass"}
-    times = side_by_side({name: command(sys.executable, "-c", source) for name, source in sources.items()}, 40)
-    figure = f"{times['package'] / times['bare']:.2f} times `python -c pass`; the first call imports for"
-    bench.note("`import repldrive`", f"{figure} {(times['engine'] - times['bare']) * 1e3:.0f} ms more")
 
 
 def _timed(job, *arguments):

@@ -12,6 +12,7 @@ from pathlib import Path
 from repldrive.tmux import shim
 
 ROUNDS = 200
+BARE = "python -I -S -c pass"
 
 
 def client_costs(rounds=ROUNDS):
@@ -25,7 +26,7 @@ def client_costs(rounds=ROUNDS):
             clients["real tmux"] = [real, "-S", f"{folder}/real"]
             servers.append(clients["real tmux"])
         calls = {name: [*client, "has-session", "-t", "bench"] for name, client in clients.items()}
-        calls["python -c pass"] = [sys.executable, "-c", "pass"]
+        calls[BARE] = [sys.executable, "-I", "-S", "-c", "pass"]
         times = {name: [] for name in calls}
         try:
             for client in servers:
@@ -44,6 +45,6 @@ def client_costs(rounds=ROUNDS):
 
 def tmux_client(bench):
     costs = client_costs()
-    bare = costs.pop("python -c pass")
+    bare = costs.pop(BARE)
     for name, cost in costs.items():
-        bench.note(f"`has-session` through {name}", f"{cost:.1f} ms, {cost / bare:.2f} times `python -c pass`")
+        bench.note(f"`has-session` through {name}", f"{cost:.1f} ms, {cost / bare:.2f} times `{BARE}`")
