@@ -143,7 +143,8 @@ class Session:
             for tap in self.taps.values():
                 tap.add(data)
         is_agent = self.tracker.profile.kind == "agent"
-        self.pump.receive(data, self._dozing.delay_for(data, joins_earlier=self.pump.is_put_off) if is_agent else 0.0)
+        delay = self._dozing.delay_for(data, joins_earlier=self.pump.is_put_off) if is_agent else 0.0
+        self.pump.receive(data, delay, is_reaction=self.tracker.output_at - self.typing.written_at < timing.REACTION)
 
     def _note_verdict(self, verdict: Verdict) -> None:
         self.events.note_verdict(verdict)

@@ -43,7 +43,9 @@ def own_origin() -> Origin:
         folder = os.getcwd()
     except FileNotFoundError:
         folder = ""
-    return Origin(folder, bundle.without_bundle(os.environ), _umask())
+    # Each session keeps its environment, and `os.environ` makes new strings at each reading.
+    env = {sys.intern(name): sys.intern(value) for name, value in bundle.without_bundle(os.environ).items()}
+    return Origin(folder, env, _umask())
 
 
 def prepare(recipe: Recipe, origin: Origin) -> Launch:

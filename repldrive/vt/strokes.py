@@ -40,11 +40,13 @@ def perform(screen: Screen, strokes: list[Stroke]) -> None:
                 screen.just_drew = False
             if sgrs:
                 cursor.pen, screen.just_drew = apply_sgrs(cursor.pen, sgrs), False
-            if more:
-                if cursor.x or len(more) < SHORT_RUN or not screen.replace_row(text + more, control in _ERASES_REST):
-                    _draw_styled(screen, text + more)
-            elif text:
-                screen.draw(text)
+            if not more:
+                if text:
+                    screen.draw(text)
+            elif cursor.x or len(more) < SHORT_RUN or not screen.replace_row(text + more, control in _ERASES_REST):
+                _draw_styled(screen, text + more)
+            elif control in _ERASES_REST and cursor.pen.bg is None:  # the new row has nothing to erase
+                screen.just_drew, control = False, ""
             if not control:
                 continue
         if control:

@@ -22,7 +22,7 @@ from benchmarks.workloads import COLS, ROWS
 HISTORY = 10_000
 TIMEOUT = 300
 #: What a program writes when it has finished. The query is answered only once all before it has been drawn.
-END = r"printf '\e[mEND\e]0;END\a\e[5n'; read -rsd n"
+END = r"printf '\e[m\r\nALL-DRAWN\e]0;END\a\e[5n'; read -rsd n"
 
 
 class Peer:
@@ -53,7 +53,7 @@ class Ours(Peer):
         return self._session.capture()
 
     def until_drained(self):
-        self._session.wait_for("END", timeout=TIMEOUT)
+        self._session.wait_for("ALL-DRAWN", timeout=TIMEOUT)
 
 
 class Tmux(Peer):

@@ -14,6 +14,8 @@ from repldrive.vt.modes import Mode
 
 #: Seconds that one session may parse before the loop goes round.
 SLICE = 0.001
+#: Seconds for the waits' look at one frame, at which a few hundred sessions with a spinner would fill the loop.
+COSTLY = 0.0003
 #: Seconds for which a flood is gathered, since the emulator's fast path needs more than a screenful at once.
 GATHER_TIME = 0.004
 #: Seconds after which a frame that a program began (mode 2026) and did not finish is looked at anyway.
@@ -62,7 +64,7 @@ class Pump:
         self._loop = asyncio.get_running_loop()
         self._gathered = bytearray()
         self._gather_timer: asyncio.TimerHandle | None = None
-        self._in_queue = self.is_mid_step = self.is_put_off = False
+        self._in_queue = self.is_mid_step = self.is_put_off = self._is_costly = False
         self._when_parsed: list[Callable[[], None]] = []
         self._frame_timer: asyncio.TimerHandle | None = None
         self._frame_overdue = False
@@ -76,22 +78,26 @@ class Pump:
     def mid_frame(self) -> bool:
         return Mode.SYNCHRONIZED in self._emulator.screen.mode and not self._frame_overdue
 
-    def receive(self, data: bytes, delay: float = 0.0) -> None:
-        """With a `delay`, it may lie unparsed for up to that long, unless someone looks."""
+    def receive(self, data: bytes, delay: float = 0.0, *, is_reaction: bool = False) -> None:
+        """With a `delay`, it may lie unparsed for up to that long, unless someone looks.
+
+        A little output is parsed at once. But where a look at it has proved costly, only a reaction to input is.
+        """
         if delay and not self._in_queue and len(self._gathered) < BATCH:
             self._gathered += data
             if not self._gather_timer:
                 self._gather_timer, self.is_put_off = self._loop.call_later(delay, self._join_queue), True
             return
         self.hurry()
-        if len(data) <= STEP and not self.has_backlog:
+        is_little = len(data) <= STEP and not self.has_backlog
+        if is_little and (is_reaction or not self._is_costly):
             self._emulator.receive(data)
             while self._emulator.has_backlog:
                 self._emulator.step()
             self._publish()
             return
         self._gathered += data
-        if len(self._gathered) >= BATCH:
+        if is_little or len(self._gathered) >= BATCH:
             self._join_queue()
         elif not self._gather_timer and not self._in_queue:
             self._gather_timer = self._loop.call_later(GATHER_TIME, self._join_queue)
@@ -161,7 +167,9 @@ class Pump:
             self._frame_timer.cancel()
             self._frame_timer = None
         self._frame_overdue = Mode.SYNCHRONIZED in screen.mode
+        began = clock.now()
         self._on_change()
+        self._is_costly = clock.now() - began > COSTLY
         screen.history.trim()  # only now, so that no line goes before the waiters have seen it
 
     def give_up_on_frame(self) -> None:
