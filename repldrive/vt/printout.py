@@ -19,7 +19,7 @@ BATCH = 8192
 MAX_STRING = 2**22
 
 # A terminal swallows all that follows a string which is never closed. Here only its opening goes.
-_STRING = r"(?:\][^\a\x1b\n]*+|[PX^_k](?:[^\x1b\n]++|\x1b\x1b)*+)"
+_STRING = r"(?:\][^\a\x1b\n]*+|[PX^_k](?>(?:[^\x1b\n]++|\x1b\x1b)*))"
 _SEQUENCE = re.compile(
     rf"""( [\a\b\r\x0e\x0f\x1b\x80-\x9f] (?: (?<=\x1b) (?:
         \[ [0-?]*+ [ -/]*+ [@-~] | {_STRING} \x1b\\ | \] [^\a\x1b\n]*+ \a | [ -/]*+ [0-~]

@@ -38,7 +38,7 @@ _CONTROL = rf"""
 """
 # The first two parts are kept short, since they are the keys of caches.
 _find_strokes = re.compile(
-    rf"((?:{MOVE}){{0,4}}+) ((?:{_SGR}){{0,4}}+) ({_TEXT}) ((?:{_SGR}{_TEXT})*+) ((?!{MOVE})(?:{_CONTROL})|)",
+    rf"((?:{MOVE}){{0,4}}) ((?:{_SGR}){{0,4}}) ({_TEXT}) ((?:{_SGR}{_TEXT})*) ((?!{MOVE})(?:{_CONTROL})|)",
     re.VERBOSE,
 ).findall
 _is_unfinished = re.compile(

@@ -18,7 +18,7 @@ CLEAR_LINE = "\x15"  # Ctrl-U
 
 # In canonical mode, each of these hands the line over or throws it away.
 _LINE_END = re.compile(rb"[\r\n\x03\x04\x15\x1a\x1c]")
-_ONLY_MOVES = re.compile(rb"(?:\x1b[\[O][A-DHF]|\x1b\[[56]~|[\t ])*+").fullmatch
+_ONLY_MOVES = re.compile(rb"(?:\x1b[\[O][A-DHF]|\x1b\[[56]~|[\t ])*").fullmatch
 
 
 class Outgoing:
