@@ -25,6 +25,14 @@ def test_a_search_behind_the_sieve_finds_what_it_finds_alone_and_as_soon(chunks,
             break
 
 
+def test_text_that_comes_back_with_the_alternate_screen_is_searched():
+    terminal = rd.Terminal()
+    terminal.feed(b"\x1b[?47hdone\x1b[?47l")
+    terminal.feed(b"later")
+    sieve = Sieve(terminal.screen, [Pattern("done", None)], Mark())
+    assert [terminal.feed(frame) or sieve.may_find() for frame in (b"", b"\x1b[?47h")] == [False, True]
+
+
 def test_frames_without_the_word_are_not_searched():
     terminal = rd.Terminal()
     sieve = Sieve(terminal.screen, [Pattern("All done", None)], Mark())

@@ -229,6 +229,19 @@ def test_a_pending_wait_sees_text_that_is_cleared_at_once(clear):
     assert asyncio.run(main()) == "RESULT"
 
 
+def test_what_an_earlier_program_left_on_the_alternate_screen_is_never_seen():
+    async def main():
+        script = r"printf '\e[?1049hSTALE\e[?1049lback'; read; printf '\e[?1049hFRESH'; read"
+        async with aio.new("twice", child(script)) as session:
+            await session.wait_for("back")
+            waiting = asyncio.ensure_future(session.wait_for(re.compile("STALE|FRESH"), anywhere=True))
+            await asyncio.wait([waiting], timeout=0)
+            await session.send_enter()
+            return (await waiting).text
+
+    assert asyncio.run(main()) == "FRESH"
+
+
 def test_the_echo_of_a_line_that_waits_behind_a_slow_one_is_left_out(start, gate):
     py = start(PYTHON)
     block = f"__import__('pathlib').Path('{gate.path}').read_text()"

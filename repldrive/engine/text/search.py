@@ -50,7 +50,8 @@ class Sieve:
     """Tells at little cost when a search would be in vain, as it is after most frames of a spinner."""
 
     def __init__(self, screen: Screen, wanted: list[Pattern], since: Mark) -> None:
-        self._screen, self._next_line, self._version = screen, since.line - screen.lines, 0
+        self._screen, self._next_line = screen, since.line - screen.lines
+        self._version, self._was_on_alternate = 0, screen.on_alternate
         texts = [pattern.source.split() for pattern in wanted if pattern.flags is None]
         self._words = [words[-1] for words in texts if words]
         self._lets_all_pass = len(self._words) < len(wanted)
@@ -66,8 +67,10 @@ class Sieve:
         return self._lets_all_pass or start < history.end  # a search has to keep up with the history
 
     def _changed_text(self) -> str:
-        screen, version = self._screen, self._version
+        screen = self._screen
+        version = self._version if screen.on_alternate == self._was_on_alternate else 0  # old rows may have come back
         rows, self._version = screen.covered_rows + screen.rows, screen.version
+        self._was_on_alternate = screen.on_alternate
         changed = [row for row in rows if row.version >= version or row.wrapped]
         return "".join([row.text for row in (rows if any(row.wrapped for row in changed) else changed)])
 
