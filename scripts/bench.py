@@ -86,7 +86,7 @@ def main():
 
 
 if __name__ == "__main__":
-    if not shutil.which("tmux"):
-        sys.exit("The benchmark needs tmux on PATH.")
+    if absent := [program for program in ("tmux", "vim", "htop") if not shutil.which(program)]:
+        sys.exit(f"The benchmark needs {' and '.join(absent)} on PATH; scripts/equip.py installs them.")
     bootstrap.enter("bench", "test", *PEERS)
     main()
