@@ -112,6 +112,13 @@ def test_tracing_shows_the_command_alone(with_rc, name, text, output):
     assert [shell.run("echo hi").output for _ in range(2)] == [output] * 2
 
 
+def test_tracing_in_zsh_keeps_the_hook_off_the_screen(with_rc):
+    shell = with_rc("zsh", "")
+    shell.run("set -x")
+    shell.run("echo hi")
+    assert "__repldrive" not in shell.capture()
+
+
 def test_a_preexec_function_still_gets_each_command(with_rc, tmp_path):
     shell = with_rc("bash", PREEXEC)
     assert [shell.run(f"echo {word}").output for word in ("a", "b")] == ["a", "b"]

@@ -111,7 +111,8 @@ def test_so_do_repls_that_a_shell_starts_whatever_its_rc_file_exports(launch, na
             assert shell.run("mine[-7:]").output == "'history'"  # the user's own start-up file has run
         shell.run(line)
         shell.send_keys("C-d")
-        shell.wait_until(lambda _: shell.info().profile in (name, "sh"))
+        shell.wait_for_ready()
+        assert shell.info().profile in (name, "sh")
 
 
 @pytest.mark.parametrize("outer", ["bash", "zsh"])
@@ -124,11 +125,12 @@ def test_so_does_a_shell_that_a_shell_starts(launch, outer, command):
     assert TOKEN in shell.run(f"echo {TOKEN}").output
     shell.send_command("exit")
     if "exec" not in command:
-        shell.wait_until(lambda _: "OSC 133" in shell.info().evidence)
+        shell.wait_for_ready()
+        assert "OSC 133" in shell.info().evidence
         assert shell.run("command -v bash").output == need("bash")
         shell.send_command("exit")
     shell.wait_for_exit()
-    assert "REPLDRIVE" not in shell.read().text
+    assert not re.search("REPLDRIVE|__repldrive", shell.read().text)
 
 
 @pytest.mark.parametrize("name", ["bash", "zsh"])

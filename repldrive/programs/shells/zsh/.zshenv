@@ -24,11 +24,11 @@ __repldrive_after_rc_files() {
     __repldrive_settings=()
 }
 
-__repldrive_evaluate() {
+__repldrive_evaluate() { {
     local code key
     while read -k key && [[ $key != $'\a' ]]; do code+=$key; done
     eval $code
-} 2>/dev/null
+} 2>/dev/null }
 
 source ${${(%):-%x}:h}/marks.zsh
 

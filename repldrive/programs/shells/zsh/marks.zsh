@@ -7,18 +7,19 @@ __repldrive_mark() {
         builtin printf '\e]133;%s;rd=%s%s\a' $1 $__repldrive_nonce "${2-}" >&0
 }
 
-__repldrive_done() {
+# The inner braces silence errors and `set -x`. zsh ignores a function's own redirection when it calls it as a hook.
+__repldrive_done() { {
     __repldrive_status=$?
     # After `exec > >(tee log)`, the output may still be on its way.
     if [[ -p /dev/fd/1 ]]; then command -p sleep 0.1; fi
     __repldrive_mark "D;$__repldrive_status"
-} 2>/dev/null
+} 2>/dev/null }
 
-__repldrive_output() {
+__repldrive_output() { {
     __repldrive_mark 'C'
-} 2>/dev/null
+} 2>/dev/null }
 
-__repldrive_prompt() {
+__repldrive_prompt() { {
     __repldrive_done
     if (( $+functions[__repldrive_first_prompt] )); then
         __repldrive_first_prompt
@@ -32,7 +33,7 @@ __repldrive_prompt() {
     [[ ! -p /dev/fd/1 ]] || unsetopt prompt_sp
     __repldrive_install
     __repldrive_mark 'A' ";cwd=${PWD//[[:cntrl:]]/?}"
-} 2>/dev/null
+} 2>/dev/null }
 
 # Again at each prompt, since any command may assign to these. PS1 is left alone.
 __repldrive_install() {
