@@ -54,6 +54,7 @@ DEBIAN = {
     "zsh-syntax-highlighting": ("zsh", "0.7.1"),
     "ed": ("ed", "1.19"),
     "bc": ("bc", "1.07.1"),
+    "ruby": ("irb", None),
     "lua5.4": ("lua5.4", "5.4.4"),
     "tcl8.6": ("tclsh8.6", "8.6.13+dfsg"),
     "wine64": ("/usr/lib/wine/wine64", "8.0~repack"),

@@ -22,7 +22,6 @@ import record_traces
 DEBIAN = {
     "redis-server": ("redis-server", None),
     "r-base-core": ("R", None),
-    "ruby": ("irb", None),
     "guile-3.0": ("guile", None),
     "erlang-base": ("erl", None),
     "gdb": ("gdb", None),

@@ -147,6 +147,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     paste_limit: int | None = None
     #: A key that changes nothing, to go between those pastes if the program would join them again.
     paste_separator: str | None = None
+    #: Its editor leaves an empty row below a command that ends exactly at the right margin.
+    pads_full_line: bool | None = None
     #: Characters in a line, past which the program would drop the rest.
     line_limit: int | None = None
     #: Text that the program would read as a command, and what `literal=True` puts before it.
@@ -206,8 +208,10 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
                 checks.integer(field, getattr(self, field), 1)
         # So that Python callers can write these as TOML does, and get the same errors.
         self._convert("dialogs", tuple[DialogRule, ...])
-        for field, expected in (("name", str), ("extends", str), ("fixed_prompt", bool | None)):
-            self._convert(field, expected)
+        for field in ("name", "extends"):
+            self._convert(field, str)
+        for field in ("fixed_prompt", "pads_full_line"):
+            self._convert(field, bool | None)
         for field in ("app", "hooks", "journal"):
             self._convert(field, str | None)
         self._convert("history_off", dict[_Variable, _Value] | None)

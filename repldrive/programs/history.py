@@ -19,9 +19,9 @@ from repldrive.protocol.requests import Launch
 _REPLS = bundle.folder("programs") / "repls"
 #: What a profile's `history_off` can give for a file: the null device, and a path that cannot be made.
 _PLACES = {"{null}": os.devnull, "{nowhere}": os.path.join(os.devnull, "history")}
-# Python before 3.13 has no variable, and a .psqlrc overrides psql's. So each gets a start-up file of ours, which
-# loads the user's own. That one's name moves to the same variable with THEIRS in front.
-_START_UP_FILES = {"PYTHONSTARTUP": _REPLS / "python" / "pythonrc"}
+# irb and Python before 3.13 have no variable, and a .psqlrc overrides psql's. So each gets a start-up file of ours,
+# which loads the user's own. That one's name moves to the same variable with THEIRS in front.
+_START_UP_FILES = {"PYTHONSTARTUP": _REPLS / "python" / "pythonrc", "IRBRC": _REPLS / "irb" / "irbrc"}
 if sys.platform != "win32":
     _START_UP_FILES["PSQLRC"] = _REPLS / "psql" / "psqlrc"
 THEIRS = "REPLDRIVE_USERS_"

@@ -232,3 +232,10 @@ def test_a_repl_behind_a_relay_or_without_the_kernels_view(start_anyhow):
 )
 def test_python_is_divided_as_its_basic_repl_needs(source, lines):
     assert python_lines(source) == lines
+
+
+@pytest.mark.parametrize("length", [22, 23, 24, 63])
+def test_a_command_that_ends_at_the_margin_adds_no_blank_line(start, length):
+    irb = start([need("irb")], cols=40)
+    assert irb.run("1 + 1 #".ljust(length, "x")).output == "=> 2"
+    assert irb.run("puts #".ljust(length, "x")).output == "\n=> nil"

@@ -190,3 +190,14 @@ def test_psql_keeps_its_history_to_itself_and_reads_the_users_rc_file(launch, ho
     assert psql.run(r"\echo :greeting").output == "hello"
     recall_and_leave(psql, f"select '{TOKEN}';")
     assert psql.wait_for_exit() == 0
+
+
+@pytest.mark.parametrize("rc_file", [".irbrc", "named.rb"])
+def test_so_does_irb(launch, home, rc_file):
+    (home / rc_file).write_text("IRB.conf[:SAVE_HISTORY] = 10; IRB.conf[:HISTORY_FILE] = '~/h'; $greeting = 'hello'")
+    (home / ".bashrc").write_text("export IRBRC=~/named.rb" * (rc_file == "named.rb"))
+    shell = launch(["bash"])
+    shell.run(need("irb"))
+    assert shell.run("$greeting").output == '=> "hello"'
+    shell.run(f"'{TOKEN}'")
+    assert shell.run("exit").exit_code == 0

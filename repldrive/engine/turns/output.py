@@ -189,6 +189,9 @@ class _Cutter:
                 self.is_echoed |= bool(length or rest.strip())
                 lines[index] = None if is_only_echo else rest
             if not finder or finder.done:
+                is_padded = command.pads_full_line and wcswidth(text) % self._screen.columns == 0
+                if is_padded and lines[index + 1 : index + 2] == [""]:
+                    lines[index + 1] = None
                 break
 
 

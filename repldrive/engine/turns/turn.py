@@ -59,6 +59,7 @@ class Command:
         self.edit: Boundary | None = None
         #: The editor will say where the echo ends.
         self.ends_with_edit = is_one_edit and verdict.seen.page.takes_paste
+        self.pads_full_line = verdict.seen.profile.pads_full_line
         #: A Windows console passes on no bytes of the program's, only its own painting of the screen.
         self._has_stream = verdict.seen.terminal.canonical is not None
         #: What has come since a mark. Without one, the output is cut from the screen.

@@ -51,14 +51,14 @@ for __repldrive_file in "${__repldrive_files[@]-}"; do
     if [[ -r $__repldrive_file ]]; then builtin source "$__repldrive_file"; fi
 done
 
-# The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
+# The history variables go back to what repldrive set. Its start-up files for REPLs load the user's own.
 builtin unset -n HISTFILE 2>/dev/null || :
 builtin export "HISTFILE=$__repldrive_history"
 for __repldrive_file in ${__repldrive_settings[@]+"${__repldrive_settings[@]}"}; do
     __repldrive_name=${__repldrive_file%%=*}
     case $__repldrive_name=${!__repldrive_name-} in
     "$__repldrive_file") ;;
-    PYTHONSTARTUP=* | PSQLRC=*) builtin export "REPLDRIVE_USERS_$__repldrive_name=${!__repldrive_name-}" ;;
+    PYTHONSTARTUP=* | PSQLRC=* | IRBRC=*) builtin export "REPLDRIVE_USERS_$__repldrive_name=${!__repldrive_name-}" ;;
     esac
     builtin export "$__repldrive_file" 2>/dev/null || :
 done

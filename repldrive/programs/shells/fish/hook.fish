@@ -1,10 +1,10 @@
 # repldrive's hook for fish, read after the user's own configuration, or typed in later.
 
-# The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
+# The history variables go back to what repldrive set. Its start-up files for REPLs load the user's own.
 for name in (string split ' ' $REPLDRIVE_HISTORY)
     set -l ours REPLDRIVE_OURS_$name
     set -q $ours; or continue
-    if contains $name PYTHONSTARTUP PSQLRC; and test "$$name" != "$$ours"
+    if contains $name PYTHONSTARTUP PSQLRC IRBRC; and test "$$name" != "$$ours"
         set -gx REPLDRIVE_USERS_$name $$name
     end
     set -gx $name $$ours

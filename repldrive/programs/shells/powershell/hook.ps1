@@ -1,13 +1,13 @@
 # repldrive's hook for PowerShell, read after the user's own profiles.
 
 $global:__repldrive = @{ Nonce = $env:REPLDRIVE_NONCE; IsDone = $false; IsInvalid = $false; Error = $null; Prompt = $null }
-# The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
+# The history variables go back to what repldrive set. Its start-up files for REPLs load the user's own.
 foreach ($name in "$env:REPLDRIVE_HISTORY".Split(' ')) {
     $ours = [Environment]::GetEnvironmentVariable("REPLDRIVE_OURS_$name")
     $theirs = [Environment]::GetEnvironmentVariable($name)
     if ($null -eq $ours) { continue }
     if ($ours -ne $theirs) {
-        if ($name -in 'PYTHONSTARTUP', 'PSQLRC') { Set-Item "Env:REPLDRIVE_USERS_$name" $theirs }
+        if ($name -in 'PYTHONSTARTUP', 'PSQLRC', 'IRBRC') { Set-Item "Env:REPLDRIVE_USERS_$name" $theirs }
         [Environment]::SetEnvironmentVariable($name, $ours)
     }
     Remove-Item "Env:REPLDRIVE_OURS_$name"

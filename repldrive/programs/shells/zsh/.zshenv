@@ -11,13 +11,13 @@ typeset -gA __repldrive_settings
 }
 unset REPLDRIVE_NONCE REPLDRIVE_PAGERS REPLDRIVE_FLAGS REPLDRIVE_SAVED_ZDOTDIR REPLDRIVE_HISTORY REPLDRIVE_ONLY_HISTORY
 
-# The history variables go back to what repldrive set. Its start-up files for Python and psql load the user's own.
+# The history variables go back to what repldrive set. Its start-up files for REPLs load the user's own.
 __repldrive_after_rc_files() {
     emulate -L zsh
     local name
     for name in ${(k)__repldrive_settings}; do
         [[ ${(P)name} == "$__repldrive_settings[$name]" ]] && continue
-        [[ $name == (PYTHONSTARTUP|PSQLRC) ]] && export REPLDRIVE_USERS_$name=${(P)name}
+        [[ $name == (PYTHONSTARTUP|PSQLRC|IRBRC) ]] && export REPLDRIVE_USERS_$name=${(P)name}
         typeset -g +r $name
         export $name=$__repldrive_settings[$name]
     done
