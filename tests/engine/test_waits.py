@@ -307,3 +307,15 @@ def test_a_repeated_answer_is_found_though_the_agent_reports_no_turn(start):
     with pytest.raises(rd.WaitTimeoutError):
         agent.wait_for("SAME", timeout=0)
     assert agent.wait_for("SAME", timeout=10).text == "SAME"
+
+
+def test_a_pattern_does_not_match_a_line_that_a_read_has_cut(start):
+    """Each line has a thousand digits, and nearly every read ends among them."""
+    session = start(python("import sys; input(); sys.stdout.write(('7' * 1000 + '\\n') * 2000 + '42\\n'); input()"))
+    session.send_command("go")
+    assert session.wait_for(re.compile(r"^\d{1,999}$")).text == "42"
+
+
+def test_a_pattern_matches_a_line_that_is_never_ended(start):
+    session = start(["sh", "-c", "printf total=42; sleep 600"])
+    assert session.wait_for(re.compile(r"total=(\d+)$")).groups == ("42",)

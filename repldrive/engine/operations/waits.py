@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from repldrive import advice
@@ -13,6 +14,7 @@ from repldrive.engine.runtime import clock, timing
 from repldrive.engine.runtime.waiter import Deadline
 from repldrive.engine.session import Session
 from repldrive.engine.text import patterns
+from repldrive.engine.text.patterns import Found
 from repldrive.engine.text.search import RepaintingSearch, ScrollingSearch, Sieve
 from repldrive.engine.text.transcript import Mark, live_lines
 from repldrive.errors import ExitedError
@@ -55,13 +57,15 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
         search = ScrollingSearch(screen, wanted, since, queued + sends)
     lost, sieve = max(screen.history.first - since.line, 0), Sieve(screen, wanted, since)
 
-    def look() -> Match | None:
+    def look() -> Found | None:
         if session.pump.mid_frame or not sieve.may_find():
             return None
-        return _on_screen(session, wanted) if request.anywhere else search.look()
+        found = _on_screen(session, wanted) if request.anywhere else search.look()
+        return found._replace(may_grow=False) if found and session.pump.is_mid_step else found  # about to be cleared
 
-    if match := await session.watchers.until(look, deadline, poll=needs_timer):
-        return match
+    while found := await session.watchers.until(look, deadline, poll=needs_timer):
+        if match := await _whole(session, found, look, deadline) if found.may_grow else found.match:
+            return match
     remarks: list[str] = []
     if not request.anywhere and _on_screen(session, wanted):
         where = "It is on the screen, but as the echo or from before the last send; "
@@ -76,7 +80,26 @@ async def wait_for(session: Session, request: WaitFor) -> Match:
     raise session.failure(patterns.describe(wanted), deadline, *remarks, session.phase_in_words())
 
 
-def _on_screen(session: Session, wanted: list[Pattern]) -> Match | None:
+async def _whole(session: Session, first: Found, look: Callable[[], Found | None], deadline: Deadline) -> Match | None:
+    """A read can end in the midst of a line, where a pattern for a number would match only its first digits.
+
+    So this waits for the line's end, or for a pause. None if the match is gone by then.
+    """
+    found: Found | None = first
+
+    def is_settled() -> bool:
+        nonlocal found
+        found = look() or (None if found and found.is_tentative else found)
+        if not (found and found.may_grow):
+            return True
+        verdict = session.monitor.settled_verdict()
+        return bool(verdict and (verdict.has_stopped or verdict.seen.quiet_for >= timing.SHORT_PAUSE))
+
+    await session.watchers.until(is_settled, deadline.within(timing.SETTLE), poll=True)
+    return found.match if found else None
+
+
+def _on_screen(session: Session, wanted: list[Pattern]) -> Found | None:
     """In the rows as shown, or else with soft wraps undone."""
     screen = session.screen
     match = patterns.earliest(wanted, Page(screen).text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
@@ -18,6 +19,14 @@ SHORT = 256
 
 #: The start and end of text that a match may overlap, but may not lie within.
 Span = tuple[int, int]
+
+
+class Found(NamedTuple):
+    match: Match
+    #: A pattern has matched into the last line, which has no end yet. More of that line may change the match.
+    may_grow: bool
+    #: It depends on where that line ends, as that of `\d+` or `ok$` does. Otherwise it counts even once it is erased.
+    is_tentative: bool
 
 
 @lru_cache(256)
@@ -66,10 +75,16 @@ def replace(source: str | None, text: str, template: str = "") -> str:
     return "".join(parts) + text[start:]
 
 
-def earliest(patterns: Sequence[Pattern], text: str, old: Sequence[Span] = ()) -> Match | None:
+def earliest(patterns: Sequence[Pattern], text: str, old: Sequence[Span] = ()) -> Found | None:
     """The match that starts first; among equals, that of the pattern listed first."""
     found = [hit for index, pattern in enumerate(patterns) if (hit := _first(index, pattern, text, old))]
-    return min(found, key=lambda hit: hit[0])[1] if found else None
+    if not found:
+        return None
+    start, match = min(found, key=lambda hit: hit[0])
+    pattern = patterns[match.index]
+    may_grow = pattern.flags is not None and start + len(match.text) > text.rfind("\n") + 1
+    longer = search(pattern.source, text + text[-1], start, pattern.flags or 0) if may_grow else None
+    return Found(match, may_grow, may_grow and not (longer and longer[0] == match.text))
 
 
 def _first(index: int, pattern: Pattern, text: str, old: Sequence[Span]) -> tuple[int, Match] | None:

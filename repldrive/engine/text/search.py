@@ -11,7 +11,6 @@ from repldrive.engine.text.echo import EchoFinder, repainted_echo
 from repldrive.engine.text.transcript import Line, Mark, live_lines, past_lines
 from repldrive.engine.text.typing_record import Send
 from repldrive.protocol.requests import Pattern
-from repldrive.protocol.results import Match
 from repldrive.vt.screen import Screen
 
 #: Characters of searched output that are searched again with what follows: the reach of a pattern across reads.
@@ -94,7 +93,7 @@ class ScrollingSearch:
         self._open_searched = 0
         self._past = _Text()
 
-    def look(self) -> Match | None:
+    def look(self) -> patterns.Found | None:
         screen, history = self._screen, self._screen.history
         if self._garbled and not self._echo_end and not self._find_echo_end(self._garbled):
             return None
@@ -168,7 +167,7 @@ class RepaintingSearch:
         self._box = box
         self._turn_is_over = turn_is_over
 
-    def look(self) -> Match | None:
+    def look(self) -> patterns.Found | None:
         screen, since, first = self._screen, self._since, self._sends[0]
         lines = past_lines(screen, since.line - screen.lines, screen.history.end) + live_lines(screen)
         texts = [line.text.rstrip(" ") for line in lines]
