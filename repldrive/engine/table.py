@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 import os
 import weakref
@@ -28,6 +29,14 @@ NAMES_SHOWN = 10
 IDLE_STEP = 0.05
 #: Names of idle sessions that were killed, kept to say so to a caller who comes back.
 KEPT_REAPED = 100
+#: Bytes of output after which a session that has gone is worth a collection of garbage.
+LARGE_OUTPUT = 8 * 2**20
+
+
+def _collect_soon(loop: asyncio.AbstractEventLoop) -> None:
+    """A session's parts refer to each other, and Python's collector goes by the count of objects, not their size."""
+    if not loop.is_closed():
+        loop.call_soon_threadsafe(lambda: loop.call_later(IDLE_STEP, gc.collect))
 
 
 class SessionTable:
@@ -153,6 +162,8 @@ class SessionTable:
         if (named := self._named.get(ref.name)) and named[0] == ref:
             del self._named[ref.name]
             self.board.remove(ref.id)
+            if named[1].tracker.output_size > LARGE_OUTPUT:
+                weakref.finalize(named[0], _collect_soon, asyncio.get_running_loop()).atexit = False
 
     async def kill_all(self) -> None:
         outcomes = await asyncio.gather(*map(self.kill, {*self._named, *self._starting}), return_exceptions=True)

@@ -207,3 +207,19 @@ def test_importing_the_package_loads_nothing_else():
 def test_a_session_has_one_exit_event(repldrive):
     repldrive.new("cat", ["cat"])
     assert repldrive.session_done("cat") is repldrive.session_done("cat")
+
+
+def test_a_killed_sessions_large_output_is_freed_with_its_last_handle():
+    source = """if True:
+        import gc, threading, repldrive as rd
+        from repldrive.engine.session import Session
+
+        gc.disable()
+        freed = threading.Event()
+        Session.__del__ = lambda _: freed.set()
+        with rd.new("sh", ["bash", "--norc"]) as sh:
+            sh.run("seq 1500000")
+        del sh
+        assert freed.wait(60)
+    """
+    subprocess.run(python(source), check=True)
