@@ -3,7 +3,7 @@
 import os
 import sys
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 #: Alone on its row at start-up, this means that a program is ready.
 READY_GLYPH = "❯"

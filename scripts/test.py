@@ -25,7 +25,6 @@ QUICK = [
     "tests/process/test_life_cycle.py::test_a_kill_ends_the_whole_tree_and_nothing_else",  # pexpect, psutil
     "tests/contract/test_server.py::test_a_session_outlives_the_command_that_made_it",  # filelock
     "tests/cli/test_mini_term_run.py::test_watch_runs_again_on_each_change",  # watchdog
-    "tests/cli/test_mini_term_files.py::test_a_slow_read_shows_progress_on_a_terminal",  # tqdm
     "tests/tools/test_mcp.py::test_a_model_works_in_the_background_server",
     "tests/web/test_guard.py::test_the_printed_address_is_let_in_also_through_a_forwarded_port",
     "tests/test_pytest_plugin.py::test_a_failure_shows_every_screen_and_nothing_is_left_running",

@@ -14,6 +14,7 @@ import pytest
 import repldrive as rd
 from repldrive.transport.address import Address
 from repldrive.transport.dialing import dial
+from repldrive.transport.frames import COMMAND_ROLE
 
 REPLDRIVE = [sys.executable, "-m", "repldrive"]
 
@@ -31,7 +32,7 @@ def server_facts(name="default"):
 
 
 def server_process(name="default"):
-    dialed = dial(Address(name), "agent")
+    dialed = dial(Address(name), COMMAND_ROLE)
     if dialed is None:
         return None
     dialed.socket.close()

@@ -19,6 +19,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0  # tests/release runs the last release
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}

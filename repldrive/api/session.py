@@ -21,6 +21,7 @@ from repldrive.client.errands import Errand
 from repldrive.client.interface import Client
 from repldrive.errors import InputError, ReplDriveError, ServerError
 from repldrive.formats.snapshot import Snapshot
+from repldrive.protocol import persons
 from repldrive.protocol import requests as r
 from repldrive.protocol.events import Event, SessionEvents
 from repldrive.protocol.results import Access, Chunk, Dialog, Info, Match, Queued, Result, SessionRef
@@ -345,23 +346,23 @@ class AsyncSession(Calls):
 
         It returns by itself after 3 idle seconds; or this once, after `lease`.
         """
-        await self._call(r.TakeOver(self._ref, lease))
+        await self._call(persons.TakeOver(self._ref, lease))
 
     async def hand_back(self) -> None:
         """As the person, returns the keyboard now. Queued writes still wait while your line is unfinished."""
-        await self._call(r.HandBack(self._ref))
+        await self._call(persons.HandBack(self._ref))
 
     async def set_access(self, level: Access) -> None:
         """As the person, sets what the agent may do: "collaborate", "observe" (only read) or "sealed" (neither)."""
-        await self._call(r.SetAccess(self._ref, level))
+        await self._call(persons.SetAccess(self._ref, level))
 
     async def queued(self) -> list[Queued]:
         """As the person, lists the agent's writes that are waiting for the keyboard, in the order they will run."""
-        return await self._call(r.ListQueued(self._ref))
+        return await self._call(persons.ListQueued(self._ref))
 
     async def cancel_queued(self, id: int) -> bool:
         """As the person, cancels one of those; its caller gets NotSubmittedError. False if it has left the queue."""
-        return await self._call(r.CancelQueued(self._ref, id))
+        return await self._call(persons.CancelQueued(self._ref, id))
 
 
 def _patterns(what: What) -> list[r.Pattern]:

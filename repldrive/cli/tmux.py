@@ -5,7 +5,7 @@ import sys
 
 from repldrive.errors import ReplDriveError
 from repldrive.tmux.invocation import VERSION, Invocation, no_server
-from repldrive.transport import forwarding
+from repldrive.transport import forwarding, frames
 from repldrive.transport.dialing import dial
 
 
@@ -28,13 +28,13 @@ def _run(argv: list[str]) -> int:
         os.write(1, f"tmux {VERSION}\n".encode())
         return 0
     address, path = invocation.server()
-    if not (dialed := dial(address, forwarding.ROLE)):
+    if not (dialed := dial(address, frames.COMMAND_ROLE)):
         if not invocation.starts_server:
             has_run = os.path.exists(address.file("log"))  # as tmux tells by the socket that a server leaves behind
             return _fail(no_server(path) if has_run else f"error connecting to {path} (No such file or directory)")
         from repldrive.transport.launching import dial_or_start
 
-        dialed = dial_or_start(address, forwarding.ROLE)
+        dialed = dial_or_start(address, frames.COMMAND_ROLE)
     return forwarding.forward(dialed, "tmux", [path, *argv])
 
 

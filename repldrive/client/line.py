@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+from abc import ABC, abstractmethod
 from typing import cast
 
 from repldrive.transport import frames
 
 
-class Line(asyncio.Protocol):
+class Line(asyncio.Protocol, ABC):
     """A subclass says what the frames mean. One that raises ValueError there ends the connection, and only that."""
 
     transport: asyncio.Transport
@@ -18,11 +19,11 @@ class Line(asyncio.Protocol):
         self.has_room = asyncio.Event()
         self.has_room.set()
 
-    def frame_received(self, kind: bytes, payload: bytes) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def frame_received(self, kind: bytes, payload: bytes) -> None: ...
 
-    def malformed(self, error: ValueError) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def malformed(self, error: ValueError) -> None: ...
 
     def send(self, kind: bytes, payload: bytes = b"") -> None:
         if not self.transport.is_closing():

@@ -20,6 +20,7 @@ from repldrive.console.viewer import Options, Viewer
 from repldrive.errors import ExitedError, InputError
 from repldrive.formats import textfile
 from repldrive.programs import registry
+from repldrive.protocol import persons
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import Result, how_it_ended
 from repldrive.protocol.turns import Withdraw
@@ -179,7 +180,7 @@ async def attach(console: Console, arguments: Namespace) -> None:
     ref = await call(r.Find(name))
     viewer = Viewer(console, call, ref, Options(arguments.prefix, arguments.read_only, arguments.resize))
     if arguments.lease is not None and not arguments.read_only:
-        await call(r.SetLease(ref, arguments.lease))
+        await call(persons.SetLease(ref, arguments.lease))
     if (last := await viewer.show()) is None:
         await console.write(f"[detached from {name}]\n")
     else:  # its last words would vanish with the alternate screen
@@ -205,8 +206,9 @@ async def _text(console: Console, arguments: Namespace, *, verbatim: bool = Fals
         data = await console.read(None, checks.MAX_TEXT)
     except OSError as error:
         raise InputError(f"cannot read standard input: {error.strerror}") from None
-    text = textfile.read_stream(io.BytesIO(data), "standard input", checks.MAX_TEXT)
-    return data.decode(textfile.encoding_of(data)) if verbatim else text.rstrip("\n")
+    if verbatim:
+        return textfile.decode(data, "standard input", checks.MAX_TEXT)
+    return textfile.read_stream(io.BytesIO(data), "standard input", checks.MAX_TEXT).rstrip("\n")
 
 
 async def _done(console: Console, arguments: Namespace) -> None:

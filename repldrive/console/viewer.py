@@ -11,6 +11,7 @@ from repldrive.api.calling import Caller
 from repldrive.console.display import ARROWS, SCROLL_KEYS, Display
 from repldrive.console.streams import Console
 from repldrive.errors import ExitedError, InputError, ReplDriveError
+from repldrive.protocol import persons
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import Access, SessionRef, Status
 from repldrive.vt.keys import encode_key
@@ -105,18 +106,18 @@ class Viewer:
         elif key == b"r":
             await self._fit()
         elif key == b"h":
-            outcome = await self._change(r.HandBack(ref))
+            outcome = await self._change(persons.HandBack(ref))
             display.notice = outcome or ""
         elif key == b"q" and status.queued:
-            queue = await self._call(r.ListQueued(ref))
+            queue = await self._call(persons.ListQueued(ref))
             display.show_text(
                 "\n\n".join(f"Queued write {n}, {each.action}:\n{each.text}" for n, each in enumerate(queue, 1))
             )
         elif key == b"c" and status.queued:
-            await self._change(r.CancelQueued(ref, status.queued[0].id))
+            await self._change(persons.CancelQueued(ref, status.queued[0].id))
         elif key == b"a":
             levels = get_args(Access)
-            await self._change(r.SetAccess(ref, level := levels[(levels.index(status.access) + 1) % len(levels)]))
+            await self._change(persons.SetAccess(ref, level := levels[(levels.index(status.access) + 1) % len(levels)]))
             display.notice = f"the agent's access is now: {level}"
         else:
             display.notice = f"{self._options.prefix} and: {HELP}"

@@ -41,8 +41,8 @@ from repldrive.engine.text import transcript
 from repldrive.errors import BlockedError, NotReadyError, ReplDriveError
 from repldrive.formats.snapshot import Snapshot, snapshot_of
 from repldrive.formats.text import capture
+from repldrive.protocol import persons, turns
 from repldrive.protocol import requests as r
-from repldrive.protocol import turns
 from repldrive.protocol.conversation import Offer, Quote, Say, Settle
 from repldrive.protocol.events import AllEvents, SessionEvents
 from repldrive.protocol.overview import Respond, Survey
@@ -128,15 +128,15 @@ _HANDLERS: dict[type, Callable[[Session, Any], Awaitable[Any]]] = {
     Say: offering.say,
     Settle: settling.settle,
     Quote: excerpts.quote,
-    r.SetLease: access.set_lease,
-    r.TakeOver: access.take_over,
-    r.KeepKeyboard: access.keep_keyboard,
-    r.HandBack: access.hand_back,
-    r.SetAccess: access.set_access,
-    r.ListQueued: access.queued,
-    r.ReadQueued: access.read_queued,
+    persons.SetLease: access.set_lease,
+    persons.TakeOver: access.take_over,
+    persons.KeepKeyboard: access.keep_keyboard,
+    persons.HandBack: access.hand_back,
+    persons.SetAccess: access.set_access,
+    persons.ListQueued: access.queued,
+    persons.ReadQueued: access.read_queued,
     Respond: needs.respond,
-    r.CancelQueued: access.cancel_queued,
+    persons.CancelQueued: access.cancel_queued,
     **panes.HANDLERS,
 }
 

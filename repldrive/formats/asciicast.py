@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import json
 import re
 import time
 from collections.abc import Iterator
@@ -15,7 +16,6 @@ from msgspec import Meta, Struct
 from repldrive import checks
 from repldrive.errors import InputError
 from repldrive.formats.linefile import LineFile
-from repldrive.formats.textfile import encoding_of
 
 #: Characters in one line of a recording, which is what the reader must hold in memory.
 MAX_LINE = 64 * 2**20
@@ -102,8 +102,8 @@ class Recording:
     def __init__(self, file: io.BufferedReader, name: str) -> None:
         self._name = name
         # Undecodable bytes are kept as surrogates, which JSON then refuses on their own line.
-        encoding = encoding_of(file.peek(2))
-        self._text = _BorrowedText(file, encoding, "replace" if encoding == "utf-16" else "surrogateescape")
+        encoding = json.detect_encoding(file.peek(4))
+        self._text = _BorrowedText(file, encoding, "surrogateescape" if "utf-8" in encoding else "replace")
         self._number = 0
         self._lines = self._read_lines()
         self.size = self._header(next(self._lines, None))

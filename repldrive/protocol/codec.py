@@ -45,7 +45,7 @@ def decode(payload: bytes) -> tuple[int, Any]:
 def to_request(plain: Any) -> Request[Any]:
     tag = plain.get("type") if isinstance(plain, dict) else None
     if not isinstance(tag, str) or tag not in _kinds():
-        raise InputError(f"the server has no operation {tag!r}; it may be an older release")
+        raise InputError(f"the server has no operation {tag!r}")
     try:
         request: Request[Any] = msgspec.convert(plain, _kinds()[tag])
     except msgspec.ValidationError as error:

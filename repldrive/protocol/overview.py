@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from repldrive import checks
 from repldrive.protocol.agents import Usage
-from repldrive.protocol.requests import PersonsRequest, Request
+from repldrive.protocol.persons import PersonsRequest
+from repldrive.protocol.requests import Request
 from repldrive.protocol.results import Dialog, SessionRef, Status
 
 Way = Literal["option", "ticks", "text", "secret", "interrupt"]

@@ -23,7 +23,7 @@ from repldrive.errors import InputError, LimitError, ReplDriveError
 from repldrive.protocol import codec
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import SessionRef
-from repldrive.transport import forwarding, frames
+from repldrive.transport import frames
 from repldrive.transport.address import is_own_user
 
 #: Requests in progress on one connection.
@@ -93,11 +93,11 @@ class Connection(Line):
         version, role, token = frames.parse_greeting(line[: frames.MAX_GREETING]) or (None, "", "")
         if not is_own_user(self.transport.get_extra_info("socket")):
             self._refuse("it serves only the user who started it")
-        elif version not in (None, frames.VERSION):
+        elif version not in (None, frames.version_for(role)):
             log(logging.WARNING, "refused a client of protocol version %d", version)
             self.transport.write(frames.greeting(os.getpid(), "-"))
             self.transport.close()
-        elif role not in (*r.Actor, forwarding.ROLE):
+        elif role not in (*r.Actor, frames.COMMAND_ROLE):
             self._refuse("that was no greeting")
         elif not hmac.compare_digest(token.encode(), self._token.encode()):
             self._refuse("the token is wrong")
@@ -132,7 +132,7 @@ class Connection(Line):
             self._timer = None
 
     def frame_received(self, kind: bytes, payload: bytes) -> None:
-        is_command = self._role == forwarding.ROLE
+        is_command = self._role == frames.COMMAND_ROLE
         if self._console:
             self._console.frame_received(kind, payload)
         elif kind == frames.ORIGIN:

@@ -16,14 +16,14 @@ import weakref
 from repldrive.client.local import LocalClient
 from repldrive.engine.runtime.log import flushed, log
 from repldrive.errors import ServerError
-from repldrive.protocol.requests import Actor, KillAll
+from repldrive.protocol.requests import KillAll
 from repldrive.server import logs
 from repldrive.server.connection import Connection
 from repldrive.server.mending import Mender
 from repldrive.threads import in_thread
-from repldrive.transport import forwarding
 from repldrive.transport.address import Address
 from repldrive.transport.dialing import dial
+from repldrive.transport.frames import COMMAND_ROLE
 
 #: Clients that may be waiting to be accepted.
 BACKLOG = 1024
@@ -55,10 +55,10 @@ class Server:
         from repldrive.transport.launching import locked
 
         path = self.address.path
-        if self._file is None and (other := dial(self.address, Actor.AGENT)):  # so that one without a socket mends it
+        if self._file is None and (other := dial(self.address, COMMAND_ROLE)):  # one without a socket then mends it
             other.socket.close()
         with locked(self.address, "lock"):
-            if other := dial(self.address, Actor.AGENT, ring=False):
+            if other := dial(self.address, COMMAND_ROLE, ring=False):
                 other.socket.close()
                 raise ServerError(f"{other.server} is running already; stop it, or use another name")
             try:
@@ -100,7 +100,7 @@ class Server:
 
     async def adopt(self, peer: socket.socket) -> None:
         """Serves one command of this very process."""
-        await asyncio.get_running_loop().connect_accepted_socket(lambda: self._new_connection(forwarding.ROLE), peer)
+        await asyncio.get_running_loop().connect_accepted_socket(lambda: self._new_connection(COMMAND_ROLE), peer)
 
     def _new_connection(self, role: str | None = None) -> Connection:
         return Connection(

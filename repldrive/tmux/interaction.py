@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -21,13 +22,13 @@ class Reaction(NamedTuple):
     passes_key: bool = False
 
 
-class PaneMode:
+class PaneMode(ABC):
     #: As `pane_mode` gives it.
     name: str
 
+    @abstractmethod
     def draw(self, rows: int, cols: int) -> tuple[list[str], tuple[int, int] | None]:
         """Lines of styled text, and the cursor."""
-        raise NotImplementedError
 
     def knows(self, key: bytes) -> bool:
         return True
@@ -37,7 +38,7 @@ class PaneMode:
         return Reaction()
 
 
-class Overlay:
+class Overlay(ABC):
     #: A program that it shows.
     ref: SessionRef | None = None
 
@@ -46,8 +47,8 @@ class Overlay:
         #: The exit status of the command that opened it.
         self.status = 0
 
-    def draw(self, canvas: Canvas, frame_of: Callable[[SessionRef], Frame | None]) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def draw(self, canvas: Canvas, frame_of: Callable[[SessionRef], Frame | None]) -> None: ...
 
-    def press(self, key: Key) -> Reaction:
-        raise NotImplementedError
+    @abstractmethod
+    def press(self, key: Key) -> Reaction: ...

@@ -16,9 +16,9 @@ else:
 class Dialed:
     """A socket on which the greetings have been exchanged."""
 
-    def __init__(self, socket: _socket.socket, server: str, pid: int) -> None:
+    def __init__(self, socket: _socket.socket, server: str, pid: int, version: int = frames.VERSION) -> None:
         self.socket = socket
-        self.pid = pid
+        self.pid, self.version = pid, version
         #: For messages.
         self.server = f"{server} (pid {pid})"
 
@@ -61,13 +61,13 @@ def _dial(address: Address, role: str) -> Dialed | None:
         socket.settimeout(frames.SILENCE_LIMIT)
         address.check_folder()
         token, proof = _connect(socket, address)
-        socket.sendall(frames.greeting(role, token))
+        socket.sendall(frames.greeting(role, token, version=frames.version_for(role)))
         line = b""
         while not line.endswith(b"\n") and len(line) < frames.MAX_GREETING:
             if not (more := socket.recv(frames.MAX_GREETING)):
                 raise ConnectionResetError
             line += more
-        return Dialed(socket, str(address), read_greeting(line, str(address), proof))
+        return Dialed(socket, str(address), *read_greeting(line, str(address), role, proof))
     except BaseException as error:
         socket.close()
         if isinstance(error, FileNotFoundError | ConnectionError):
@@ -98,13 +98,19 @@ def _connect(socket: _socket.socket, address: Address) -> tuple[str, str]:
     return "-", "-"
 
 
-def read_greeting(line: bytes, server: str, proof: str = "-") -> int:
-    """Returns the server's pid."""
+def read_greeting(line: bytes, server: str, role: str, proof: str = "-") -> tuple[int, int]:
+    """Returns the server's pid and version."""
     version, pid, rest = frames.parse_greeting(line) or (frames.VERSION, "", "")
-    if version != frames.VERSION:
+    if not frames.version_for(role) <= version <= frames.VERSION:
+        way_on = (
+            "On its machine, commands such as `repldrive ls`, `run` and `attach` still reach them, and"
+            " `repldrive server stop` makes way for this release"
+            if version < frames.VERSION
+            else "Upgrade this one to reach them"
+        )
         raise ServerError(
             f"{server} (pid {pid}) speaks version {version} of the protocol, and this repldrive version"
-            f" {frames.VERSION}. Use the release that started it, stop it with that release, or name another server."
+            f" {frames.VERSION}: another release started it. Its sessions go on. {way_on}; or name another server."
         )
     if pid == "refused":
         raise ServerError(f"{server} refused the connection: {rest}")
@@ -112,7 +118,7 @@ def read_greeting(line: bytes, server: str, proof: str = "-") -> int:
         raise gone(server)
     if not pid.isdecimal() or rest != proof:
         raise ServerError(f"what answers for {server} is not a repldrive server of this user")
-    return int(pid)
+    return int(pid), version
 
 
 def unreachable(server: str, seconds: float) -> ServerError:

@@ -7,19 +7,26 @@ from repldrive.errors import ServerError
 from repldrive.transport import frames
 from repldrive.transport.dialing import Dialed, gone, unreachable
 
-ROLE = "console"
 CHUNK = 2**16
+
+_OLDER_RELEASE = (
+    "Note: {} still runs an earlier release of repldrive. To replace it, and end its sessions, run"
+    " `repldrive server stop` or end that process. `-L NAME` starts another beside it.\n"
+)
 
 
 def forward(dialed: Dialed, dialect: str, argv: list[str]) -> int:
     """Returns the exit status. `dialect` names the front end that is to read `argv`."""
-    socket, received, raw = dialed.socket, bytearray(), None
+    socket, received, raw, has_complained = dialed.socket, bytearray(), None, False
     words = frames.pack(dialect, os.getpid(), _terminal_name(), int(os.isatty(1)), *_terminal_size(), *argv)
     try:
         socket.sendall(frames.own_origin() + frames.frame(frames.COMMAND, words))
         while True:
             kind, payload = _next_frame(dialed, received)
+            has_complained |= kind == frames.ERR
             if kind == frames.STATUS:
+                if has_complained and int(payload) and dialed.version != frames.VERSION:
+                    _write(frames.ERR, _OLDER_RELEASE.format(dialed.server).encode())
                 return int(payload)
             if kind in (frames.OUT, frames.ERR):
                 _write(kind, payload)

@@ -8,7 +8,10 @@ The greeting keeps this shape in every version, so that a mismatch can be told f
 
 import os
 
-VERSION = 1
+#: It changes whenever a request or a reply does.
+VERSION = 2
+#: A command only passes on words and bytes, so it greets with this one, and any server since then can serve it.
+COMMAND_ROLE, COMMAND_VERSION = "console", 1
 #: Bytes in one frame: the longest text that can be sent, even if JSON has to escape all of it.
 MAX_FRAME = 128 * 2**20
 MAX_GREETING = 512
@@ -30,8 +33,12 @@ _KINDS = frozenset(b"QXFOCDZKWAE.12RTtLS")
 _HEADER = 5
 
 
-def greeting(*words: object) -> bytes:
-    return " ".join(map(str, ("repldrive", VERSION, *words))).encode() + b"\n"
+def version_for(role: str) -> int:
+    return COMMAND_VERSION if role == COMMAND_ROLE else VERSION
+
+
+def greeting(*words: object, version: int = VERSION) -> bytes:
+    return " ".join(map(str, ("repldrive", version, *words))).encode() + b"\n"
 
 
 def parse_greeting(line: bytes | bytearray) -> tuple[int, str, str] | None:

@@ -56,7 +56,7 @@ class Tunnel:
                     if not (line := lines.readline(CHUNK)):
                         break
                     if frames.parse_greeting(line := line[max(line.rfind(b"repldrive "), 0) :]):
-                        return Dialed(near, server, read_greeting(line, server))
+                        return Dialed(near, server, *read_greeting(line, server, role))
             raise ConnectionResetError
         except BaseException as error:
             near.close()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from repldrive.errors import LimitError, NoSuchSessionError, ReplDriveError, ServerError
+from repldrive.protocol import persons
 from repldrive.protocol import requests as r
 from repldrive.protocol.overview import Moment, Overview, Survey
 from repldrive.protocol.results import Frame, SessionRef
@@ -117,7 +118,7 @@ class Page:
     async def _keep_keyboard(self, ref: SessionRef) -> None:
         """Any open page does, so a keyboard that was taken over stays so through a reload."""
         with contextlib.suppress(ServerError, NoSuchSessionError):  # the overview says what has happened
-            await self._link.call(r.KeepKeyboard(ref))
+            await self._link.call(persons.KeepKeyboard(ref))
 
     async def _new(self, rows: int, cols: int) -> None:
         async with self._opening:

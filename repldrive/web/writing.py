@@ -10,6 +10,7 @@ from repldrive.api.calling import Caller
 from repldrive.console.keystrokes import Keystrokes, Mouse, Pasted
 from repldrive.console.viewer import TYPING_TIMEOUT
 from repldrive.errors import LimitError
+from repldrive.protocol import persons
 from repldrive.protocol import requests as r
 from repldrive.protocol.overview import Respond
 from repldrive.protocol.results import Frame, SessionRef
@@ -55,17 +56,17 @@ class Writer:
                 await self._set_lease()
                 await call(Respond(ref, message.need, message.how, message.labels, message.text))
             case m.TakeOver():
-                await call(r.TakeOver(ref, keep=True))
+                await call(persons.TakeOver(ref, keep=True))
             case m.HandBack():
-                if outcome := await call(r.HandBack(ref)):
+                if outcome := await call(persons.HandBack(ref)):
                     self._browser.tell(outcome)
             case m.Allow(level=level):
-                await call(r.SetAccess(ref, level))
+                await call(persons.SetAccess(ref, level))
             case m.Cancel(id=number):
-                if not await call(r.CancelQueued(ref, number)):
+                if not await call(persons.CancelQueued(ref, number)):
                     self._browser.tell("that write had already left the queue; nothing was cancelled")
             case m.Read(id=number):
-                self._browser.call("read", {"id": number, "text": await call(r.ReadQueued(ref, number))})
+                self._browser.call("read", {"id": number, "text": await call(persons.ReadQueued(ref, number))})
             case m.Fit(rows=rows, cols=cols):
                 await call(r.Resize(ref, rows, cols))
 
@@ -77,5 +78,5 @@ class Writer:
     async def _set_lease(self) -> None:
         """Only once the person acts, so that watching changes nothing."""
         if (lease := self._browser.settings.lease_seconds) != self._lease:
-            await self._call(r.SetLease(self._ref, lease))
+            await self._call(persons.SetLease(self._ref, lease))
             self._lease = lease

@@ -62,10 +62,10 @@ def test_a_slow_read_shows_progress_on_a_terminal(start, gate):
         ["bash", "-c", '"$@" < ' + str(gate.path), "_", sys.executable, "-m", "repldrive.cli.mini_term", "feed"]
     )
     with gate.path.open("wb", buffering=0) as pipe:
-        while not re.search(r"\dk?B/s|MB/s", feed.capture()):
+        while not re.search(r"read [\d,.]+ MB", feed.capture()):
             pipe.write(b"line\r\n" * 20_000)
     assert feed.wait_for_exit() == 0
-    assert "B/s" not in feed.capture()
+    assert " MB" not in feed.capture()
 
 
 def test_diff_marks_the_cells(diff):
@@ -127,6 +127,11 @@ def test_bisect_finds_the_byte_and_shows_the_sequence_and_screens(cast, padding)
     assert done.stdout.endswith(
         "--- before, cursor at 1,4 ---\n 0 | héllo\n 1 | more\n--- after, cursor at 1,4 ---\n 0 |\n"
     )
+
+
+def test_bisect_finds_a_failure_that_comes_and_goes_between_its_steps(cast):
+    path = cast("hello\b\b\x1b[Klo", "\0" * 600_000)
+    assert "at byte 9 " in mini_term("bisect", "--assert", 'row 0 contains "hello"', path).stdout
 
 
 def test_bisect_can_blame_a_character_or_a_resize(cast):

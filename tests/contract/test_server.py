@@ -80,8 +80,8 @@ def test_attach_types_and_detaches(server, repldrive):
 def test_the_port_is_of_no_use_without_the_token(server, servers):
     port = int((servers / "default.port").read_text().split()[1])
     with socket.create_connection(("127.0.0.1", port), timeout=30) as line:
-        line.sendall(b"repldrive 1 agent guess\n")
-        assert line.makefile("rb").read() == b"repldrive 1 refused the token is wrong\n"
+        line.sendall(b"repldrive 2 agent guess\n")
+        assert line.makefile("rb").read() == b"repldrive 2 refused the token is wrong\n"
 
 
 @windows_only

@@ -9,6 +9,7 @@ import pytest
 import repldrive as rd
 from repldrive.api.calling import without_loop
 from repldrive.engine.sharing import arbiter
+from repldrive.protocol import persons
 from repldrive.protocol import requests as r
 from repldrive.protocol.overview import Respond, Survey
 from tests.support import PYTHON, child, need, program, python
@@ -154,19 +155,19 @@ def test_checkboxes_are_ticked_exactly(supervisor, start):
 
 
 def test_a_kept_keyboard_outlasts_its_viewer_but_not_for_ever(supervisor, bash, monkeypatch):
-    supervisor.call(r.TakeOver(bash.name, 0, keep=True))
+    supervisor.call(persons.TakeOver(bash.name, 0, keep=True))
     monkeypatch.setattr(arbiter, "GRACE", 1.5)
     with pytest.raises(TimeoutError):
-        supervisor.call(r.KeepKeyboard(bash.name), timeout=0.1)
+        supervisor.call(persons.KeepKeyboard(bash.name), timeout=0.1)
     with pytest.raises(rd.WaitTimeoutError, match="hand the keyboard back"):
         bash.send_text("x", timeout=0.1)
     assert bash.run("echo back").output == "back"
-    supervisor.call(r.KeepKeyboard(bash.name))  # too late, so it returns, and takes nothing
+    supervisor.call(persons.KeepKeyboard(bash.name))  # too late, so it returns, and takes nothing
     assert bash.info().keyboard == "agent"
 
 
 def test_hand_back_says_what_came_of_it(supervisor, bash):
-    person, hand_back = bash.human(), r.HandBack(bash.name)
+    person, hand_back = bash.human(), persons.HandBack(bash.name)
     assert supervisor.call(hand_back) == "The agent had the keyboard already."
     person.send_text("echo half")
     assert "your line is unfinished" in supervisor.call(hand_back)

@@ -21,7 +21,7 @@ as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as ano
 
 
 @contextlib.contextmanager
-def raw_client(servers, greeting=b"repldrive 1 agent -\n"):
+def raw_client(servers, greeting=b"repldrive 2 agent -\n"):
     with socket.socket(socket.AF_UNIX) as line:
         line.settimeout(60)
         line.connect(str(servers / "default.sock"))
@@ -118,7 +118,7 @@ def test_a_server_that_is_killed_in_mid_request(server):
 
 def test_a_client_of_another_version_is_told_ours(server, servers):
     with raw_client(servers, b"repldrive 99 agent - and more\n") as (_, replies):
-        assert replies.read() == f"repldrive 1 {server_process().pid} -\n".encode()
+        assert replies.read() == f"repldrive 2 {server_process().pid} -\n".encode()
 
 
 def test_a_server_of_another_version_is_named_and_left_alone(servers):
@@ -130,7 +130,7 @@ def test_a_server_of_another_version_is_named_and_left_alone(servers):
 
     with socket.create_server(str(servers / "default.sock"), family=socket.AF_UNIX) as listener:
         threading.Thread(target=answer, daemon=True).start()
-        with pytest.raises(rd.ServerError, match=r"pid 1234\) speaks version 99 .* version 1"):
+        with pytest.raises(rd.ServerError, match=r"pid 1234\) speaks version 99 .* version 2"):
             rd.connect()
         assert "speaks version 99" in cli("new", "s").stderr
 
@@ -160,10 +160,10 @@ def test_a_malformed_or_oversized_frame_closes_that_connection_alone(repldrive, 
         assert other.list_sessions() == []
 
 
-@pytest.mark.parametrize("greeting", [b"\n", b"x" * 600, b"repldrive 1 root -\n"], ids=range(3))
+@pytest.mark.parametrize("greeting", [b"\n", b"x" * 600, b"repldrive 2 root -\n"], ids=range(3))
 def test_a_bad_greeting(repldrive, servers, greeting):
     with rd.serve(table=repldrive), raw_client(servers, greeting) as (_, replies):
-        assert replies.read() == b"repldrive 1 refused that was no greeting\n"
+        assert replies.read() == b"repldrive 2 refused that was no greeting\n"
 
 
 def test_a_request_that_is_unknown_or_ill_typed_gets_an_error(repldrive, servers):
@@ -192,11 +192,11 @@ def test_another_users_connection_is_refused(server, servers):
         line = socket.socket(socket.AF_UNIX)
         os.setuid({NOBODY})
         line.connect({str(servers / "default.sock")!r})
-        line.sendall(b"repldrive 1 agent -\\n")
+        line.sendall(b"repldrive 2 agent -\\n")
         print(line.recv(100).decode(), line.recv(100))
     """
     said = subprocess.check_output(python(source), text=True)
-    assert said == "repldrive 1 refused it serves only the user who started it\n b''\n"
+    assert said == "repldrive 2 refused it serves only the user who started it\n b''\n"
 
 
 @pytest.mark.parametrize(

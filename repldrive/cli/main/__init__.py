@@ -4,7 +4,7 @@ import sys
 
 from repldrive.console.status import guarded
 from repldrive.constants import VERSION
-from repldrive.transport import forwarding
+from repldrive.transport import forwarding, frames
 from repldrive.transport.address import Address
 from repldrive.transport.dialing import dial
 
@@ -26,7 +26,7 @@ def _run(words: list[str]) -> int:
     server, rest = (words[1], words[2:]) if words[:1] == ["-L"] and words[1:] else (None, words)
     # Only the whole grammar can tell whether such a word is for us.
     needs_grammar = any(word.startswith(("-L", "--server", "-h", "--help")) for word in rest)
-    if rest and rest[0] in _FORWARDED and not needs_grammar and (dialed := dial(Address(server), forwarding.ROLE)):
+    if rest and rest[0] in _FORWARDED and not needs_grammar and (dialed := dial(Address(server), frames.COMMAND_ROLE)):
         return forwarding.forward(dialed, PROGRAM, words)
     from repldrive.cli.main.dispatch import dispatch
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
-import threading
 import time
 from argparse import Namespace
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import msgspec
@@ -16,7 +14,7 @@ from repldrive import checks
 from repldrive.api.blocking import Session, Table
 from repldrive.cli.main import PROGRAM
 from repldrive.commands import options
-from repldrive.console import status
+from repldrive.console import progress, status
 from repldrive.errors import (
     BlockedError,
     ExitedError,
@@ -27,9 +25,6 @@ from repldrive.errors import (
 )
 from repldrive.formats import textfile
 from repldrive.protocol.results import Result
-
-#: Seconds between updates of the progress line.
-TICK = 0.25
 
 
 def ask(arguments: Namespace) -> int:
@@ -111,23 +106,6 @@ def _advice(error: BlockedError | WaitTimeoutError, session: Session) -> str:
     return "is waiting for input. If it shows a question, add --answer 'QUESTION=TEXT'"
 
 
-@contextlib.contextmanager
-def _progress(session: Session, label: str) -> Iterator[None]:
-    if not sys.stderr.isatty():
-        yield
-        return
-    began, done = time.monotonic(), threading.Event()
-
-    def show() -> None:
-        while not done.wait(TICK):
-            line = f"{label}{session.info().phase} {time.monotonic() - began:.0f} s"
-            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
-        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-
-    ticker = threading.Thread(target=show, daemon=True)
-    ticker.start()
-    try:
-        yield
-    finally:
-        done.set()
-        ticker.join()
+def _progress(session: Session, label: str) -> AbstractContextManager[None]:
+    began = time.monotonic()
+    return progress.showing(lambda: f"{label}{session.info().phase} {time.monotonic() - began:.0f} s")

@@ -12,7 +12,7 @@ from repldrive import checks
 from repldrive.commands import completion, grammar
 from repldrive.console import status
 from repldrive.errors import InputError
-from repldrive.transport import forwarding
+from repldrive.transport import forwarding, frames
 from repldrive.transport.address import Address
 from repldrive.transport.dialing import Dialed, dial
 
@@ -52,7 +52,7 @@ def dispatch(words: list[str]) -> int:
 
 
 def _reach(address: Address, command: str, action: str | None, settings: dict[str, Any]) -> Dialed:
-    if dialed := dial(address, forwarding.ROLE):
+    if dialed := dial(address, frames.COMMAND_ROLE):
         if settings:
             dialed.socket.close()
             raise InputError(f"{dialed.server} is running already, and its settings cannot change; stop it first")
@@ -60,7 +60,7 @@ def _reach(address: Address, command: str, action: str | None, settings: dict[st
     if command in ("new", "events") or action == "start":  # sessions that are yet to be started have events too
         from repldrive.transport.launching import dial_or_start
 
-        return dial_or_start(address, forwarding.ROLE, {"linger": STARTED_LINGER} | settings if action else None)
+        return dial_or_start(address, frames.COMMAND_ROLE, {"linger": STARTED_LINGER} | settings if action else None)
     from repldrive.server.stand_in import stand_in
 
     return stand_in(address)

@@ -49,11 +49,11 @@ def bisect(arguments: Namespace) -> int:
     step = max(path.stat().st_size // CHECKS, 1) if path.exists() else 1
     search = _Search(path, assertion)
     change = search.first_change(0, step)
-    if change and change.end - change.start > 1:
-        change = search.first_change(change.start, 1)
+    if step > 1:  # where the steps found nothing, a failure may have come and gone within one
+        change = search.first_change(change.start if change else 0, 1)
     if change is None:
         outcome = "holds at the end, and never goes from holding to failing" if search.held else "never holds"
-        status.warn(PROGRAM, f"the assertion {outcome}" + (f" (checked every {step} bytes)" if step > 1 else ""))
+        status.warn(PROGRAM, f"the assertion {outcome}")
         return status.NO
     status.write("".join(line + "\n" for line in _report(change, assertion)))
     return status.OK

@@ -6,11 +6,11 @@ import contextlib
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from repldrive.console import status
+from repldrive.console import progress, status
 from repldrive.errors import InputError
 from repldrive.formats import ansi
 from repldrive.formats.snapshot import Format, Snapshot
@@ -19,41 +19,36 @@ from repldrive.vt.emulator import BATCH
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-#: Seconds before a progress bar appears, so that a quick job shows none.
-PROGRESS_DELAY = 0.3
 STANDARD_INPUT = Path("-")
 
 
 class _Counted(io.RawIOBase):
-    def __init__(self, file: io.FileIO, on_read: Callable[[int], object]) -> None:
+    def __init__(self, file: io.FileIO) -> None:
         self._file = file
-        self._on_read = on_read
+        self._done, self._size = 0, os.fstat(file.fileno()).st_size
+
+    def describe(self) -> str:
+        return f"read {self._done / 1e6:,.1f} MB" + f" of {self._size / 1e6:,.1f}" * (self._size > self._done)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: WriteableBuffer) -> int:
         count = self._file.readinto(buffer) or 0
-        self._on_read(count)
+        self._done += count
         return count
 
 
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[io.BufferedReader]:
-    """With a progress bar, if standard error is a terminal."""
+    """With a line of progress, if standard error is a terminal."""
     try:
         file = io.FileIO(0, closefd=False) if path == STANDARD_INPUT else io.FileIO(path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    with file, contextlib.ExitStack() as stack:
-        source: io.RawIOBase = file
-        if sys.stderr.isatty() and not file.isatty():
-            from tqdm import tqdm
-
-            size = os.fstat(file.fileno()).st_size or None
-            bar = tqdm(total=size, unit="B", unit_scale=True, delay=PROGRESS_DELAY, leave=False)
-            source = _Counted(file, stack.enter_context(bar).update)
-        yield stack.enter_context(io.BufferedReader(source, BATCH))
+    counted = _Counted(file)
+    with file, contextlib.nullcontext() if file.isatty() else progress.showing(counted.describe):
+        yield io.BufferedReader(cast(io.RawIOBase, counted), BATCH)
 
 
 def show(snapshot: Snapshot, format: Format) -> None:

@@ -48,10 +48,6 @@ class Box(NamedTuple):
     is_plainly_one: bool
 
 
-def is_undescribed(profile: Profile) -> bool:
-    return profile.input_box == BOX
-
-
 def may_be_one(profile: Profile) -> bool:
     return profile.kind == "repl" and not (profile.ready or profile.input_box or profile.signature or profile.programs)
 

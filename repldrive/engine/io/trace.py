@@ -15,7 +15,6 @@ from msgspec import Meta, Struct
 
 from repldrive import checks
 from repldrive.errors import InputError
-from repldrive.formats.textfile import encoding_of
 from repldrive.process.interface import Activity, ConsoleMode, TerminalView
 from repldrive.protocol.requests import Actor
 
@@ -228,7 +227,7 @@ def read(path: Path) -> Trace:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > 2 * MAX_SIZE:
         raise InputError(f"{path} is larger than any trace")
-    text = io.TextIOWrapper(io.BytesIO(data), encoding_of(data), errors="replace")
+    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors="replace")
     lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
     trace = Trace(_header(path, next(lines, (1, ""))[1]), [])
     for number, line in lines:

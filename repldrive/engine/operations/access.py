@@ -7,6 +7,7 @@ from typing import Any
 from repldrive.engine.session import Session
 from repldrive.engine.sharing.calls import Call
 from repldrive.errors import InputError, ReadOnlyError, SealedError
+from repldrive.protocol import persons
 from repldrive.protocol import requests as r
 from repldrive.protocol.results import Info, Phase, Queued
 
@@ -17,7 +18,7 @@ def check(session: Session, call: Call) -> None:
         return
     if session.access == "sealed" or (session.access == "observe" and _writes(request)):
         raise session.sharing.refusal(call)
-    if isinstance(request, r.PersonsRequest):
+    if isinstance(request, persons.PersonsRequest):
         raise InputError("only a person may do that; call it on the session's human() handle")
     if isinstance(request, r.SendSecret) and call.actor is r.Actor.MODEL:
         raise InputError("a password never passes through a model")
@@ -58,20 +59,20 @@ async def listed(session: Session, actor: r.Actor) -> Info:
     )
 
 
-async def set_lease(session: Session, request: r.SetLease) -> None:
+async def set_lease(session: Session, request: persons.SetLease) -> None:
     arbiter = session.sharing.arbiter
     arbiter.usual_lease = arbiter.lease = request.seconds
 
 
-async def take_over(session: Session, request: r.TakeOver) -> None:
+async def take_over(session: Session, request: persons.TakeOver) -> None:
     session.sharing.take_over(request.lease, keep=request.keep)
 
 
-async def keep_keyboard(session: Session, _: r.KeepKeyboard) -> None:
+async def keep_keyboard(session: Session, _: persons.KeepKeyboard) -> None:
     await session.sharing.keep_keyboard()
 
 
-async def hand_back(session: Session, _: r.HandBack) -> str:
+async def hand_back(session: Session, _: persons.HandBack) -> str:
     sharing = session.sharing
     was_held, count = sharing.hold(), len(sharing.queued())
     sharing.hand_back()
@@ -85,18 +86,18 @@ async def hand_back(session: Session, _: r.HandBack) -> str:
     return f"The agent has the keyboard again.{queue}"
 
 
-async def set_access(session: Session, request: r.SetAccess) -> None:
+async def set_access(session: Session, request: persons.SetAccess) -> None:
     await session.sharing.set_access(request.level)
     session.events.is_sealed = request.level == "sealed"
 
 
-async def queued(session: Session, _: r.ListQueued) -> list[Queued]:
+async def queued(session: Session, _: persons.ListQueued) -> list[Queued]:
     return [Queued(call.ticket.id, call.action, call.text) for call in session.sharing.queued()]
 
 
-async def read_queued(session: Session, request: r.ReadQueued) -> str | None:
+async def read_queued(session: Session, request: persons.ReadQueued) -> str | None:
     return next((call.text for call in session.sharing.queued() if call.ticket.id == request.id), None)
 
 
-async def cancel_queued(session: Session, request: r.CancelQueued) -> bool:
+async def cancel_queued(session: Session, request: persons.CancelQueued) -> bool:
     return session.sharing.cancel(request.id)
