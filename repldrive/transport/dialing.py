@@ -102,16 +102,7 @@ def read_greeting(line: bytes, server: str, role: str, proof: str = "-") -> tupl
     """Returns the server's pid and version."""
     version, pid, rest = frames.parse_greeting(line) or (frames.VERSION, "", "")
     if not frames.version_for(role) <= version <= frames.VERSION:
-        way_on = (
-            "On its machine, commands such as `repldrive ls`, `run` and `attach` still reach them, and"
-            " `repldrive server stop` makes way for this release"
-            if version < frames.VERSION
-            else "Upgrade this one to reach them"
-        )
-        raise ServerError(
-            f"{server} (pid {pid}) speaks version {version} of the protocol, and this repldrive version"
-            f" {frames.VERSION}: another release started it. Its sessions go on. {way_on}; or name another server."
-        )
+        raise other_release(f"{server} (pid {pid})", version)
     if pid == "refused":
         raise ServerError(f"{server} refused the connection: {rest}")
     if pid == "gone":
@@ -131,3 +122,11 @@ def unreachable(server: str, seconds: float) -> ServerError:
 
 def gone(server: str) -> ServerError:
     return ServerError(f"{server} has gone: it was stopped or killed, and its sessions ended with it", reason="gone")
+
+
+def other_release(server: str, version: int) -> ServerError:
+    return ServerError(
+        f"{server} speaks version {version} of the protocol, and this repldrive version {frames.VERSION}."
+        " Its sessions go on, and the release that started it can use them. To replace it, which ends them, run"
+        " `repldrive server stop` or end that process. To leave it be, name another server."
+    )

@@ -5,28 +5,25 @@ import sys
 
 from repldrive.errors import ServerError
 from repldrive.transport import frames
-from repldrive.transport.dialing import Dialed, gone, unreachable
+from repldrive.transport.dialing import Dialed, gone, other_release, unreachable
 
 CHUNK = 2**16
 
-_OLDER_RELEASE = (
-    "Note: {} still runs an earlier release of repldrive. To replace it, and end its sessions, run"
-    " `repldrive server stop` or end that process. `-L NAME` starts another beside it.\n"
-)
 
-
-def forward(dialed: Dialed, dialect: str, argv: list[str]) -> int:
+def forward(dialed: Dialed, dialect: str, argv: list[str], *, starts_session: bool = False) -> int:
     """Returns the exit status. `dialect` names the front end that is to read `argv`."""
     socket, received, raw, has_complained = dialed.socket, bytearray(), None, False
     words = frames.pack(dialect, os.getpid(), _terminal_name(), int(os.isatty(1)), *_terminal_size(), *argv)
     try:
+        if starts_session and dialed.version != frames.VERSION:  # an upgrade may have taken its shells' hooks away
+            raise other_release(dialed.server, dialed.version)
         socket.sendall(frames.own_origin() + frames.frame(frames.COMMAND, words))
         while True:
             kind, payload = _next_frame(dialed, received)
             has_complained |= kind == frames.ERR
             if kind == frames.STATUS:
                 if has_complained and int(payload) and dialed.version != frames.VERSION:
-                    _write(frames.ERR, _OLDER_RELEASE.format(dialed.server).encode())
+                    _write(frames.ERR, f"Note: {other_release(dialed.server, dialed.version)}\n".encode())
                 return int(payload)
             if kind in (frames.OUT, frames.ERR):
                 _write(kind, payload)

@@ -53,7 +53,8 @@ def test_its_server_keeps_its_sessions_and_serves_our_commands(old_cli):
 
     with pytest.raises(rd.ServerError, match=r"Its sessions go on.*`repldrive server stop`"):
         rd.connect()
-    assert "earlier release" in cli("submit", "sh", "true").stderr
+    for refused in (cli("submit", "sh", "true"), cli("new", "another")):
+        assert refused.returncode and "`repldrive server stop`" in refused.stderr
     done = cli("run", "sh", "echo $((x * 7))")
     assert (done.stdout, done.stderr) == ("42\n", "")
 
@@ -75,5 +76,5 @@ def test_its_audit_log_is_kept_and_continued_in_the_same_form(old_cli, servers):
     old, both = entries_after(old_cli), entries_after(cli)
     assert [entry["what"] for entry in old] == ["new", "run", "kill"]
     assert both[: len(old)] == old
-    varying = {"at": None, "pid": None}
+    varying = {"at": None, "cwd": None}
     assert [entry | varying for entry in both[len(old) :]] == [entry | varying for entry in old]

@@ -27,7 +27,7 @@ def _run(words: list[str]) -> int:
     # Only the whole grammar can tell whether such a word is for us.
     needs_grammar = any(word.startswith(("-L", "--server", "-h", "--help")) for word in rest)
     if rest and rest[0] in _FORWARDED and not needs_grammar and (dialed := dial(Address(server), frames.COMMAND_ROLE)):
-        return forwarding.forward(dialed, PROGRAM, words)
+        return forwarding.forward(dialed, PROGRAM, words, starts_session=rest[0] == "new")
     from repldrive.cli.main.dispatch import dispatch
 
     return dispatch(words)

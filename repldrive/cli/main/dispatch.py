@@ -48,7 +48,8 @@ def dispatch(words: list[str]) -> int:
         settings.setdefault("linger", None)
         daemon.run(address, **settings)
         return status.OK
-    return forwarding.forward(_reach(address, command, action, settings), grammar.PROGRAM, words)
+    dialed = _reach(address, command, action, settings)
+    return forwarding.forward(dialed, grammar.PROGRAM, words, starts_session=command == "new")
 
 
 def _reach(address: Address, command: str, action: str | None, settings: dict[str, Any]) -> Dialed:
