@@ -20,6 +20,7 @@ DATA = [
     "programs/repls/python/profile.toml",
     "programs/shells/zsh/.zshenv",
     "programs/repls/python/pythonrc",
+    "programs/repls/irb/irbrc",
     "web/static/panel.js",
 ]
 #: All that the top of the source distribution holds.

@@ -1,6 +1,9 @@
 """Works repldrive hard in one process, checks every result, and then checks that nothing is left.
 
 In full: 10,000 cycles of start, run and kill; 1 GB of output; 2,000 random mishaps; and 300 hostile children.
+
+Memory must end within 8 MB of where it stood after the first two tenths. Sizes are resident memory without what is
+already freed: glibc is made to use one heap, which is trimmed before each reading.
 """
 
 import argparse

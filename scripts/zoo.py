@@ -2,6 +2,12 @@
 
 It installs them from Debian, conda-forge, PyPI and npm, and runs them with no network. What was not right goes to
 standard error. tests/zoo has the turns.
+
+A REPL's turns are a value, no output, an error, 300 and 5,000 lines, several lines in, an incomplete statement, a slow
+one, output that imitates the prompt, wide text, a line printed at the prompt, a changed prompt and an interrupt, each
+followed by a plain turn. A wizard's steps are run with no answer and with one, by themselves and from bash.
+
+With profiles off, an error counts as right if `ok` is None, and an incomplete statement if it is reported.
 """
 
 import argparse

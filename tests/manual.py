@@ -78,6 +78,7 @@ class PythonParser(PythonCodeBlockParser):
 
 EXAMPLES = Sybil(
     [PythonParser(), CodeBlockParser("console", run_console), CodeBlockParser("toml", load_profile)],
+    path=str(Path(__file__).parents[1]),
     patterns=["README.md", "docs/*.md"],
     fixtures=["example_world"],
 )

@@ -1,4 +1,9 @@
-"""Finds every process that a session started, and no other. This runs in the warden."""
+"""Finds every process that a session started, and no other. This runs in the warden.
+
+A process belongs to a session if it descends from a member, is in the program's POSIX session, or carries the session's
+marker. On Linux the warden is a subreaper, so a search looks only beneath it, and an orphan with no marker goes with
+the last session that is older.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,8 @@
 Forking is unsafe in a threaded host and slow in a large one, and a host that gets SIGKILL cleans up nothing.
 
     host to warden:  spawn, adopt, kill          warden to host:  spawned (with the master), failed, exited, killed
+
+If it is killed, the sessions go on, their exit codes are lost, and a new one takes them over.
 """
 
 from __future__ import annotations

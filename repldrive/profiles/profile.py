@@ -87,7 +87,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rep
     dialogs: DialogRules, which are tried before the inherited ones.
     timeout: Seconds that `run` waits by default.
 
-    docs/profiles.md describes the other fields.
+    docs/profile-fields.md describes the other fields.
     """
 
     version: int = FORMAT_VERSION

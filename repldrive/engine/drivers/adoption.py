@@ -1,4 +1,8 @@
-"""Types its hook into a shell that has none: one that is nested, behind ssh, or was started in some other way."""
+"""Types its hook into a shell that has none: one that is nested, behind ssh, or was started in some other way.
+
+One line is typed that sh, fish and csh can all parse. The shell answers with its name, and reads the hook as data. Each
+shell gets a nonce of its own, so a mark says which one has the terminal.
+"""
 
 from __future__ import annotations
 

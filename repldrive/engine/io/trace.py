@@ -1,4 +1,4 @@
-"""The format of a trace: all that the engine observed of one session. docs/traces.md describes it for users.
+"""The format of a trace: all that the engine observed of one session. docs/formats.md describes it for users.
 
 It is JSON lines. The first is the header, and each of the others is an event: its kind, its time, and its fields.
 """
