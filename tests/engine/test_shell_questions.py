@@ -93,3 +93,16 @@ def test_and_a_script_whose_prompt_comes_back(bash, tmp_path):
     bash.send_command("1 + 1")
     assert (bash.finish().output, bash.finish().ok) == ("calc 0> \n2", None)
     assert bash.run("6 * 7").output == "42"
+
+
+@linux_only
+@pytest.mark.parametrize("how", ["run", "send_command", "send_text"])
+def test_a_question_is_still_one_after_a_persons_command(bash, how):
+    bash.wait_for_ready()
+    person = bash.human()
+    getattr(person, how)("echo $((6 * 7))" + "\r" * (how == "send_text"))
+    person.wait_for("42")
+    person.wait_for_ready()
+    person.hand_back()
+    with pytest.raises(rd.BlockedError):
+        bash.run("read -e -p 'name> ' x")

@@ -91,6 +91,10 @@ class Monitor:
         """What the verdict would be, with nothing learnt from it. A replay tells of times when nobody asked."""
         if self._pump.mid_frame or self._pump.has_backlog or self._curtain.is_down or self._process.has_output():
             return None
+        return self.glance()
+
+    def glance(self) -> Verdict:
+        """As `peek`, but on the screen as it is."""
         return copy.copy(self.tracker).judge(self._process.view(), clock.now(), self._find_reader)
 
     def is_reacting(self) -> bool:

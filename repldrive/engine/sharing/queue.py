@@ -242,7 +242,8 @@ class Sharing:
         if call.ticket.refusal:
             raise self.refusal(call)
         if call.is_human:
-            verdict, keys = self._monitor.verdict(), data.decode(errors="replace")
+            # These keys are on record as typed, and not yet written. The old prompt must not pass for their outcome.
+            verdict, keys = self._monitor.glance(), data.decode(errors="replace")
             is_secret |= verdict.phase is Phase.PASSWORD or self.line.is_secret
             self.known_readers.person_writes(verdict)
             if self.line.typed(keys, verdict, self._tracker.typing.usual_prompt, is_secret=is_secret):
