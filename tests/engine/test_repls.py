@@ -239,3 +239,12 @@ def test_a_command_that_ends_at_the_margin_adds_no_blank_line(start, length):
     irb = start([need("irb")], cols=40)
     assert irb.run("1 + 1 #".ljust(length, "x")).output == "=> 2"
     assert irb.run("puts #".ljust(length, "x")).output == "\n=> nil"
+
+
+def test_sqlites_dot_commands_can_fail(start, tmp_path):
+    (tmp_path / "twice.csv").write_text("1,a\n1,b\n")
+    (tmp_path / "short.csv").write_text("2\n")
+    sqlite = start([need("sqlite3")], cwd=tmp_path)
+    assert sqlite.run("create table t(a primary key, b);").ok
+    failing = [".import --csv twice.csv t", ".import --csv short.csv t", ".cd nowhere", ".separator", ".dump --what"]
+    assert [text for text in failing if sqlite.run(text).ok is not False] == []

@@ -1,6 +1,7 @@
 """Programs that are all questions."""
 
 import asyncio
+import contextlib
 import shlex
 import sys
 from pathlib import Path
@@ -150,3 +151,18 @@ def test_a_repl_has_no_turn_to_finish(start):
 def test_answers_of_the_wrong_shape_are_refused(bash, answers):
     with pytest.raises(rd.InputError, match="answer"):
         bash.run("true", answers=answers)
+
+
+@pytest.mark.parametrize(
+    ("key", "question", "fits"),
+    [
+        ("Install", "Uninstall the old version? ", False),
+        ("port", "Is it portable? ", False),
+        ("port 80", "Use port 8080? ", False),
+        ("port", "Which port takes the report? ", True),
+        ("名前", "あなたの名前は? ", True),
+    ],
+)
+def test_a_key_of_answers_fits_only_whole_words(bash, key, question, fits):
+    with contextlib.nullcontext() if fits else pytest.raises(rd.BlockedError):
+        assert bash.run(f"read -p '{question}' x; test $x = yes", answers={key: "yes"}).ok

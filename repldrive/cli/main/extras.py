@@ -22,5 +22,6 @@ def require(extra: str) -> None:
         found = f", with {package} {major}.x and not {version}" if version else ""
         # Double quotes, since cmd.exe has no others.
         raise ReplDriveError(
-            f'this needs the `{extra}` extra{found}. In a clone of repldrive, run: pip install ".[{extra}]"'
+            f'this needs the `{extra}` extra{found}. Run pip install ".[{extra}]" in a clone of repldrive,'
+            f' or pip install "repldrive[{extra}] @ URL" with the URL of its wheel or its repository'
         )

@@ -248,6 +248,7 @@ class ReplDriver(Driver):
                     message = (
                         f"the command {turn.text[:200]!r} is incomplete: {session.name!r} asked for more of it."
                         " The unfinished part was cancelled, and the session is ready again."
+                        " Any whole statement before that part may have run."
                     )
                     session.turns.drop(turn, message)
                     return NotSubmittedError(message, name=session.name, pane=pane, output=so_far)

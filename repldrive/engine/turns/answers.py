@@ -28,9 +28,23 @@ def key_for(answers: Mapping[str, Answer], *texts: str) -> str | None:
     keys = {" ".join(words.casefold().split()): words for words in answers}
     for text in texts:
         shown = " ".join(text.casefold().split())
-        if fitting := [words for words in keys if words in shown]:
-            return keys[max(fitting, key=lambda words: (shown.rfind(words) + len(words), len(words)))]
+        if ends := {words: end for words in keys if (end := _last_end(words, shown))}:
+            return keys[max(ends, key=lambda words: (ends[words], len(words)))]
     return None
+
+
+def _last_end(words: str, shown: str) -> int:
+    """Only whole words count, or a "yes" for "install" would go to "Uninstall?". 0 if they are not there."""
+    start = len(shown)
+    while (start := shown.rfind(words, 0, start + len(words) - 1)) >= 0:
+        if not (_is_mid_word(shown, start) or _is_mid_word(shown, start + len(words))):
+            return start + len(words)
+    return 0
+
+
+def _is_mid_word(text: str, at: int) -> bool:
+    """Scripts without capitals, such as Chinese, may put no spaces between words."""
+    return 0 < at < len(text) and all(char.islower() or char.isdigit() for char in text[at - 1 : at + 1])
 
 
 class _Given(NamedTuple):
