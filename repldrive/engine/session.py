@@ -95,7 +95,16 @@ class Session:
         self.censor = Censor(self._output, self.watchers.notify)
         self.curtain = Curtain(self._show, self.watchers.notify)
         self.pump = Pump(process, emulator, on_replies=lambda: self.replies.collect(), on_change=self.screen_changed)
-        self.monitor = Monitor(process, self.screen, self.pump, self.curtain, self.tracker, tracer, self._note_verdict)
+        self.monitor = Monitor(
+            process,
+            self.screen,
+            self.pump,
+            self.curtain,
+            self.tracker,
+            tracer,
+            self._note_verdict,
+            lambda terminal: self.replies.is_awaited(terminal),
+        )
         failures = Failures(self.name, self.screen, self.tracker)
         self.error, self.failure = failures.error, failures.failure
 

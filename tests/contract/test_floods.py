@@ -40,10 +40,10 @@ def test_a_flood_that_nobody_reads_takes_little_memory():
         rd.new("first", {printing(50)!r}).wait_for_exit()
         sizes, parse = [psutil.Process().memory_info().rss], Pump.receive
 
-        def receive(*arguments):
+        def receive(*arguments, **options):
             sizes.append(psutil.Process().memory_info().rss)
             time.sleep(5 * (len(sizes) == 10))
-            parse(*arguments)
+            parse(*arguments, **options)
 
         Pump.receive = receive
         assert rd.new("s", {printing(300_000)!r}).wait_for_exit(timeout=800) == 0

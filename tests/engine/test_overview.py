@@ -172,7 +172,10 @@ def test_hand_back_says_what_came_of_it(supervisor, bash):
     person.send_text("echo half")
     assert "your line is unfinished" in supervisor.call(hand_back)
     supervisor.until(bash, lambda summary: summary.status.hold == "line")
+    person.wait_for("echo half", anywhere=True)
     person.send_keys("C-u")
+    person.wait_until_gone("echo half")
+    person.wait_for_ready()
     assert supervisor.call(hand_back) == "The agent has the keyboard again."
 
 

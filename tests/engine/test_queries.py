@@ -70,3 +70,19 @@ def test_a_program_that_asks_before_it_listens_gets_its_answer(start_anyhow):
     shell.send_command(r"""printf '\033[6n'; sleep 0.1; read -rsdR at; echo "at ${at#??}."; (exit 3)""")
     shell.wait_for(re.compile(r"at 2;1\."))
     assert shell.run("echo $?").output == "3"
+
+
+def test_a_program_that_waits_for_its_answer_is_not_waiting_for_a_caller(bash, tmp_path, monkeypatch):
+    """The answer is held while the asker works. Here the next look at it is late, as on a busy machine."""
+    monkeypatch.setattr("repldrive.engine.io.replies.FIRST_INTERVAL", 0.1)
+    (tmp_path / "ask.py").write_text(r"""if True:
+        import os, termios, time, tty
+        before = termios.tcgetattr(0)
+        tty.setraw(0)
+        os.write(1, b"asking\r\n\x1b[6n")
+        time.sleep(0.03)
+        answer = os.read(0, 100)
+        termios.tcsetattr(0, termios.TCSANOW, before)
+        print(answer.endswith(b"R"))
+    """)
+    assert bash.run(f"{PYTHON[0]} {tmp_path}/ask.py").output == "asking\nTrue"

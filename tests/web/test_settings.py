@@ -40,7 +40,7 @@ def test_version_1_is_read_however_it_was_saved(path, encoding):
         (b'{"bell": "off", "version": 2}', "its version is 2", "off"),
         (b'{"bell": "off",\n', "line 2", "flash"),
         (b"[]", "JSON object", "flash"),
-        (b"\xff\x00", "not UTF-8", "flash"),
+        (b'{"font_family": "Caf\xe9"}', "not UTF-8", "flash"),
         pytest.param(b"[" * 50_000, "not JSON", "flash", id="deep"),
         pytest.param(b" " * 100_000, "larger than", "flash", id="large"),
     ],

@@ -38,8 +38,9 @@ class Monitor:
         tracker: Tracker,
         tracer: Tracer,
         on_settled: Callable[[Verdict], None],
+        awaits_reply: Callable[[TerminalView], bool],
     ) -> None:
-        self._curtain, self._on_settled = curtain, on_settled
+        self._curtain, self._on_settled, self._awaits_reply = curtain, on_settled, awaits_reply
         self._process, self._screen, self._pump, self.tracer = process, screen, pump, tracer
         self.tracker, self._typing = tracker, tracker.typing
         self._unsettled_since: float | None = None
@@ -76,7 +77,7 @@ class Monitor:
             return self.verdict(terminal)
         # The kernel is asked first. If the program is asleep by then, and no output waits, the screen is complete.
         terminal = None if self._pump.has_backlog or self._process.has_output() else self._process.view()
-        if terminal is None or terminal.is_pending or self._process.has_output() or self._may_echo_reply(terminal):
+        if terminal is None or terminal.is_pending or self._process.has_output() or self._is_mid_query(terminal):
             self._unsettled_since = self._unsettled_since or clock.now()
             if clock.now() - self._unsettled_since < timing.SETTLE:  # a flood never settles
                 return None
@@ -125,8 +126,13 @@ class Monitor:
         is_same = not self._process.has_output() and self._process.view(activity=False).modes == terminal.modes
         return terminal if is_same else None
 
-    def _may_echo_reply(self, terminal: TerminalView) -> bool:
-        """Behind a relay, a prompt may be about to take the answer to a query for typing."""
+    def _is_mid_query(self, terminal: TerminalView) -> bool:
+        """A program that reads for the answer to its query, as irb does before each prompt, awaits no caller.
+
+        And behind a relay, a prompt may be about to take that answer for typing.
+        """
+        if terminal.activity is not Activity.WORKING and self._awaits_reply(terminal):
+            return True
         if not (self._typing.has_just_replied and terminal.may_be_relay) or self.tracker.profile.kind == "agent":
             return False
         return clock.now() - max(self._typing.replied_at, self.tracker.output_at) < timing.SHORT_PAUSE
